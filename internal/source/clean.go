@@ -1,0 +1,118 @@
+package source
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Limits on the text that is given to a parser.
+const (
+	MaxText    = 1 << 20
+	MaxEntries = 10_000
+)
+
+// TooMany is the error for the entry that passes MaxEntries.
+func TooMany(w Word) *Error {
+	return w.Errorf("more than 10,000 entries, which is the limit")
+}
+
+// Clean decodes typed or pasted text, and forgives what has only one reading.
+// It replaces rune for rune, so that positions survive.
+func Clean(raw string) (File, *Error) {
+	if len(raw) > MaxText {
+		return File{}, tooLong("1 MiB")
+	}
+	if isTidy(raw) {
+		return File{Text: raw, decoded: raw}, nil
+	}
+	f, err := Decode(raw)
+	if err != nil {
+		return f, err
+	}
+	f.Text, f.skipped = unquote(strings.Map(plainSpace, f.Text))
+	f.Text = blankMargins(f.Text)
+	return f, nil
+}
+
+// isTidy spares the commonest input, one short flag value, all the passes.
+func isTidy(s string) bool {
+	for i := range len(s) {
+		if s[i] <= '\'' || s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return s != "..."
+}
+
+func plainSpace(r rune) rune {
+	if r >= utf8.RuneSelf && (unicode.Is(unicode.Zs, r) || r == '\ufeff') {
+		return ' '
+	}
+	return r
+}
+
+// unquote drops one pair of quotes around the whole text.
+func unquote(s string) (text string, skipped int) {
+	w := Word{Text: s}.Trim()
+	if len(w.Text) < 2 {
+		return s, 0
+	}
+	quote, inner := w.Text[:1], w.Text[1:len(w.Text)-1]
+	if quote != `"` && quote != `'` || !strings.HasSuffix(w.Text, quote) {
+		return s, 0
+	}
+	// `"key": "a"` starts and ends with a quote too, but not with one pair.
+	if strings.Contains(inner, quote) && !strings.ContainsAny(inner[:1], "[{") {
+		return s, 0
+	}
+	if parts := strings.Split(inner, `\"`); quote == `"` && len(parts)-1 == strings.Count(inner, `"`) {
+		// JSON inside double quotes: each backslash becomes a space outside its string.
+		var b strings.Builder
+		for i, part := range parts[:len(parts)-1] {
+			b.WriteString(part + [2]string{` "`, `" `}[i%2])
+		}
+		inner = b.String() + parts[len(parts)-1]
+	}
+	return inner, w.At + 1
+}
+
+// blankMargins blanks "..." lines, which mark a cut, and a margin of tabs that
+// all lines share.
+func blankMargins(s string) string {
+	if !strings.Contains(s, "...") && !strings.Contains(s, "\t") {
+		return s
+	}
+	out, margin := []byte(s), len(s)
+	for line := range (Word{Text: s}).Split(Breaks) {
+		if line.Text == "..." {
+			copy(out[line.At:], "   ")
+		} else {
+			margin = min(margin, line.At-LineStart(s, line.At))
+		}
+	}
+	for line := range (Word{Text: s}).Split(Breaks) {
+		start := LineStart(s, line.At)
+		for i := start; i < min(start+margin, line.At); i++ {
+			out[i] = ' '
+		}
+	}
+	return string(out)
+}
+
+// BlankComments blanks what follows a "#" that starts a line or follows a
+// space. It is for the notations that have no quotes.
+func (f *File) BlankComments() {
+	if !strings.Contains(f.Text, "#") {
+		return
+	}
+	previous, inComment := '\n', false
+	f.Text = strings.Map(func(r rune) rune {
+		inComment = r != '\n' && r != '\r' && (inComment || r == '#' && unicode.IsSpace(previous))
+		previous = r
+		if inComment {
+			return ' '
+		}
+		return r
+	}, f.Text)
+}

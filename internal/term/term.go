@@ -1,0 +1,81 @@
+// Package term treats a node selector term as a set of requirements.
+package term
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Set is the requirements of some terms, whatever the order of their values.
+type Set map[identity]bool
+
+type identity struct {
+	field    bool
+	key      string
+	operator corev1.NodeSelectorOperator
+	values   string
+}
+
+func identify(r corev1.NodeSelectorRequirement, field bool) identity {
+	return identity{field, r.Key, r.Operator, fmt.Sprintf("%q", slices.Sorted(slices.Values(r.Values)))}
+}
+
+// SetOf returns the requirements of the terms.
+func SetOf(terms ...corev1.NodeSelectorTerm) Set {
+	s := Set{}
+	for _, t := range terms {
+		for _, r := range t.MatchExpressions {
+			s[identify(r, false)] = true
+		}
+		for _, r := range t.MatchFields {
+			s[identify(r, true)] = true
+		}
+	}
+	return s
+}
+
+// Contains reports whether s has every requirement of other.
+func (s Set) Contains(other Set) bool {
+	for id := range other {
+		if !s[id] {
+			return false
+		}
+	}
+	return true
+}
+
+// Without returns a copy of t that lacks the requirements in s.
+func Without(t corev1.NodeSelectorTerm, s Set) corev1.NodeSelectorTerm {
+	keep := func(reqs []corev1.NodeSelectorRequirement, field bool) (kept []corev1.NodeSelectorRequirement) {
+		for _, r := range reqs {
+			if !s[identify(r, field)] {
+				kept = append(kept, *r.DeepCopy())
+			}
+		}
+		return kept
+	}
+	return corev1.NodeSelectorTerm{MatchExpressions: keep(t.MatchExpressions, false), MatchFields: keep(t.MatchFields, true)}
+}
+
+// IsEmpty reports whether t has no requirement. Such a term selects nothing.
+func IsEmpty(t corev1.NodeSelectorTerm) bool {
+	return len(t.MatchExpressions) == 0 && len(t.MatchFields) == 0
+}
+
+// Required returns the required half of an affinity that may be nil.
+func Required(a *corev1.NodeAffinity) *corev1.NodeSelector {
+	if a == nil {
+		return nil
+	}
+	return a.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+// Preferred returns the preferred half of an affinity that may be nil.
+func Preferred(a *corev1.NodeAffinity) []corev1.PreferredSchedulingTerm {
+	if a == nil {
+		return nil
+	}
+	return a.PreferredDuringSchedulingIgnoredDuringExecution
+}

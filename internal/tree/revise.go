@@ -1,0 +1,133 @@
+package tree
+
+import "slices"
+
+// With returns a revision of n that has value at path, creating the maps on the
+// way. A nil value deletes the field. The tree that was read stays as it is,
+// but n is changed in place if it is a revision already, so that many changes
+// to one long list do not copy it many times.
+func (n *Node) With(path []string, value *Node) *Node {
+	if len(path) == 0 {
+		return value
+	}
+	value = n.At(path[0]).With(path[1:], value)
+	if i, ok := n.index(path[0]); ok {
+		r := n.revision()
+		r.Kids[i] = value
+		return r
+	}
+	if !n.Is(Map) {
+		return NewMap().Add(path[0], value)
+	}
+	r, found := n.revision(), false
+	for i := len(r.Kids) - 2; i >= 0; i -= 2 {
+		if r.Kids[i].Name() != path[0] {
+			continue
+		}
+		if value != nil {
+			r.Kids[i+1], found = value, true
+			break
+		}
+		r.Kids = slices.Delete(r.Kids, i, i+2)
+	}
+	if !found {
+		r.Add(path[0], value)
+	}
+	return r
+}
+
+// Append returns a revision of a list, or a new list, with item at its end.
+func (n *Node) Append(item *Node) *Node {
+	if !n.Is(List) {
+		return NewList(item)
+	}
+	r := n.revision()
+	r.Kids = append(r.Kids, item)
+	return r
+}
+
+func (n *Node) revision() *Node {
+	switch {
+	case n.origin != nil:
+		return n
+	case n.Kind == Map:
+		return n.revised(slices.Clone(n.pairs()))
+	}
+	return n.revised(slices.Clone(n.Kids))
+}
+
+func (n *Node) revised(kids []*Node) *Node {
+	return &Node{Kind: n.Kind, Style: n.Style, Kids: kids, Start: n.Start, origin: n}
+}
+
+// Rebase carries a change over to the tree as it was found. before is the
+// encoding of what was understood of found, and after is the encoding of the
+// changed value. Whatever the change does not touch keeps its node, and with it
+// its spelling, its comments and any fields that were not understood.
+func Rebase(found, before, after *Node) *Node {
+	switch {
+	case Equal(before, after):
+		return found
+	case after == nil || before == nil || found == nil || found.Kind != after.Kind || after.Kind == Scalar:
+		return after
+	case after.Kind == Map:
+		return rebaseMap(found, before.Fields(), after)
+	}
+	return rebaseList(found, before.Kids, after.Kids)
+}
+
+func rebaseMap(found *Node, before map[string]*Node, after *Node) *Node {
+	var kids []*Node
+	wanted := after.Fields()
+	for key, value := range found.Pairs() {
+		if value = Rebase(value, before[key.Name()], wanted[key.Name()]); value != nil {
+			kids = append(kids, key, value)
+		}
+	}
+	present := found.Fields()
+	for key, value := range after.Pairs() {
+		if name := key.Name(); present[name] == nil && !Equal(before[name], value) {
+			kids = append(kids, key, value)
+		}
+	}
+	return found.revised(kids)
+}
+
+// rebaseList keeps the items that are unchanged. Between two of those, a new
+// item revises an old one if it has the same "key" field, or if neither has one.
+func rebaseList(found *Node, before, after []*Node) *Node {
+	places := map[string][]int{}
+	for i, item := range before {
+		text := item.JSON()
+		places[text] = append(places[text], i)
+	}
+	// Where an item stayed at its index it stays itself, even if it now has a twin.
+	aligned := len(before) <= len(after)
+	var kids, pending []*Node
+	next := 0
+	settle := func(end int) {
+		for _, item := range pending {
+			if next < end && item.Kind == Map && item.TextAt("key") == before[next].TextAt("key") {
+				item = Rebase(found.Kids[next], before[next], item)
+				next++
+			}
+			kids = append(kids, item)
+		}
+		pending = nil
+	}
+	for j, item := range after {
+		same := places[item.JSON()]
+		k, _ := slices.BinarySearch(same, next)
+		if here, ok := slices.BinarySearch(same, j); ok && aligned && j >= next {
+			k = here
+		}
+		if k == len(same) {
+			pending = append(pending, item)
+			continue
+		}
+		settle(same[k])
+		kids, next = append(kids, found.Kids[same[k]]), same[k]+1
+	}
+	settle(len(before))
+	return found.revised(kids)
+}

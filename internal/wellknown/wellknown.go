@@ -1,0 +1,42 @@
+// Package wellknown holds the names and numbers that several packages must agree on.
+package wellknown
+
+import (
+	"math"
+	"time"
+)
+
+// The key of control-plane nodes, and its former name.
+const (
+	ControlPlane = "node-role.kubernetes.io/control-plane"
+	Master       = "node-role.kubernetes.io/master"
+)
+
+// MaxSeconds is the most seconds that fit a time.Duration.
+const MaxSeconds = math.MaxInt64 / int64(time.Second)
+
+// The codes of warnings that another package acts on.
+const (
+	ToleratesEverything = "tolerates-everything"
+	UnknownKind         = "unknown-kind"
+)
+
+// Placement names the patches and objects that this module generates, so that
+// a later run can find them. Users' files hold it, so it must not change.
+const Placement = "tolerate-placement"
+
+// Renamed returns what a deprecated node label is now called, which may be nothing.
+func Renamed(key string) (replacement string, deprecated bool) {
+	replacement, deprecated = renamed[key]
+	return replacement, deprecated
+}
+
+var renamed = map[string]string{
+	Master:                                     ControlPlane,
+	"beta.kubernetes.io/os":                    "kubernetes.io/os",
+	"beta.kubernetes.io/arch":                  "kubernetes.io/arch",
+	"beta.kubernetes.io/instance-type":         "node.kubernetes.io/instance-type",
+	"failure-domain.beta.kubernetes.io/zone":   "topology.kubernetes.io/zone",
+	"failure-domain.beta.kubernetes.io/region": "topology.kubernetes.io/region",
+	"app.kubernetes.io/created-by":             "",
+}

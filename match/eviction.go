@@ -1,0 +1,51 @@
+package match
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/toleration"
+)
+
+// Eviction says when a pod is removed from a node, and for which taint.
+type Eviction struct {
+	// After counts from when the controller sees the taint. Where the seconds
+	// overflow it saturates, whereas the controller's timer wraps around.
+	After time.Duration
+	Taint corev1.Taint // the one that decides
+}
+
+// Evicts reports whether a pod with these tolerations is evicted from a node
+// with these taints. For each NoExecute taint the first matching entry counts,
+// and not the longest; across taints the shortest time wins.
+func Evicts(l toleration.List, taints []corev1.Taint) (Eviction, bool) {
+	var soonest Eviction
+	evicted := false
+	for _, taint := range taints {
+		if taint.Effect != toleration.NoExecute {
+			continue
+		}
+		var after time.Duration
+		if i := slices.IndexFunc(l, func(t corev1.Toleration) bool { return toleration.From(t).Tolerates(taint) }); i >= 0 {
+			if l[i].TolerationSeconds == nil {
+				continue
+			}
+			after = duration(*l[i].TolerationSeconds)
+		}
+		if !evicted || after < soonest.After {
+			soonest, evicted = Eviction{after, *taint.DeepCopy()}, true
+		}
+	}
+	return soonest, evicted
+}
+
+func duration(seconds int64) time.Duration {
+	if seconds > wellknown.MaxSeconds {
+		return math.MaxInt64
+	}
+	return time.Duration(max(seconds, 0)) * time.Second
+}

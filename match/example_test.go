@@ -1,0 +1,59 @@
+package match_test
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/toleration"
+)
+
+func ExampleExplain() {
+	spec := &corev1.PodSpec{Tolerations: toleration.MustParseList("os=windows:NoSchedule")}
+	win := node("win-1", "", "os=windows:NoExecute")
+	fmt.Println(match.Eligible(spec, win))
+	fmt.Println(match.Explain(spec, win))
+	// Output:
+	// false
+	// win-1: untolerated taint os=windows:NoExecute (tolerations[0] is os=windows:NoSchedule: the effect differs)
+}
+
+func ExampleEvicts() {
+	// The first match decides, and not the longest.
+	l := toleration.MustParseList("*:NoExecute:300,pool=db:NoExecute")
+	e, evicted := match.Evicts(l, []corev1.Taint{{Key: "pool", Value: "db", Effect: toleration.NoExecute}})
+	fmt.Println(evicted, e.After)
+	// Output: true 5m0s
+}
+
+func ExampleSuggest() {
+	taints, _ := toleration.ParseTaints("pool=batch:NoSchedule,gpu=a100:NoSchedule")
+	fmt.Println(match.Suggest(toleration.MustParseList("pool"), taints))
+	// Output: gpu=a100:NoSchedule
+}
+
+func ExamplePin() {
+	nodes := []*corev1.Node{node("batch-1", "pool=batch", "pool=batch:NoSchedule,node.kubernetes.io/not-ready:NoExecute")}
+	fmt.Println(match.Pin(nodes, nodeselector.Labels{"pool": "batch"}))
+	// Output: pool=batch:NoSchedule <nil>
+}
+
+func ExampleWithPodDefaults() {
+	fmt.Println(match.WithPodDefaults(nil))
+	// Output: node.kubernetes.io/not-ready:NoExecute:300,node.kubernetes.io/unreachable:NoExecute:300
+}
+
+func ExampleIndex() {
+	x := match.NewIndex([]*corev1.Node{node("web-1", "", ""), node("gpu-1", "", "gpu:NoSchedule"), node("gpu-2", "", "gpu:NoSchedule")})
+	spec := &corev1.PodSpec{}
+	fmt.Println(x.Count(spec), slices.Collect(x.Nodes(spec)))
+	for _, t := range x.Tally(spec) {
+		fmt.Println(t.Nodes, t.Reason)
+	}
+	// Output:
+	// 1 [web-1]
+	// 2 untolerated taint gpu:NoSchedule
+}

@@ -1,0 +1,116 @@
+package match
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/spell"
+	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/toleration"
+)
+
+// taintHint describes the entry that comes nearest to tolerating the taint.
+func taintHint(l toleration.List, taint corev1.Taint) string {
+	var nearest []string
+	index, least := 0, 0
+	for i, t := range l {
+		differences := differences(t, taint)
+		// Among equals, an entry that names the key beats a wildcard.
+		distance := 2 * len(differences)
+		if t.Key == "" {
+			distance++
+		}
+		if len(differences) > 0 && (nearest == nil || distance < least) {
+			nearest, index, least = differences, i, distance
+		}
+	}
+	if nearest == nil {
+		return ""
+	}
+	return fmt.Sprintf("tolerations[%d] is %s: %s", index, toleration.From(l[index]), strings.Join(nearest, ", and "))
+}
+
+// differences lists why t misses the taint. It is empty if t is about something else.
+func differences(t corev1.Toleration, taint corev1.Taint) (found []string) {
+	if t.Key != "" && t.Key != taint.Key {
+		relation := keyRelation(t.Key, taint.Key)
+		if relation == "" {
+			return nil
+		}
+		found = append(found, relation)
+	}
+	valueOnly := toleration.Toleration{Operator: t.Operator, Value: t.Value}
+	switch {
+	case valueOnly.Tolerates(taint):
+	case t.Operator == "" && t.Value == "":
+		found = append(found, `an omitted operator means Equal to "", so use Exists for any value`)
+	case t.Operator == toleration.Equal && t.Value == "":
+		found = append(found, `the value differs, since Equal to "" is no wildcard; use Exists for any value`)
+	case t.Operator == toleration.Gt || t.Operator == toleration.Lt:
+		found = append(found, fmt.Sprintf("the value %q is not an integer beyond that bound", taint.Value))
+	case t.Operator != "" && t.Operator != toleration.Equal:
+		found = append(found, fmt.Sprintf("the operator %q is unknown", t.Operator))
+	default:
+		found = append(found, differs("value", t.Value, taint.Value))
+	}
+	if t.Effect != "" && t.Effect != taint.Effect {
+		found = append(found, differs("effect", string(t.Effect), string(taint.Effect)))
+	}
+	return found
+}
+
+func differs(part, have, want string) string {
+	if strings.EqualFold(have, want) {
+		return "the " + part + " differs only in letter case"
+	}
+	return "the " + part + " differs"
+}
+
+// keyRelation says how a pod's key may have been meant as a node's, or is "".
+func keyRelation(pod, node string) string {
+	podPrefix, podName := cutKey(pod)
+	nodePrefix, nodeName := cutKey(node)
+	newer, _ := wellknown.Renamed(pod)
+	older, _ := wellknown.Renamed(node)
+	switch {
+	case strings.EqualFold(pod, node):
+		return differs("key", pod, node)
+	case newer == node:
+		return "the key was renamed to " + node
+	case older == pod:
+		return "the node still has the key " + node + ", which was renamed"
+	case podName == nodeName && (podPrefix == "" || nodePrefix == "" || isTypo(podPrefix, nodePrefix)),
+		podPrefix == nodePrefix && isTypo(podName, nodeName):
+		return "the key may be mistyped for " + node
+	}
+	return ""
+}
+
+func cutKey(key string) (prefix, name string) {
+	i := strings.LastIndexByte(key, '/') + 1
+	return key[:i], key[i:]
+}
+
+// isTypo ignores words longer than any valid key, whose comparison would be slow.
+func isTypo(s, of string) bool { return len(of) <= 254 && spell.Nearest(s, []string{of}) != "" }
+
+// labelHint says what the node has instead of what req asks for.
+func labelHint(req corev1.NodeSelectorRequirement, labels map[string]string) string {
+	if value, ok := labels[req.Key]; ok {
+		hint := "the node has " + req.Key + "=" + value
+		if req.Operator == corev1.NodeSelectorOpIn && slices.ContainsFunc(req.Values, func(v string) bool { return strings.EqualFold(v, value) }) {
+			hint += ", which differs only in letter case"
+		}
+		return hint
+	}
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if relation := keyRelation(req.Key, key); relation != "" {
+			return relation
+		}
+	}
+	return ""
+}

@@ -1,0 +1,86 @@
+package match
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/toleration"
+)
+
+// Result is the verdict on one pod and one node.
+type Result struct {
+	Node        string         `json:"node"`
+	Reasons     []Reason       `json:"reasons,omitempty"`     // every obstacle, in the scheduler's order
+	Discouraged []corev1.Taint `json:"discouraged,omitempty"` // untolerated PreferNoSchedule taints
+}
+
+// Eligible reports whether there is no obstacle.
+func (r Result) Eligible() bool { return len(r.Reasons) == 0 }
+
+// String gives the node's name and its verdict on one line. The wording may change.
+func (r Result) String() string {
+	var parts []string
+	if r.Eligible() {
+		parts = append(parts, "eligible")
+	}
+	for _, reason := range r.Reasons {
+		parts = append(parts, reason.String())
+	}
+	for _, taint := range r.Discouraged {
+		parts = append(parts, "discouraged by "+toleration.FormatTaint(taint))
+	}
+	return strings.TrimPrefix(r.Node+": ", ": ") + strings.Join(parts, "; ")
+}
+
+// Cause is the kind of an obstacle.
+type Cause string
+
+// The causes, in the order in which the scheduler finds them.
+const (
+	Cordoned         Cause = "Cordoned"
+	UntoleratedTaint Cause = "UntoleratedTaint"
+	SelectorMismatch Cause = "SelectorMismatch"
+	AffinityMismatch Cause = "AffinityMismatch"
+	InvalidAffinity  Cause = "InvalidAffinity" // a term that the scheduler cannot parse
+)
+
+// Reason is one obstacle. Terms of an affinity are alternatives, so clearing
+// the reasons of any one term is enough; Field tells the terms apart.
+type Reason struct {
+	Cause Cause `json:"cause"`
+	// Field is the part of the PodSpec that is at fault, such as "tolerations"
+	// or "nodeSelector[pool]".
+	Field string `json:"field"`
+	// Taint is set for Cordoned and UntoleratedTaint.
+	Taint *corev1.Taint `json:"taint,omitempty"`
+	// Requirement is set for the other causes, unless a whole term is empty.
+	Requirement *corev1.NodeSelectorRequirement `json:"requirement,omitempty"`
+	// Hint describes the near miss, if there is one.
+	Hint string `json:"hint,omitempty"`
+}
+
+// String describes the obstacle and its hint. The wording may change.
+func (r Reason) String() string {
+	s := string(r.Cause)
+	switch req := r.Requirement; {
+	case r.Cause == Cordoned:
+		s = "cordoned"
+	case r.Taint != nil:
+		s = "untolerated taint " + toleration.FormatTaint(*r.Taint)
+	case req == nil && r.Cause == AffinityMismatch:
+		s = "node affinity selects nothing"
+	case req == nil:
+	case r.Cause == SelectorMismatch:
+		s = "nodeSelector needs " + req.Key + "=" + strings.Join(req.Values, ",")
+	case r.Cause == InvalidAffinity:
+		s = "node affinity is invalid: " + nodeselector.Requirements{*req}.String()
+	default:
+		s = "node affinity needs " + nodeselector.Requirements{*req}.String()
+	}
+	if r.Hint != "" {
+		s += " (" + r.Hint + ")"
+	}
+	return s
+}

@@ -1,0 +1,84 @@
+package match
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/toleration"
+)
+
+// Suggest returns the narrowest tolerations to merge into have so that none of
+// the taints blocks: one with Equal for each, sorted, so that the result does
+// not depend on the taints' order. PreferNoSchedule never blocks.
+func Suggest(have toleration.List, taints []corev1.Taint) toleration.List {
+	var ts []toleration.Toleration
+	for _, taint := range have.Untolerated(taints) {
+		if blocks(taint.Effect) {
+			ts = append(ts, toleration.Toleration{Key: taint.Key, Operator: toleration.Equal, Value: taint.Value, Effect: taint.Effect})
+		}
+	}
+	slices.SortFunc(ts, func(a, b toleration.Toleration) int {
+		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Value, b.Value), cmp.Compare(a.Effect, b.Effect))
+	})
+	return toleration.ListOf(slices.Compact(ts)...)
+}
+
+// Pin returns the narrowest tolerations that let a pod onto every node that
+// pool selects, [Transient] taints aside. With pool as the nodeSelector, the pod
+// runs there and nowhere else. A pool without labels or without nodes is an error.
+func Pin(nodes []*corev1.Node, pool nodeselector.Labels) (toleration.List, error) {
+	if len(pool) == 0 {
+		return nil, errors.New("the pool is empty: it needs at least one label")
+	}
+	var taints []corev1.Taint
+	found := false
+	for _, node := range nodes {
+		if node != nil && pool.Matches(node.Labels) {
+			found, taints = true, append(taints, node.Spec.Taints...)
+		}
+	}
+	if !found {
+		return nil, fmt.Errorf("the pool is empty: none of the %d nodes has the labels %s", len(nodes), pool)
+	}
+	return Suggest(nil, slices.DeleteFunc(taints, Transient)), nil
+}
+
+// Transient reports whether a taint is known to come and go: a node condition,
+// a cordon, a start-up gate or an autoscaler's mark. A workload should wait for
+// such a taint to go, and not tolerate it.
+func Transient(taint corev1.Taint) bool {
+	return slices.ContainsFunc(transientKeys, func(key string) bool {
+		return taint.Key == key || strings.HasSuffix(key, "/") && strings.HasPrefix(taint.Key, key)
+	}) || strings.HasSuffix(taint.Key, "/agent-not-ready")
+}
+
+// A key that ends in "/" stands for every name under that prefix.
+var transientKeys = []string{
+	corev1.TaintNodeNotReady,
+	corev1.TaintNodeUnreachable,
+	corev1.TaintNodeUnschedulable,
+	corev1.TaintNodeMemoryPressure,
+	corev1.TaintNodeDiskPressure,
+	corev1.TaintNodePIDPressure,
+	corev1.TaintNodeNetworkUnavailable,
+	corev1.TaintNodeOutOfService,
+	"node.cloudprovider.kubernetes.io/",
+	"node.cluster.x-k8s.io/uninitialized",
+	"node.cluster.x-k8s.io/outdated-revision",
+	"ToBeDeletedByClusterAutoscaler",
+	"DeletionCandidateOfClusterAutoscaler",
+	"ignore-taint.cluster-autoscaler.kubernetes.io/",
+	"startup-taint.cluster-autoscaler.kubernetes.io/",
+	"status-taint.cluster-autoscaler.kubernetes.io/",
+	"karpenter.sh/disrupted",
+	"karpenter.sh/disruption",
+	"karpenter.sh/unregistered",
+	"cloud.google.com/impending-node-termination",
+	"aws-node-termination-handler/",
+}

@@ -1,0 +1,54 @@
+package nodeselector_test
+
+import (
+	"flag"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/nodeselector"
+)
+
+func ExampleParse() {
+	selector, _ := nodeselector.Parse("pool=batch,kubernetes.io/os=linux")
+	fmt.Println(selector.Matches(map[string]string{"pool": "batch"}))
+
+	_, err := nodeselector.Parse("pool=batch:NoSchedule")
+	fmt.Println(err)
+	// Output:
+	// false
+	// column 1: "pool=batch:NoSchedule" reads as a taint, but a node selector names labels, which have no effect; did you mean "pool=batch"?
+}
+
+func ExampleParseRequirements() {
+	r, _ := nodeselector.ParseRequirements("pool=batch,zone in (a,b),!spot")
+	fmt.Println(r.Split())
+	// Output: pool=batch zone in (a,b),!spot
+}
+
+func ExampleAnd() {
+	required := func(s string) *corev1.NodeSelector {
+		r, _ := nodeselector.ParseRequirements(s)
+		return r.Affinity().RequiredDuringSchedulingIgnoredDuringExecution
+	}
+	both, _ := nodeselector.And(required("zone in (a)"), required("health notin (bad)"))
+	for _, term := range both.NodeSelectorTerms {
+		fmt.Println(nodeselector.Requirements(term.MatchExpressions))
+	}
+	// Output: zone in (a),health notin (bad)
+}
+
+func ExampleValidateAffinity() {
+	affinity := nodeselector.Requirements{{Key: "zone", Operator: corev1.NodeSelectorOpIn}}.Affinity()
+	fmt.Println(nodeselector.ValidateAffinity(affinity, nil)[0].Detail)
+	// Output: In and NotIn need at least one value
+}
+
+func ExampleNewFlag() {
+	var spec corev1.PodSpec
+	flags := flag.NewFlagSet("tool", flag.ExitOnError)
+	flags.Var(nodeselector.NewFlag(&spec.NodeSelector), "node-selector", "labels that nodes must have")
+	_ = flags.Parse([]string{"-node-selector", "pool=batch", "-node-selector", "disk=ssd"})
+	fmt.Println(spec.NodeSelector)
+	// Output: map[disk:ssd pool:batch]
+}

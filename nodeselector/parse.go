@@ -1,0 +1,143 @@
+package nodeselector
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/spell"
+	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/toleration"
+)
+
+// ParseError says what is wrong with some text, where, and what to type.
+type ParseError = toleration.ParseError
+
+// Parse reads a nodeSelector, and validates it. It takes k=v, k==v, k:v and k=,
+// separated by ",", ";" or line breaks; or a JSON or YAML map, bare or under one
+// nodeSelector key. An error is a [*ParseError].
+func Parse(s string) (Labels, error) {
+	f, fault := source.Clean(s)
+	if fault != nil {
+		return nil, (*ParseError)(fault)
+	}
+	p := parser{labels: Labels{}}
+	plain := f
+	plain.BlankComments()
+	if text := (source.Word{Text: plain.Text}).Trim(); isDocument(text) {
+		fault = p.document(f.Text)
+	} else if f = plain; text.Text != source.None {
+		fault = p.pairs(text)
+	}
+	if fault != nil {
+		return nil, (*ParseError)(f.Locate(fault))
+	}
+	return p.labels, nil
+}
+
+// MustParse is [Parse] for constants and tests. It panics on an error.
+func MustParse(s string) Labels {
+	l, err := Parse(s)
+	if err != nil {
+		panic(err)
+	}
+	return l
+}
+
+// isDocument tells "pool: batch" from "pool: batch, gpu: true", which is not YAML.
+func isDocument(text source.Word) bool {
+	line, _, _ := text.Cut(source.Breaks)
+	_, rest, isKey := tree.CutKey(line)
+	return tree.Opens(line.Text) || isKey && (strings.IndexAny(rest.Text, `[{"'`) == 0 || !strings.ContainsAny(rest.Text, ",;"))
+}
+
+type parser struct {
+	labels Labels
+	count  int
+}
+
+func (p *parser) pairs(text source.Word) *source.Error {
+	for item := range text.Split(source.Items) {
+		key, separator, value := item.Cut("=:")
+		if separator == '=' && strings.HasPrefix(value.Text, "=") {
+			value = value.From(1)
+		}
+		before, _, last := value.Cut(":")
+		switch {
+		case strings.ContainsAny(item.Text, "!<>()"):
+			return item.Errorf("%q is an expression, which a node selector cannot hold; give it as node affinity (ParseRequirements)", item)
+		case separator == 0:
+			return item.Errorf("%w: %q has no value; write %s=VALUE, or %s= for an empty one, or give it as node affinity for any value",
+				toleration.ErrAmbiguous, item, item, item)
+		case separator == ':' && isEffect(before.Text):
+			return pastedTaint(item).Suggest(key.String() + "=")
+		case isEffect(last.Text):
+			return pastedTaint(item).Suggest(key.String() + "=" + before.String())
+		}
+		if err := p.add(key, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func pastedTaint(w source.Word) *source.Error {
+	return w.Errorf("%q reads as a taint, but a node selector names labels, which have no effect", w)
+}
+
+func isEffect(s string) bool {
+	_, ok := spell.Find(s, []toleration.Effect{toleration.NoSchedule, toleration.PreferNoSchedule, toleration.NoExecute})
+	return ok
+}
+
+func (p *parser) document(text string) *source.Error {
+	value, roots, err := tree.Search(text, "nodeSelector")
+	if err != nil {
+		return err
+	}
+	if value != nil {
+		roots = []*tree.Node{value}
+	}
+	for _, root := range roots {
+		if !root.Is(tree.Map) && !root.IsEmpty() {
+			return source.Errorf(root.Start, root.Token(), "a node selector is a map of labels, but this is %s", root.Type())
+		}
+		if key, _ := root.Lookup("apiVersion"); value == nil && key != nil && root.At("kind") != nil {
+			return key.Word().Errorf(`this manifest has no "nodeSelector" key`)
+		}
+		for k, v := range root.Entries() {
+			word := v.Word()
+			switch {
+			case v.Kind != tree.Scalar:
+				return k.Word().Errorf("the label %q takes one value, but this is %s", k.Word(), v.Type()).
+					Suggest(spell.Nearest(k.Text, []string{"nodeSelector"}))
+			case value == nil && root.Style == tree.Block && v.Style == tree.Plain && isEffect(v.Text):
+				return pastedTaint(source.Word{Text: k.Text + ": " + v.Text, At: k.Start})
+			case v.IsNull():
+				word.Text = ""
+			}
+			if err := p.add(k.Word(), word); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *parser) add(key, value source.Word) *source.Error {
+	if p.count++; p.count > source.MaxEntries {
+		return source.TooMany(key)
+	}
+	if errs := (Labels{key.Text: value.Text}).Validate(nil); len(errs) > 0 {
+		word, what := value, "value"
+		if len(validation.IsQualifiedName(key.Text)) > 0 {
+			word, what = key, "key"
+		}
+		return &source.Error{Offset: word.At, Token: word.String(), Err: source.Tagged(errs[0], "invalid %s %q: %s", what, word, errs[0].Detail)}
+	}
+	if err := p.labels.add(key.Text, value.Text); err != nil {
+		return key.Errorf("%w; for either value use node affinity: %s in (%s,%s)", err, key, p.labels[key.Text], value)
+	}
+	return nil
+}

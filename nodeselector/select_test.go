@@ -1,0 +1,109 @@
+package nodeselector_test
+
+import (
+	"cmp"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"tolerate.example/tolerate/internal/law"
+	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/toleration/tolerationtest"
+)
+
+func TestValidateAsRecorded(t *testing.T) {
+	cases := tolerationtest.SelectorCases()
+	require.Len(t, cases, 260)
+	for _, c := range cases {
+		errs := append(nodeselector.Labels(c.NodeSelector).Validate(field.NewPath("spec", "nodeSelector")),
+			nodeselector.ValidateAffinity(c.NodeAffinity, field.NewPath("spec", "affinity", "nodeAffinity"))...)
+		require.Equal(t, c.Causes, tolerationtest.Causes(errs), c)
+	}
+}
+
+func TestMatches(t *testing.T) {
+	require.False(t, nodeselector.Labels{"a": ""}.Matches(nil))
+	require.True(t, nodeselector.Labels{"a": ""}.Matches(map[string]string{"a": "", "b": "c"}))
+	require.True(t, requirements(t, "").Matches(nil))
+	require.Nil(t, requirements(t, "").Affinity())
+	require.True(t, requirements(t, "a notin (b),n>9").Matches(map[string]string{"n": "010"}))
+	require.False(t, nodeselector.Requirements{{Key: "a", Operator: corev1.NodeSelectorOpNotIn}}.Matches(nil))
+}
+
+func TestSatisfiable(t *testing.T) {
+	for text, want := range map[string]bool{
+		"": true, "a=b,c=d": true, "a in (b,c),a in (c,d)": true, "a!=b,!a": true, "n>4,n<6,n!=5": true, "n=05,n>4": true, "n<1": true,
+		"a=b,a=c": false, "a in (b,c),a notin (b,c)": false, "a,!a": false, "a=b,!a": false, "n>4,n<5": false, "n<0": false,
+		"n=x,n>4": false, "n in (4,9),n>4,n<9": false, "n>9223372036854775807": false, "a in (b,c),a in (c,d),a in (b,d)": false,
+	} {
+		require.Equal(t, want, requirements(t, text).Satisfiable(), text)
+	}
+	require.False(t, nodeselector.Requirements{{Key: "a", Operator: corev1.NodeSelectorOpGt, Values: []string{"x"}}}.Satisfiable())
+}
+
+func TestSplit(t *testing.T) {
+	labels, rest := requirements(t, "a=b,c in (d,e),a=x,f!=g").Split()
+	require.Equal(t, "a=b | c in (d,e),a in (x),f notin (g)", fmt.Sprint(labels, " | ", rest))
+}
+
+func selector(t *testing.T, terms ...string) *corev1.NodeSelector {
+	var s corev1.NodeSelector
+	for _, text := range terms {
+		s.NodeSelectorTerms = append(s.NodeSelectorTerms, corev1.NodeSelectorTerm{MatchExpressions: requirements(t, text)})
+	}
+	return &s
+}
+
+func TestAnd(t *testing.T) {
+	for name, c := range map[string][3]*corev1.NodeSelector{
+		"a rule narrows the term": {selector(t, "zone in (a)"), selector(t, "health notin (bad)"), selector(t, "zone in (a),health notin (bad)")},
+		"terms multiply":          {selector(t, "a", "b"), selector(t, "c", "b"), selector(t, "a,c", "a,b", "b")},
+		"an empty term stays so":  {selector(t, "", "a"), selector(t, "b"), selector(t, "", "a,b")},
+		"nothing is selected":     {selector(t, "a"), selector(t, ""), selector(t, "")},
+		"nil selects all":         {nil, selector(t, "a"), selector(t, "a")},
+	} {
+		got, err := nodeselector.And(c[0], c[1])
+		require.NoError(t, err)
+		require.Equal(t, c[2], got, name)
+	}
+	var a, b []string
+	for i := range 32 {
+		a, b = append(a, fmt.Sprint("a", i)), append(b, fmt.Sprint("b", i))
+	}
+	_, err := nodeselector.And(selector(t, a...), selector(t, b...))
+	require.ErrorContains(t, err, "1,000")
+}
+
+// Law 5: And selects exactly the nodes that both do.
+func FuzzAnd(f *testing.F) {
+	law.Check(f, 500, func(t *testing.T, g *tolerationtest.Generator, seed uint64) {
+		g.NearlyValid = seed%3 == 0
+		draw := func() *corev1.NodeSelector {
+			if a := cmp.Or(g.PodSpec().Affinity, g.PodSpec().Affinity); a != nil {
+				return a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+			}
+			return nil
+		}
+		selects := func(s *corev1.NodeSelector, node *corev1.Node) bool {
+			if s == nil {
+				return true
+			}
+			ok, _ := nodeaffinity.NewLazyErrorNodeSelector(s).Match(node)
+			return ok
+		}
+		a, b := draw(), draw()
+		both, err := nodeselector.And(a, b)
+		require.NoError(t, err)
+		for range 20 {
+			node := g.Node()
+			require.Equal(t, selects(a, node) && selects(b, node), selects(both, node))
+		}
+		again, err := nodeselector.And(both, b)
+		require.NoError(t, err)
+		require.Equal(t, both, again)
+	})
+}

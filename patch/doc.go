@@ -1,0 +1,36 @@
+// Package patch reads, checks and changes where workloads run, without losing
+// what is already there.
+//
+// A [Placement] is tolerations, a node selector and node affinity. A [Change],
+// such as [Add] or [Remove], sees the current placement and edits it. That
+// matters because no patch format merges tolerations: a patch that names the
+// list replaces it. The same Change works on whatever holds the placement:
+//
+//   - [EditSpec] and [EditObject] change a PodSpec or an object in place.
+//   - [Diff] returns a patch for a live object, or nil if nothing changes.
+//   - [EditYAML] changes manifests, and keeps every other byte.
+//
+// In a controller:
+//
+//	body, err := patch.Diff(deployment, patch.Add(want), types.MergePatchType, nil)
+//	if err != nil || body == nil {
+//		return err
+//	}
+//	return c.Patch(ctx, deployment, client.RawPatch(types.MergePatchType, body))
+//
+// Where the current object is out of reach, [Render] prints a placement for
+// kubectl, kustomize, Helm or Terraform. It is blind, and [Format.Replaces] says
+// whether its output discards existing tolerations. [EditKustomization] keeps
+// such a patch up to date in a kustomization.yaml.
+//
+// [Find] lists the placements in manifests, and [Check] gives the API server's
+// verdict on them, with lines and columns.
+//
+// The built-in workloads and some popular custom resources are known by their
+// kind. For any other, give the path in [Options] or [Target]; it is never
+// guessed. Whatever a kind or a format cannot hold is an [errors.ErrUnsupported].
+// An error at a position in some text is a [*toleration.ParseError].
+//
+// Manifests may be up to 128 MiB, nested 200 deep, with aliases that expand a
+// document at most 100-fold.
+package patch

@@ -1,0 +1,124 @@
+package patch_test
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
+)
+
+const manifest = `apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  tolerations:
+    - key: gpu # for the encoder
+      operator: Exists
+`
+
+var batch = patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
+
+func ExampleDiff() {
+	pod := &corev1.Pod{Spec: corev1.PodSpec{Tolerations: toleration.MustParseList("gpu")}}
+	pod.ResourceVersion = "41"
+	body, _ := patch.Diff(pod, patch.Add(batch), types.MergePatchType, nil)
+	fmt.Println(string(body))
+	// Output: {"spec":{"tolerations":[{"key":"gpu","operator":"Exists"},{"key":"pool","operator":"Equal","value":"batch","effect":"NoSchedule"}]},"metadata":{"resourceVersion":"41"}}
+}
+
+func ExampleEditSpec() {
+	var spec corev1.PodSpec
+	fmt.Println(patch.EditSpec(&spec, patch.Add(batch)))
+	fmt.Println(patch.EditSpec(&spec, patch.Add(batch)))
+	// Output:
+	// true <nil>
+	// false <nil>
+}
+
+func ExampleEditObject() {
+	template := &corev1.PodTemplate{}
+	changed, _ := patch.EditObject(template, func(p *patch.Placement) error {
+		p.NodeSelector = map[string]string{"pool": "batch"}
+		return nil
+	}, nil)
+	fmt.Println(changed, template.Template.Spec.NodeSelector)
+	// Output: true map[pool:batch]
+}
+
+func ExampleRead() {
+	p, _ := patch.Read(&corev1.Pod{Spec: corev1.PodSpec{Tolerations: toleration.MustParseList("gpu")}}, nil)
+	fmt.Println(p.Tolerations)
+	// Output: gpu
+}
+
+func ExampleEditYAML() {
+	out, _, _ := patch.EditYAML([]byte(manifest), patch.Add(batch))
+	fmt.Print(string(out))
+	// Output:
+	// apiVersion: v1
+	// kind: Pod
+	// metadata: {name: web}
+	// spec:
+	//   tolerations:
+	//     - key: gpu # for the encoder
+	//       operator: Exists
+	//     - key: "pool"
+	//       operator: Equal
+	//       value: "batch"
+	//       effect: NoSchedule
+}
+
+func ExampleFind() {
+	workloads, _ := patch.Find([]byte(manifest))
+	for _, w := range workloads {
+		fmt.Println(w.Line, w.Target, w.Placement.Tolerations)
+	}
+	// Output: 4 Pod web at spec gpu
+}
+
+func ExampleCheck() {
+	findings, _ := patch.Check([]byte(manifest+"      value: true\n"), toleration.Features{})
+	for _, f := range findings {
+		fmt.Printf("%d:%d: %s: %s\n", f.Line, f.Column, f.Field, f.Message)
+	}
+	// Output:
+	// 7:17: spec.tolerations[0].operator: Invalid value: "true": the operator Exists takes no value
+	// 8:14: spec.tolerations[0].value: must be a string, but is a boolean; quote it: "true"
+}
+
+func ExampleParsePlacement() {
+	p, _ := patch.ParsePlacement([]byte("nodeSelector: {gpu: true}\ntolerations: [{key: gpu, operator: Exists}]"))
+	fmt.Println(p.NodeSelector, p.Tolerations)
+	// Output: gpu=true gpu
+}
+
+func ExampleRender() {
+	out, _ := patch.Render(patch.HelmArgs, batch, patch.Target{Path: []string{"controller"}})
+	fmt.Print(string(out))
+	// Output: --set-json 'controller.tolerations=[{"key":"pool","operator":"Equal","value":"batch","effect":"NoSchedule"}]'
+}
+
+func ExampleEditKustomization() {
+	out, _ := patch.EditKustomization([]byte("resources: [web.yaml] # ours\n"), batch, patch.Target{Kind: "Pod"})
+	fmt.Print(string(out))
+	// Output:
+	// resources: [web.yaml] # ours
+	// patches:
+	// - target:
+	//     version: v1
+	//     kind: Pod
+	//   patch: |
+	//     apiVersion: v1
+	//     kind: Pod
+	//     metadata:
+	//       name: tolerate-placement
+	//     spec:
+	//       tolerations:
+	//       - key: "pool"
+	//         operator: Equal
+	//         value: "batch"
+	//         effect: NoSchedule
+}

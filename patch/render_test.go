@@ -1,0 +1,126 @@
+package patch_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
+)
+
+// The conformance module gives each format to the program that reads it. These
+// tests hold the rules that need no program.
+
+func TestRender(t *testing.T) {
+	for _, c := range []struct {
+		format    patch.Format
+		placement string
+		target    patch.Target
+		want      string
+	}{
+		{patch.StrategicMerge, "*", patch.Target{Kind: "cronjob"}, `{"spec":{"jobTemplate":{"spec":{"template":{"spec":{"tolerations":[{"operator":"Exists"}]}}}}}}`},
+		{patch.StrategicMerge, "|a=b", patch.Target{Kind: "StatefulSet"}, `{"spec":{"template":{"spec":{"nodeSelector":{"a":"b"}}}}}`},
+		{patch.MergePatch, "|a=b", patch.Target{Path: []string{"x"}}, `{"x":{"nodeSelector":{"a":"b"}}}`},
+		{patch.MergePatch, "|a=b", patch.Target{APIVersion: "tekton.dev/v1beta1", Kind: "TaskRun"}, `{"spec":{"podTemplate":`},
+		{patch.JSONPatch, "*", patch.Target{Kind: "Pod"}, `[{"op":"add","path":"/spec/tolerations",`},
+		{patch.JSONPatch, "*|a=b", patch.Target{Kind: "Klusterlet"}, `[{"op":"add","path":"/spec/nodePlacement",`},
+		{patch.ServerSideApply, "*", patch.Target{Kind: "Job", Name: "010"}, "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: \"010\"\n"},
+		{patch.Kustomize, "*", patch.Target{Kind: "Service", APIVersion: "serving.knative.dev/v1", Name: "a.b"}, `group: "serving\\.knative\\.dev"` + "\n    kind: Service\n" + `    name: "a\\.b"`},
+		{patch.KustomizeAppend, "a,b", patch.Target{Kind: "Pod"}, "fieldPath: tolerations.1"},
+		{patch.KustomizeAppend, "|a=b", patch.Target{Kind: "Pod"}, "kind: Component\npatches:"},
+		{patch.HelmValues, "|y=010", patch.Target{Path: []string{"on"}}, "\"on\":\n  nodeSelector:\n    \"y\": \"010\"\n"},
+		{patch.HelmArgs, "||a", patch.Target{Path: []string{"it's.x"}}, `--set-json 'it'\''s\.x.affinity.nodeAffinity={"required`},
+		{patch.Terraform, "d:NoExecute:0|for=b", patch.Target{}, "  toleration_seconds = 0\n}\n\nnode_selector = {\n  \"for\" = \"b\"\n}\n"},
+		{patch.TerraformKustomize, "*", patch.Target{Kind: "Pod", Path: []string{"${a}%{b}"}}, `"$${a}%%{b}" = {`},
+		{patch.NamespaceDefaults, "*|a=b,c=", patch.Target{Namespace: "ns"}, `node-selector": "a=b,c="`},
+	} {
+		got, err := patch.Render(c.format, placement(c.placement), c.target)
+		require.NoError(t, err, c)
+		require.Contains(t, string(got), c.want)
+	}
+	for _, f := range patch.Formats() {
+		require.Equal(t, f != patch.KustomizeAppend && f != patch.NamespaceDefaults, f.Replaces())
+	}
+}
+
+func TestRenderRefusals(t *testing.T) {
+	pod, klusterlet := patch.Target{Kind: "Pod", Name: "p", Namespace: "ns"}, patch.Target{Kind: "Klusterlet"}
+	for _, c := range []struct {
+		format      patch.Format
+		placement   string
+		targets     []patch.Target
+		want        string
+		unsupported bool
+	}{
+		{"kustomise", "a", nil, `did you mean "kustomize"?`, false},
+		{"xml", "a", nil, "terraform-kustomize", false},
+		{patch.MergePatch, "", []patch.Target{pod}, "empty", false},
+		{patch.MergePatch, "a", nil, "no kind", false},
+		{patch.MergePatch, "a", []patch.Target{{Kind: "Service"}}, "unknown kind", false},
+		{patch.MergePatch, "a", []patch.Target{{Kind: "Deployment", APIVersion: "v1"}}, "apps/v1", false},
+		{patch.MergePatch, "a", []patch.Target{pod, klusterlet}, "paths differ", true},
+		{patch.MergePatch, "||a", []patch.Target{klusterlet}, "cannot hold nodeAffinity", true},
+		{patch.MergePatch, "a", []patch.Target{{Kind: "Kafka"}}, "several placements", true},
+		{patch.MergePatch, "a", []patch.Target{{Kind: "JobSet"}}, "inside a list", true},
+		{patch.StrategicMerge, "a", []patch.Target{klusterlet}, "custom resource", true},
+		{patch.JSONPatch, "a", []patch.Target{klusterlet}, "may or may not exist", true},
+		{patch.JSONPatch, "||a", []patch.Target{pod}, "may or may not exist", true},
+		{patch.ServerSideApply, "a", []patch.Target{klusterlet}, "needs a name", false},
+		{patch.Kustomize, "a", []patch.Target{{LabelSelector: "a=b", Path: []string{"spec"}}}, "needs a kind", false},
+		{patch.TerraformKustomize, "a", []patch.Target{{Kind: "Pod", LabelSelector: "a in"}}, "label selector", false},
+		{patch.KustomizeAppend, "||a", []patch.Target{pod}, "affinity", true},
+		{patch.HelmArgs, "a", []patch.Target{{Path: []string{"a", "0"}}}, "inside a list", true},
+		{patch.Terraform, "||a", nil, "affinity", true},
+		{patch.NamespaceDefaults, "||a", []patch.Target{pod}, "affinity", true},
+		{patch.NamespaceDefaults, "a", nil, "needs a target with a namespace", false},
+	} {
+		out, err := patch.Render(c.format, placement(c.placement), c.targets...)
+		require.ErrorContains(t, err, c.want)
+		require.Equal(t, c.unsupported, errors.Is(err, errors.ErrUnsupported), err)
+		require.Nil(t, out)
+	}
+	_, err := patch.Render(patch.HelmValues, patch.Placement{Tolerations: toleration.List{{Key: "a b"}}})
+	require.ErrorContains(t, err, "tolerations[0].key")
+}
+
+func TestEditKustomization(t *testing.T) {
+	into := func(src, p string, ts ...patch.Target) string {
+		t.Helper()
+		out, err := patch.EditKustomization([]byte(src), placement(p), ts...)
+		require.NoError(t, err)
+		return string(out)
+	}
+	job, pod := patch.Target{Kind: "Job"}, patch.Target{Kind: "Pod"}
+	rendered, err := patch.Render(patch.Kustomize, placement("a"), job, pod)
+	require.NoError(t, err)
+	require.Equal(t, string(rendered), into("", "a", job, pod))
+	require.Equal(t, "# mine\n"+string(rendered), into("# mine", "a", job, pod))
+
+	for _, src := range []string{
+		"resources:   # ours\n    - a.yaml\n",
+		"resources: [a.yaml]",
+		"patches: []\r\nresources: [a.yaml]\r\n",
+		"patches:\n  - path: theirs.yaml # keep\n    target: {group: batch, kind: Job}\n# images\nimages: []\n",
+		`{"patches": [{"path": "theirs.yaml"}]}`,
+	} {
+		first := into(src, "a", job)
+		rest := first
+		for line := range strings.Lines(strings.NewReplacer(" []", "", "]}", "").Replace(src)) {
+			_, after, found := strings.Cut(rest, strings.TrimSpace(line))
+			require.True(t, found, "%q is gone from %s", line, first)
+			rest = after
+		}
+		require.Equal(t, first, into(first, "a", job))
+		require.Equal(t, into(src, "b|c=d", job), into(first, "b|c=d", job), "a second run replaces the entry")
+		require.Equal(t, 2, strings.Count(into(first, "a", pod), "tolerate-placement"))
+	}
+	for src, want := range map[string]string{
+		"kind: Deployment": "not a Kustomization", "kind: Kustomization\nspec: {}": "Flux", "patches: x": "must be a list", "a: [": "invalid YAML",
+	} {
+		_, err := patch.EditKustomization([]byte(src), placement("a"), job)
+		require.ErrorContains(t, err, want)
+	}
+}

@@ -1,0 +1,168 @@
+package toleration
+
+import (
+	"slices"
+	"strings"
+
+	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/spell"
+	"tolerate.example/tolerate/internal/tree"
+)
+
+// detect picks a notation by the shape of the text. It never tries parsers in
+// turn, which would turn typos into valid entries. Auto stands for groups of
+// compact items and fields.
+func (p *parser) detect(s string) Syntax {
+	text := source.Word{Text: s}
+	if isOneWord(s) {
+		return Auto
+	}
+	first := firstLine(text)
+	switch {
+	case tree.Opens(first.Text):
+		return YAML
+	case p.hasHeader(text):
+		return Describe
+	case p.isYAML(text):
+		return YAML
+	case isHelmSet(first):
+		return HelmSet
+	}
+	for line := range text.Split(source.Items) {
+		line, _, _ = line.Cut("#")
+		if item, exists, seconds := cutMarks(line); exists && item.Text != "" || seconds.Text != "" {
+			return Describe
+		}
+	}
+	return Auto
+}
+
+// isOneWord is a short cut for a flag value that no other notation could claim.
+func isOneWord(s string) bool {
+	for i := range len(s) {
+		if s[i] <= ' ' || s[i] == '[' || s[i] == '{' {
+			return false
+		}
+	}
+	return !strings.HasSuffix(s, ":") && !strings.HasPrefix(s, "-")
+}
+
+// firstLine returns the first line that is neither blank nor a comment.
+func firstLine(text source.Word) source.Word {
+	for line := range text.Split(source.Breaks) {
+		if line.Text[0] != '#' {
+			return line
+		}
+	}
+	return source.Word{At: text.End()}
+}
+
+// hasHeader reports whether a line is the describe header over plain items.
+func (p *parser) hasHeader(text source.Word) bool {
+	for line := range text.Split(source.Breaks) {
+		name, rest, ok := cutHeading(line)
+		if !ok || name.Text != p.header() && name.Text != strings.ToUpper(p.header()) {
+			continue
+		}
+		if rest.Text == "" || rest.Text[0] == '#' {
+			rest = firstLine(text.From(line.End()))
+		}
+		_, _, nested := cutHeading(rest)
+		return rest.Text != "" && rest.Text != "null" && !nested && !tree.Opens(rest.Text) && !strings.ContainsAny(rest.Text[:1], "&*!~")
+	}
+	return false
+}
+
+// isYAML looks at lines until one decides. "gpu:" and "gpu: NoSchedule" do not,
+// since they are compact items as well as YAML.
+func (p *parser) isYAML(text source.Word) bool {
+	undecided := false
+	for line := range text.Split(source.Breaks) {
+		if line.Text[0] == '#' {
+			continue
+		}
+		name, rest, ok := tree.CutKey(line)
+		if !ok || tree.Opens(line.Text) {
+			return tree.Opens(line.Text) || undecided && strings.ContainsAny(line.Text[:1], "&!")
+		}
+		rest, _, _ = rest.Cut("#")
+		word, separator, _ := rest.Cut(":,; \t")
+		switch _, isField := spell.Find(name.Text, p.fieldNames()); {
+		case strings.ContainsAny(name.Text[:1], `"'`), rest.Text == "" && strings.EqualFold(name.Text, p.noun()+"s"):
+			return true
+		case word.Text == "" && separator != 0, isField && strings.ContainsAny(rest.Text, ",;") && !tree.Opens(rest.Text):
+			return false
+		case word.Text != "" && spell.Nearest(strings.TrimSuffix(word.Text, "-"), effects) == "":
+			return true
+		}
+		undecided = true
+	}
+	return false
+}
+
+// groups judges each group between ";" or line breaks by its items.
+func (p *parser) groups(text source.Word) *source.Error {
+	for group := range text.Split(source.Groups) {
+		if err := p.group(group); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *parser) group(group source.Word) *source.Error {
+	var items, fields int
+	var names uint
+	repeated := false
+	for item := range group.Split(",") {
+		items++
+		if i := p.fieldIndex(item); i >= 0 {
+			fields++
+			repeated, names = repeated || names&(1<<i) != 0, names|1<<i
+		}
+	}
+	switch {
+	case fields == 0:
+	case fields == items && !repeated && (items > 1 || isOperatorExists(group)):
+		return p.fields(group)
+	case !p.forTaints || !namesEffects(group):
+		return p.ambiguous(group)
+	}
+	for item := range group.Split(",") {
+		if err := p.compactItem(item, !p.forTaints); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fieldIndex says which field an item looks like, or returns -1.
+func (p *parser) fieldIndex(item source.Word) int {
+	name, separator, rest := item.Cut("=:")
+	known, ok := spell.Find(name.Text, p.fieldNames())
+	if !ok {
+		return -1
+	}
+	word, _ := cutWord(rest)
+	if separator == '=' && (known == timeField || !strings.Contains(rest.Text, ":")) ||
+		separator == ':' && rest.Text != "" && (known == effectField || !isEffect(word.Text)) {
+		return slices.Index(p.fieldNames(), known)
+	}
+	return -1
+}
+
+func isOperatorExists(group source.Word) bool {
+	name, _, value := group.Cut("=:")
+	return strings.EqualFold(name.Text, operatorField) && strings.EqualFold(strings.TrimRight(value.Text, ", \t"), string(Exists))
+}
+
+// namesEffects reports whether every item is a whole taint, as "effect:NoSchedule" is.
+func namesEffects(group source.Word) bool {
+	for item := range group.Split(",") {
+		_, _, rest := item.Cut(":")
+		if word, _ := cutWord(rest); !isEffect(word.Text) {
+			return false
+		}
+	}
+	return true
+}

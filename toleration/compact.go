@@ -1,0 +1,120 @@
+package toleration
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"tolerate.example/tolerate/internal/source"
+)
+
+const everyKey = "*"
+
+func (p *parser) compact(text source.Word) *source.Error {
+	for item := range text.Split(source.Items) {
+		if err := p.compactItem(item, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compactItem reads the entries between two separators: one, or several that
+// each name an effect and have spaces between them. If wary, it refuses those
+// that are almost surely mistakes.
+func (p *parser) compactItem(item source.Word, wary bool) *source.Error {
+	for first := true; item.Text != ""; first = false {
+		var e entry
+		rest, err := e.cutCompact(item)
+		switch {
+		case err != nil:
+			return err
+		case !first && e.effect.Text == "":
+			return e.whole.Errorf(`unexpected %q; separate entries with ","`, e.whole)
+		case wary:
+			err = e.mistake()
+		}
+		if err == nil {
+			err = p.add(&e)
+		}
+		if err != nil {
+			return err
+		}
+		item = rest
+	}
+	return nil
+}
+
+// cutCompact fills e from the start of item, and returns what follows it.
+func (e *entry) cutCompact(item source.Word) (rest source.Word, err *source.Error) {
+	head, colon, rest := item.Cut(":")
+	var sign byte
+	e.key, sign, e.value = head.Cut("=<>")
+	e.operator.Text = string(signOperator(sign))
+	if e.key.Text == everyKey {
+		e.key.Text = ""
+	}
+	e.whole = item
+	if strings.IndexByte(e.value.Text, '=') >= 0 {
+		before, _, after := e.value.Cut("=")
+		err = source.Errorf(before.At+strings.IndexByte(item.Text[before.At-item.At:], '='), "=", `a second "=" in %q`, item)
+		if before.Text == "" && sign == '=' {
+			err.Suggest(source.Clip(e.key.Text + "=" + item.Text[after.At-item.At:]))
+		}
+		return rest, err
+	}
+	if colon == 0 {
+		return rest, nil
+	}
+	if e.effect, rest = cutWord(rest); strings.HasPrefix(rest.Text, ":") {
+		at := rest.At
+		if e.seconds, rest = cutWord(rest.From(1)); e.seconds.Text == "" {
+			return rest, source.Errorf(at, ":", `expected seconds after the second ":"`)
+		}
+		if strings.HasPrefix(rest.Text, ":") && rest.At == e.seconds.End() {
+			return rest, rest.Errorf("unexpected %q after the seconds", rest)
+		}
+	}
+	if rest.Text != "" {
+		e.whole = item.Slice(0, rest.At-item.At)
+	}
+	return rest, nil
+}
+
+// cutWord splits w before its first blank or colon.
+func cutWord(w source.Word) (word, rest source.Word) {
+	word, _, _ = w.Cut(": \t")
+	return word, w.From(len(word.Text))
+}
+
+func signOperator(sign byte) Operator {
+	switch sign {
+	case '=':
+		return Equal
+	case '>':
+		return Gt
+	case '<':
+		return Lt
+	}
+	return Exists
+}
+
+func (t Toleration) compact() string {
+	s := cmp.Or(t.Key, everyKey)
+	for _, sign := range []byte("=><") {
+		if signOperator(sign) == cmp.Or(t.Operator, Equal) {
+			s += string(sign) + t.Value
+		}
+	}
+	if t.Effect != "" {
+		s += ":" + string(t.Effect)
+	}
+	if t.Seconds.Set {
+		s += ":" + strconv.FormatInt(t.Seconds.N, 10)
+	}
+	return s
+}
+
+func formatCompact(l List) (string, error) {
+	return formatEach(l, ",", func(_ int, t Toleration) (string, error) { return t.compact(), nil })
+}

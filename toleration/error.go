@@ -1,0 +1,33 @@
+package toleration
+
+import (
+	"fmt"
+
+	"tolerate.example/tolerate/internal/source"
+)
+
+// ErrAmbiguous is wrapped by the error for text that has two plausible
+// readings, or that is valid but almost surely a mistake.
+var ErrAmbiguous = source.ErrAmbiguous
+
+// ParseError says what is wrong with some text, where, and what to type.
+type ParseError struct {
+	Offset       int    // in bytes, from 0
+	Line, Column int    // from 1; Column counts runes
+	Token        string // the offending text, never a whole manifest, which may hold Secrets
+	Suggestion   string // what was probably meant, if anything; also part of Error
+	Err          error  // errors.As reaches a *field.Error through it, if validation failed
+}
+
+// Error gives the position, the cause and the suggestion. It leaves the line
+// number out on the first line, where most flag values end.
+func (e *ParseError) Error() string {
+	message := (*source.Error)(e).Message()
+	if e.Line > 1 {
+		return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, message)
+	}
+	return fmt.Sprintf("column %d: %s", e.Column, message)
+}
+
+// Unwrap returns e.Err.
+func (e *ParseError) Unwrap() error { return e.Err }

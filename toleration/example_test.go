@@ -1,0 +1,90 @@
+package toleration_test
+
+import (
+	"flag"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tolerate.example/tolerate/toleration"
+)
+
+func ExampleParse() {
+	t, _ := toleration.Parse("drain:NoExecute:5m")
+	fmt.Println(t.Key, t.Operator, t.Effect, t.Seconds.N)
+
+	_, err := toleration.Parse("pool=batch:NoSchedul")
+	fmt.Println(err)
+	// Output:
+	// drain Exists NoExecute 300
+	// column 12: unknown effect "NoSchedul"; did you mean "NoSchedule"?
+}
+
+func ExampleParseList() {
+	for _, text := range []string{
+		"pool=batch:NoSchedule",
+		"key=pool,value=batch,effect=NO_SCHEDULE",
+		`[{"key": "pool", "value": "batch", "effect": "NoSchedule"}]`,
+	} {
+		fmt.Println(toleration.ParseList(text))
+	}
+	// Output:
+	// pool=batch:NoSchedule <nil>
+	// pool=batch:NoSchedule <nil>
+	// pool=batch:NoSchedule <nil>
+}
+
+func ExampleSyntax_Format() {
+	l := toleration.MustParseList("drain:NoExecute:300")
+	fmt.Println(toleration.Describe.Format(l))
+	_, err := toleration.Keys.Format(l)
+	fmt.Println(err)
+	// Output:
+	// drain:NoExecute op=Exists for 300s <nil>
+	// the keys notation cannot hold drain:NoExecute:300: it names a key, and tolerates it with any value and effect
+}
+
+func ExampleList_Merge() {
+	spec := corev1.PodSpec{Tolerations: toleration.MustParseList("gpu,drain:NoExecute:60")}
+	merged := toleration.List(spec.Tolerations).Merge(toleration.MustParseList("drain:NoExecute:300,pool=batch"))
+	spec.Tolerations = merged
+	fmt.Println(merged)
+	// Output: gpu,drain:NoExecute:300,pool=batch
+}
+
+func ExampleList_Simplify() {
+	// The first entry stays: it is what evicts the pod after a minute.
+	fmt.Println(toleration.MustParseList("drain:NoExecute:60,gpu:NoSchedule,*").Simplify())
+	// Output: drain:NoExecute:60,*
+}
+
+func ExampleList_Validate() {
+	l := toleration.List{{Key: "gpu", Operator: toleration.Exists, Value: "yes"}}
+	fmt.Println(l.Validate(field.NewPath("spec", "tolerations"), toleration.Features{}))
+	// Output: [spec.tolerations[0].operator: Invalid value: "yes": the operator Exists takes no value]
+}
+
+func ExampleList_Lint() {
+	for _, w := range toleration.MustParseList("*:NoExecute:300,pool=db:NoExecute").Lint() {
+		fmt.Println(w.Index, w.Code)
+	}
+	// Output: 1 shadowed
+}
+
+func ExampleParseTaints() {
+	taints, _ := toleration.ParseTaints("pool=batch:NoSchedule gpu:NoSchedule")
+	for _, taint := range toleration.MustParseList("pool").Untolerated(taints) {
+		fmt.Println(toleration.FormatTaint(taint))
+	}
+	// Output: gpu:NoSchedule
+}
+
+func ExampleNewFlag() {
+	var spec corev1.PodSpec
+	flags := flag.NewFlagSet("tool", flag.ExitOnError)
+	flags.Var(toleration.NewFlag(&spec.Tolerations, toleration.Auto), "toleration", "taints to tolerate")
+	_ = flags.Parse([]string{"-toleration", "gpu", "-toleration", "key=pool,value=batch"})
+	fmt.Println(toleration.List(spec.Tolerations))
+	// Output: gpu,pool=batch
+}

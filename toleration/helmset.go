@@ -1,0 +1,96 @@
+package toleration
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tolerate.example/tolerate/internal/shape"
+	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/tree"
+)
+
+func (p *parser) helmSet(text source.Word) *source.Error {
+	if _, _, value := text.Cut("="); strings.HasPrefix(value.Text, "[") {
+		return p.helmJSON(value)
+	}
+	var list source.Word
+	entries := map[int]*entry{}
+	for item := range text.Split(source.Items) {
+		left, sign, value := item.Cut("=")
+		path, index, name, ok := cutHelmPath(left)
+		switch {
+		case !ok || sign == 0:
+			return item.Errorf("expected path[0].field=value, but found %q", item)
+		case len(entries) > 0 && path.Text != list.Text:
+			return path.Errorf("%q is a second list, beside %q; give one at a time", path, list)
+		case index >= source.MaxEntries:
+			return source.TooMany(left)
+		case entries[index] == nil:
+			list, entries[index] = path, &entry{whole: item}
+		}
+		if err := p.set(entries[index], name, value); err != nil {
+			return err
+		}
+	}
+	for want, index := range slices.Sorted(maps.Keys(entries)) {
+		if index != want {
+			return entries[index].whole.Errorf("index %d is missing, so Helm would put null there", want).Suggest(fmt.Sprintf("%s[%d]", list, want))
+		}
+		if err := p.add(entries[index]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *parser) helmJSON(value source.Word) *source.Error {
+	err := p.json(source.Word{Text: strings.TrimRight(value.Text, source.Items+source.Blanks)})
+	if err != nil {
+		err.Offset += value.At
+	}
+	return err
+}
+
+// cutHelmPath splits path[index].name.
+func cutHelmPath(w source.Word) (path source.Word, index int, name source.Word, ok bool) {
+	open, end := strings.LastIndexByte(w.Text, '['), strings.LastIndex(w.Text, "].")
+	if open < 0 || end < open || !isDigits(w.Text[open+1:end]) {
+		return path, 0, name, false
+	}
+	index, _ = strconv.Atoi(w.Text[open+1 : end]) // saturates, and so fails the limit
+	return w.Slice(0, open), index, w.From(end + 2), true
+}
+
+func isHelmSet(line source.Word) bool {
+	if !strings.Contains(line.Text, "[") {
+		return false
+	}
+	left, sign, value := line.Cut("=")
+	_, _, _, indexed := cutHelmPath(left)
+	return sign != 0 && (indexed || strings.HasPrefix(value.Text, "["))
+}
+
+func formatHelmSet(l List) (string, error) {
+	if len(l) == 0 {
+		return "", source.Unsupported("helm --set cannot spell an empty list; use --set-json 'tolerations=[]'")
+	}
+	return formatEach(l, ",", func(i int, t Toleration) (string, error) {
+		var parts []string
+		for name, value := range shape.Toleration(l[i]).Pairs() {
+			if value.Type() == tree.Text && helmRetypes(value.Text) {
+				return "", source.Unsupported("the helm-set notation cannot hold %s: helm --set would not read %q as a string; use --set-json with the json notation", t, value.Text)
+			}
+			parts = append(parts, fmt.Sprintf("tolerations[%d].%s=%s", i, name.Text, value.Text))
+		}
+		return strings.Join(parts, ","), nil
+	})
+}
+
+// helmRetypes reports whether helm --set makes a boolean, null or number of s.
+func helmRetypes(s string) bool {
+	_, err := strconv.ParseInt(s, 10, 64)
+	return s == "0" || err == nil && s[0] != '0' || slices.Contains([]string{"true", "false", "null"}, strings.ToLower(s))
+}

@@ -1,0 +1,125 @@
+package toleration
+
+import (
+	"iter"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// List is tolerations as a PodSpec stores them. Its methods never reorder
+// entries, and never rewrite one beyond its seconds: filling in an omitted
+// operator would restart a workload, and is forbidden on a live Pod.
+type List []corev1.Toleration
+
+// ListOf returns a list of the given tolerations.
+func ListOf(ts ...Toleration) List {
+	var l List
+	for _, t := range ts {
+		l = append(l, t.Core())
+	}
+	return l
+}
+
+// All yields each entry with its index, converted by [From].
+func (l List) All() iter.Seq2[int, Toleration] {
+	return func(yield func(int, Toleration) bool) {
+		for i := range l {
+			if !yield(i, From(l[i])) {
+				return
+			}
+		}
+	}
+}
+
+// Tolerates reports whether some entry matches the taint.
+func (l List) Tolerates(taint corev1.Taint) bool {
+	for i := range l {
+		if tolerates(&l[i], &taint) {
+			return true
+		}
+	}
+	return false
+}
+
+// Untolerated returns the taints, of any effect, that no entry matches.
+func (l List) Untolerated(taints []corev1.Taint) []corev1.Taint {
+	var out []corev1.Taint
+	for _, taint := range taints {
+		if !l.Tolerates(taint) {
+			out = append(out, *taint.DeepCopy())
+		}
+	}
+	return out
+}
+
+// Covers reports whether one entry covers t. It is the test for an allow-list.
+func (l List) Covers(t Toleration) bool {
+	return slices.ContainsFunc(l, func(entry corev1.Toleration) bool { return From(entry).Covers(t) })
+}
+
+// Equal reports whether the lists have the same entries in the same order. An
+// omitted operator counts as Equal, and a nil list as empty.
+func (l List) Equal(m List) bool {
+	return slices.EqualFunc(l, m, func(a, b corev1.Toleration) bool { return From(a) == From(b) })
+}
+
+// Merge returns l followed by the entries of m that it lacks. An entry that
+// differs only in seconds is updated where it stands. Among entries of one list
+// that differ only in seconds, the first counts, as it does for eviction.
+func (l List) Merge(m List) List {
+	out := l.keep(func(int) bool { return true })
+	first := make(map[Toleration]int, len(l))
+	for i := len(l) - 1; i >= 0; i-- {
+		first[From(l[i]).timeless()] = i
+	}
+	merged := make(map[Toleration]bool, len(m))
+	for j, t := range m.All() {
+		id := t.timeless()
+		if merged[id] {
+			continue
+		}
+		merged[id] = true
+		if i, ok := first[id]; ok {
+			out[i].TolerationSeconds = t.Core().TolerationSeconds
+		} else {
+			out = append(out, *m[j].DeepCopy())
+		}
+	}
+	return out
+}
+
+// Without returns l less the entries that equal one of m, seconds aside.
+func (l List) Without(m List) List {
+	drop := make(map[Toleration]bool, len(m))
+	for _, t := range m.All() {
+		drop[t.timeless()] = true
+	}
+	return l.keep(func(i int) bool { return !drop[From(l[i]).timeless()] })
+}
+
+// Effective returns l less the entries that a cluster with these features never
+// matches: Gt and Lt without their gate or without an integer, and unknown operators.
+func (l List) Effective(f Features) List {
+	return l.keep(func(i int) bool {
+		switch l[i].Operator {
+		case "", Equal, Exists:
+			return true
+		case Gt, Lt:
+			_, ok := integer(l[i].Value)
+			return ok && f.ComparisonOperators
+		}
+		return false
+	})
+}
+
+// keep returns copies of the chosen entries, or nil if there are none.
+func (l List) keep(chosen func(i int) bool) List {
+	var out List
+	for i := range l {
+		if chosen(i) {
+			out = append(out, *l[i].DeepCopy())
+		}
+	}
+	return out
+}

@@ -1,0 +1,225 @@
+package toleration_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"tolerate.example/tolerate/internal/law"
+	"tolerate.example/tolerate/internal/recorded"
+	"tolerate.example/tolerate/toleration"
+	"tolerate.example/tolerate/toleration/tolerationtest"
+)
+
+func TestMerge(t *testing.T) {
+	for name, c := range map[string][3]string{
+		"two effects of one key both stay": {"", "pool=db:NoSchedule,pool=db:NoExecute", "pool=db:NoSchedule,pool=db:NoExecute"},
+		"seconds change where they stand":  {"d:NoExecute:8,a", "d:NoExecute", "d:NoExecute,a"},
+		"the first twin is the one":        {"d:NoExecute:8,d:NoExecute:4", "d:NoExecute:9,d:NoExecute:1", "d:NoExecute:9,d:NoExecute:4"},
+		"a wildcard swallows nothing":      {"*", "a", "*,a"},
+	} {
+		once := list(c[0]).Merge(list(c[1]))
+		require.Equal(t, c[2], once.String(), name)
+		require.Equal(t, once, once.Merge(list(c[1])), name)
+	}
+	omitted := toleration.List{{Key: "pool", Value: "batch", Effect: toleration.NoSchedule}}
+	require.Equal(t, omitted, omitted.Merge(list("pool=batch:NoSchedule")))
+	require.Empty(t, omitted.Without(list("pool=batch:NoSchedule")))
+}
+
+func TestResultsAreUnshared(t *testing.T) {
+	l := list("d:NoExecute:8")
+	for _, out := range []toleration.List{l.Merge(nil), toleration.List{}.Merge(l), l.Without(nil), l.Simplify(), l.Effective(allGates)} {
+		*out[0].TolerationSeconds, out[0].Key = 1, "x"
+	}
+	require.Equal(t, "d:NoExecute:8", l.String())
+}
+
+func TestWithoutAndEffective(t *testing.T) {
+	require.Equal(t, "d,d:NoSchedule", list("d:NoExecute:8,d,d:NoExecute,d:NoSchedule").Without(list("d:NoExecute:1")).String())
+	l := append(list("a>5,b"), corev1.Toleration{Key: "c", Operator: "In"})
+	require.Equal(t, "b", l.Effective(toleration.Features{}).String())
+	require.Equal(t, "a>5,b", l.Effective(allGates).String())
+}
+
+func TestSimplify(t *testing.T) {
+	for input, want := range map[string]string{
+		"drain:NoExecute:60,drain:NoExecute:60": "drain:NoExecute:60",
+		"gpu:NoSchedule,*":                      "*",
+		"d:NoExecute:5,*":                       "d:NoExecute:5,*",
+		"*,d:NoExecute:5":                       "*",
+		"d:NoExecute:8,d:NoExecute:4":           "d:NoExecute:8",
+		"a>7,a>5,a=6,a=5":                       "a>5,a=5",
+		"a=5,a>4:NoSchedule,a>4:NoExecute,a<9":  "a>4:NoSchedule,a>4:NoExecute,a<9",
+		"a=b:NoExecute,*:NoExecute:300,*":       "a=b:NoExecute,*:NoExecute:300,*",
+	} {
+		require.Equal(t, want, list(input).Simplify().String(), input)
+	}
+}
+
+func TestEquivalent(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"a:NoSchedule,b:NoSchedule", "b:NoSchedule,a:NoSchedule"}:     true,
+		{"a", "a:NoSchedule,a:NoExecute,a:PreferNoSchedule"}:           true,
+		{"d:NoExecute:0", "d:NoExecute:-1"}:                            true,
+		{"a>4", "a>5,a=5"}:                                             true,
+		{"a>4", "a>6,a=5"}:                                             false,
+		{"a>4,a<5", "a"}:                                               false,
+		{"d:NoExecute:0", ""}:                                          false,
+		{"d:NoExecute:8,d:NoExecute:4", "d:NoExecute:4,d:NoExecute:8"}: false,
+		{"*:NoSchedule", "a:NoSchedule"}:                               false,
+	} {
+		require.Equal(t, want, list(pair[0]).Equivalent(list(pair[1])), pair)
+	}
+}
+
+func TestCovers(t *testing.T) {
+	allowed := 0
+	for _, row := range recorded.Whitelist(t) {
+		if row.Allowed {
+			allowed++
+			require.True(t, toleration.List{row.Whitelist}.Covers(toleration.From(row.Toleration)), row)
+		}
+	}
+	require.Positive(t, allowed)
+	for pair, want := range map[[2]string]bool{
+		{"a>5", "a>6"}: true, {"a>5", "a>4"}: false, {"a>5", "a=6"}: true, {"a<5", "a>6"}: false, {"a=b", "a"}: false,
+		{"a:NoExecute:8", "a:NoExecute:8"}: true, {"a:NoExecute:8", "a:NoExecute:9"}: false, {"a:NoExecute:8", "a:NoExecute"}: false,
+		{"a:NoSchedule", "a"}: false, {"a", "*"}: false,
+	} {
+		require.Equal(t, want, toleration.MustParse(pair[0]).Covers(toleration.MustParse(pair[1])), pair)
+	}
+}
+
+func TestLint(t *testing.T) {
+	const master, controlPlane = "node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"
+	for input, want := range map[string][]string{
+		"pool=db:NoSchedule,d:NoExecute:5,*:NoExecute": nil,
+		"*":                                 {"0 tolerates-everything"},
+		"*:NoExecute:300,pool=db:NoExecute": {"1 shadowed"},
+		"*:NoExecute:300,pool=db":           {"1 shadowed"},
+		"a>1:NoExecute:5,a>2:NoExecute":     {"1 shadowed"},
+		"a,a=b:NoSchedule":                  {"1 redundant"},
+		"infra=:NoSchedule":                 {"0 empty-value"},
+		master + "=:NoSchedule":             {"0 legacy-master"},
+		master + "," + controlPlane:         nil,
+		"d:NoExecute:9223372036":            nil,
+		"d:NoExecute:9223372037":            {"0 seconds-overflow"},
+	} {
+		var got []string
+		for _, w := range list(input).Lint() {
+			got = append(got, fmt.Sprint(w.Index, " ", w.Code))
+		}
+		require.Equal(t, want, got, input)
+	}
+}
+
+// fate is a list's whole effect on a taint, worked out the slow way.
+func fate(l toleration.List, taint corev1.Taint) string {
+	for _, t := range l.All() {
+		switch {
+		case !t.Tolerates(taint):
+		case taint.Effect == toleration.NoExecute && t.Seconds.Set:
+			return fmt.Sprint(max(t.Seconds.N, 0))
+		default:
+			return "tolerated"
+		}
+	}
+	return "blocked"
+}
+
+// taintsFor returns every taint that can be made of the words in l, and a few more.
+func taintsFor(l toleration.List) (taints []corev1.Taint) {
+	keys, values := []string{"other"}, []string{"other", "-6", "-4", "-1", "1", "3", "4", "5", "6", "7", "8", "9223372036854775806"}
+	for _, t := range l {
+		keys, values = append(keys, t.Key), append(values, t.Value)
+	}
+	for _, key := range keys {
+		for _, value := range values {
+			for _, effect := range []toleration.Effect{toleration.NoSchedule, toleration.PreferNoSchedule, toleration.NoExecute} {
+				taints = append(taints, corev1.Taint{Key: key, Value: value, Effect: effect})
+			}
+		}
+	}
+	return taints
+}
+
+// Law 4: Simplify, Equivalent and Covers keep their word for every taint.
+func FuzzAlgebra(f *testing.F) {
+	law.Check(f, 500, func(t *testing.T, g *tolerationtest.Generator, _ uint64) {
+		l := append(g.Tolerations(), g.Tolerations()...)
+		taints := taintsFor(l)
+		alike := func(a, b toleration.List) bool {
+			return !slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return fate(a, taint) != fate(b, taint) })
+		}
+		simple, reversed := l.Simplify(), slices.Clone(l)
+		slices.Reverse(reversed)
+		require.True(t, alike(l, simple) && l.Equivalent(simple), "%v to %v", l, simple)
+		require.Equal(t, alike(l, reversed), l.Equivalent(reversed), l)
+		for i := range simple {
+			less := slices.Delete(slices.Clone(simple), i, i+1)
+			require.False(t, alike(simple, less) || simple.Equivalent(less), "%v is not minimal", simple)
+		}
+		for _, a := range l.All() {
+			for _, b := range l.All() {
+				if a.Covers(b) {
+					require.False(t, slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return b.Tolerates(taint) && !a.Tolerates(taint) }), "%v, %v", a, b)
+				}
+			}
+		}
+	})
+}
+
+func BenchmarkParseCompact(b *testing.B) {
+	b.Run("Parse", func(b *testing.B) {
+		for b.Loop() {
+			toleration.MustParse("example.com/pool=batch:NoSchedule")
+		}
+	})
+	b.Run("name checks", func(b *testing.B) {
+		for b.Loop() {
+			validation.IsQualifiedName("example.com/pool")
+			validation.IsValidLabelValue("batch")
+		}
+	})
+	b.Run("Parse short", func(b *testing.B) {
+		for b.Loop() {
+			toleration.MustParse("pool=batch:NoSchedule")
+		}
+	})
+	b.Run("name checks short", func(b *testing.B) {
+		for b.Loop() {
+			validation.IsQualifiedName("pool")
+			validation.IsValidLabelValue("batch")
+		}
+	})
+}
+
+func BenchmarkList(b *testing.B) {
+	for _, n := range []int{1000, 10_000} {
+		var l toleration.List
+		for i := range n / 2 {
+			l = append(l, list(fmt.Sprintf("k%d=v:NoExecute:%d,tier>%d:NoExecute:%d", i, i, n-i, i))...)
+		}
+		m := slices.Clone(l)
+		slices.Reverse(m)
+		simple := append(l.Simplify(), l[0])
+		for _, op := range []struct {
+			name string
+			run  func()
+		}{
+			{"Merge", func() { l.Merge(m) }}, {"Without", func() { l.Without(m) }}, {"Equal", func() { l.Equal(l) }},
+			{"Equivalent", func() { l.Equivalent(simple) }}, {"Simplify", func() { l.Simplify() }}, {"Lint", func() { l.Lint() }},
+		} {
+			b.Run(fmt.Sprint(op.name, "/", n), func(b *testing.B) {
+				for b.Loop() {
+					op.run()
+				}
+			})
+		}
+	}
+}

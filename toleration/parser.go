@@ -1,0 +1,76 @@
+package toleration
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/source"
+)
+
+// parser collects the entries that a notation finds. The same notations spell
+// tolerations and taints, and only the building of an entry differs.
+type parser struct {
+	single bool // exactly one entry is wanted
+
+	list List
+
+	forTaints bool
+	taints    []corev1.Taint
+	seen      taintSet
+}
+
+func (p *parser) noun() string {
+	if p.forTaints {
+		return "taint"
+	}
+	return "toleration"
+}
+
+func (p *parser) count() int { return len(p.list) + len(p.taints) }
+
+func (p *parser) run(s Syntax, raw string) error {
+	n, err := s.notation()
+	if err != nil {
+		return err
+	}
+	f, fault := source.Clean(raw)
+	if fault != nil {
+		return (*ParseError)(fault)
+	}
+	if s == Auto {
+		n, _ = p.detect(f.Text).notation()
+	}
+	if !n.quotes {
+		f.BlankComments()
+	}
+	text := source.Word{Text: f.Text}
+	if content := text.Trim().Text; content != "" && content != source.None {
+		fault = n.parse(p, text)
+	}
+	if fault == nil && p.single && p.count() == 0 {
+		fault = source.Errorf(0, "", "expected a %s, such as pool=batch:NoSchedule, but there is none", p.noun())
+	}
+	if fault != nil {
+		return (*ParseError)(f.Locate(fault))
+	}
+	return nil
+}
+
+func (p *parser) add(e *entry) *source.Error {
+	switch {
+	case p.single && p.count() == 1:
+		return e.whole.Errorf("expected one %s, but here is a second", p.noun())
+	case p.count() == source.MaxEntries:
+		return source.TooMany(e.whole)
+	case p.forTaints:
+		return p.addTaint(e)
+	}
+	t, err := e.toleration()
+	if err != nil {
+		return err
+	}
+	if len(t.Validate(nil, everyFeature)) > 0 {
+		return e.refuse(t, t.Validate(p.path(), everyFeature)[0])
+	}
+	p.list = append(p.list, t.Core())
+	return nil
+}

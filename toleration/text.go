@@ -1,0 +1,114 @@
+package toleration
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/spell"
+	"tolerate.example/tolerate/internal/tree"
+)
+
+// String prints t so that [Parse] reads it back: in the compact notation, or as
+// fields for the rare entry that Auto would refuse or read otherwise. An invalid
+// toleration prints as fields, which Parse refuses.
+func (t Toleration) String() string {
+	s, _ := t.text()
+	return s
+}
+
+func (t Toleration) text() (s string, compact bool) {
+	t.Operator = t.timeless().Operator
+	if !t.Seconds.Set {
+		t.Seconds = Seconds{}
+	}
+	// The parser alone knows the rules of Auto. Its errors call String, so it
+	// is asked only about valid entries, and only for what it would refuse.
+	if s = t.compact(); len(t.Validate(nil, everyFeature)) == 0 {
+		var p parser
+		var e entry
+		word := source.Word{Text: s}
+		if _, err := e.cutCompact(word); err == nil && p.detect(s) == Auto && p.fieldIndex(word) < 0 && e.mistake() == nil {
+			return s, true
+		}
+	}
+	return t.fields(), false
+}
+
+// String prints l so that [ParseList] reads it back. Entries are separated by
+// ",", or by ";" if one of them prints as fields.
+func (l List) String() string {
+	texts, separator := make([]string, len(l)), ","
+	for i, t := range l.All() {
+		var compact bool
+		if texts[i], compact = t.text(); !compact {
+			separator = ";"
+		}
+	}
+	return strings.Join(texts, separator)
+}
+
+// MarshalText returns [Toleration.String]. An invalid toleration is an error,
+// since its text could not be read back.
+func (t Toleration) MarshalText() ([]byte, error) {
+	if errs := t.Validate(nil, everyFeature); len(errs) > 0 {
+		return nil, errs[0]
+	}
+	return []byte(t.String()), nil
+}
+
+// UnmarshalText sets t to the result of [Parse].
+func (t *Toleration) UnmarshalText(b []byte) error {
+	parsed, err := Parse(string(b))
+	if err == nil {
+		*t = parsed
+	}
+	return err
+}
+
+// MarshalJSON returns the Kubernetes object.
+func (t Toleration) MarshalJSON() ([]byte, error) { return json.Marshal(t.Core()) }
+
+// UnmarshalJSON reads a string for [Parse], or the Kubernetes object. The object
+// is not validated, but an unknown or repeated field is an error, since dropping
+// a misspelt "key" would widen the toleration.
+func (t *Toleration) UnmarshalJSON(b []byte) error {
+	switch b = bytes.TrimSpace(b); {
+	case string(b) == "null":
+		return nil
+	case bytes.HasPrefix(b, []byte(`"`)):
+		var s string
+		if err := json.Unmarshal(b, &s); err != nil {
+			return err
+		}
+		return t.UnmarshalText([]byte(s))
+	}
+	var core corev1.Toleration
+	if err := json.Unmarshal(b, &core); err != nil {
+		return err
+	}
+	f, fault := source.Decode(string(b))
+	if fault != nil {
+		return (*ParseError)(fault)
+	}
+	d, fault := tree.Parse(f.Text)
+	if fault != nil {
+		return (*ParseError)(f.Locate(fault))
+	}
+	var p parser
+	var e entry
+	for key, value := range d.Root.Pairs() {
+		fault = p.set(&e, key.Word(), value.Word())
+		if name, _ := spell.Find(key.Text, tolerationFields); fault == nil && !strings.EqualFold(name, key.Text) {
+			fault = key.Word().Errorf("unknown field %q", key.Word()).Suggest(name)
+		}
+		if fault != nil {
+			return (*ParseError)(f.Locate(fault))
+		}
+	}
+	*t = From(core)
+	return nil
+}

@@ -1,0 +1,162 @@
+package toleration
+
+import (
+	"cmp"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Operator says how a toleration's value relates to a taint's.
+type Operator = corev1.TolerationOperator
+
+// Effect is what a taint does to the pods that do not tolerate it.
+type Effect = corev1.TaintEffect
+
+// The operators. Gt and Lt need [Features.ComparisonOperators] on the cluster.
+const (
+	Equal  Operator = "Equal"  // the taint has this value
+	Exists Operator = "Exists" // the taint has any value
+	Gt     Operator = "Gt"     // the taint's value is a greater integer
+	Lt     Operator = "Lt"     // the taint's value is a smaller integer
+)
+
+// The effects.
+const (
+	NoSchedule       Effect = "NoSchedule"
+	PreferNoSchedule Effect = "PreferNoSchedule"
+	NoExecute        Effect = "NoExecute"
+)
+
+var (
+	operators = []Operator{Equal, Exists, Gt, Lt}
+	effects   = []Effect{NoSchedule, PreferNoSchedule, NoExecute}
+)
+
+// Toleration is one toleration as a comparable value. It may be invalid; see
+// [Toleration.Validate].
+type Toleration struct {
+	Key      string   // empty, with Exists, means every key
+	Operator Operator // empty means Equal
+	Value    string
+	Effect   Effect // empty means every effect
+	Seconds  Seconds
+}
+
+// Seconds is how long a pod may stay on a node with a NoExecute taint. The zero
+// value is "for ever".
+type Seconds struct {
+	N   int64
+	Set bool
+}
+
+// Features are a cluster's optional gates. The zero value is a default cluster.
+type Features struct {
+	// ComparisonOperators is the gate TaintTolerationComparisonOperators, which
+	// exists from Kubernetes 1.35.
+	ComparisonOperators bool
+}
+
+// For returns a limit of n seconds. Zero or less evicts at once.
+func For(n int64) Seconds { return Seconds{N: n, Set: true} }
+
+// effective maps the limits that act alike to one value.
+func (s Seconds) effective() Seconds {
+	if !s.Set {
+		return Seconds{}
+	}
+	return For(max(s.N, 0))
+}
+
+// From converts a stored toleration. An omitted operator becomes Equal.
+func From(t corev1.Toleration) Toleration {
+	u := Toleration{Key: t.Key, Operator: cmp.Or(t.Operator, Equal), Value: t.Value, Effect: t.Effect}
+	if t.TolerationSeconds != nil {
+		u.Seconds = For(*t.TolerationSeconds)
+	}
+	return u
+}
+
+// Core converts t to the form that a PodSpec stores.
+func (t Toleration) Core() corev1.Toleration {
+	c := corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}
+	if t.Seconds.Set {
+		n := t.Seconds.N
+		c.TolerationSeconds = &n
+	}
+	return c
+}
+
+// timeless is t without its seconds: the part that decides what it matches.
+func (t Toleration) timeless() Toleration {
+	t.Operator, t.Seconds = cmp.Or(t.Operator, Equal), Seconds{}
+	return t
+}
+
+// Tolerates reports whether t matches the taint. Seconds play no part. Gt and
+// Lt are always understood; see [List.Effective] for a cluster without them.
+func (t Toleration) Tolerates(taint corev1.Taint) bool {
+	return tolerates(&corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}, &taint)
+}
+
+func tolerates(t *corev1.Toleration, taint *corev1.Taint) bool {
+	if t.Key != "" && t.Key != taint.Key || t.Effect != "" && t.Effect != taint.Effect {
+		return false
+	}
+	switch t.Operator {
+	case Exists:
+		return true
+	case Equal, "":
+		return t.Value == taint.Value
+	case Gt, Lt:
+		bound, boundOK := integer(t.Value)
+		n, ok := integer(taint.Value)
+		return boundOK && ok && (t.Operator == Gt && n > bound || t.Operator == Lt && n < bound)
+	}
+	return false
+}
+
+// integer reads what Gt and Lt accept: an int64 with no "+" and no leading zero.
+func integer(s string) (int64, bool) {
+	if !isCanonical(s) {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(s, 10, 64)
+	return n, err == nil
+}
+
+func isCanonical(s string) bool {
+	if s == "0" {
+		return true
+	}
+	if s != "" && s[0] == '-' {
+		s = s[1:]
+	}
+	return isDigits(s) && s[0] != '0'
+}
+
+func isDigits(s string) bool {
+	for i := range len(s) {
+		if s[i] < '0' || s[i] > '9' {
+			return false
+		}
+	}
+	return s != ""
+}
+
+// Covers reports whether t tolerates every taint that u does, for at least as long.
+func (t Toleration) Covers(u Toleration) bool {
+	mine, theirs := t.Seconds.effective(), u.Seconds.effective()
+	evictsSooner := mine.Set && (!theirs.Set || mine.N < theirs.N) && (u.Effect == "" || u.Effect == NoExecute)
+	t, u = t.timeless(), u.timeless()
+	switch {
+	case evictsSooner, t.Key != "" && t.Key != u.Key, t.Effect != "" && t.Effect != u.Effect:
+		return false
+	case t.Operator == Exists, t.Operator == u.Operator && t.Value == u.Value:
+		return true
+	case u.Operator == Equal, u.Operator == t.Operator:
+		// A bound covers a tighter one just when it admits that bound as a value.
+		return t.Tolerates(corev1.Taint{Key: u.Key, Value: u.Value, Effect: u.Effect})
+	}
+	return false
+}

@@ -1,0 +1,144 @@
+package tolerationtest
+
+import (
+	"bytes"
+	"compress/gzip"
+	_ "embed"
+	"encoding/json"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Cause is one of the API server's errors, without its wording, which changes
+// between releases.
+type Cause struct {
+	Field string          `json:"field"`
+	Type  field.ErrorType `json:"type"`
+}
+
+// Causes reduces errors to what the cases record. It is nil if there are none.
+func Causes(errs field.ErrorList) []Cause {
+	var causes []Cause
+	for _, e := range errs {
+		causes = append(causes, Cause{e.Field, e.Type})
+	}
+	return causes
+}
+
+// ValidationCase is the API server's verdict on a Pod's only toleration, at
+// spec.tolerations[0], with the gate for Gt and Lt off.
+type ValidationCase struct {
+	Toleration corev1.Toleration `json:"toleration"`
+	Causes     []Cause           `json:"causes,omitempty"` // in order; nil if it is valid
+	Source     string            `json:"-"`                // where the answer came from
+}
+
+// TaintCase is the API server's verdict on a Node's taints, at metadata.taints.
+type TaintCase struct {
+	Taints []corev1.Taint `json:"taints"`
+	Causes []Cause        `json:"causes,omitempty"`
+	Source string         `json:"-"`
+}
+
+// SelectorCase is the API server's verdict on a Pod's spec.nodeSelector or
+// spec.affinity.nodeAffinity.
+type SelectorCase struct {
+	NodeSelector map[string]string    `json:"nodeSelector,omitempty"`
+	NodeAffinity *corev1.NodeAffinity `json:"nodeAffinity,omitempty"`
+	Causes       []Cause              `json:"causes,omitempty"`
+	Source       string               `json:"-"`
+}
+
+// SchedulingCase says whether the scheduler bound a pod to a node. The pod has
+// only the tolerations that are shown, and no defaults.
+type SchedulingCase struct {
+	Pod       corev1.PodSpec `json:"pod"`
+	Node      corev1.Node    `json:"node"`
+	Scheduled bool           `json:"scheduled"`
+	Source    string         `json:"-"`
+}
+
+// MatchCase says whether tolerations let a pod past taints.
+type MatchCase struct {
+	Tolerations []corev1.Toleration
+	Taints      []corev1.Taint
+	Tolerated   bool
+	Source      string
+}
+
+// EvictionCase says whether a running pod was evicted once its node got taints.
+// Cases whose seconds overflow a time.Duration show the controller's timer
+// wrapping around.
+type EvictionCase struct {
+	Name        string              `json:"name"`
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+	Taints      []corev1.Taint      `json:"taints"`
+	Evicted     bool                `json:"evicted"`         // within 22 seconds
+	After       time.Duration       `json:"after,omitempty"` // as measured, so allow half a second
+	Source      string              `json:"-"`
+}
+
+//go:embed recorded.json.gz
+var recordedData []byte
+
+// table decodes one table afresh, so that callers share nothing.
+func table[C any](name, program string, source func(*C) *string) []C {
+	r, err := gzip.NewReader(bytes.NewReader(recordedData))
+	check(err)
+	var tables map[string]json.RawMessage
+	check(json.NewDecoder(r).Decode(&tables))
+	var version string
+	check(json.Unmarshal(tables["version"], &version))
+	var cases []C
+	check(json.Unmarshal(tables[name], &cases))
+	for i := range cases {
+		*source(&cases[i]) = "recorded from " + program + " " + version
+	}
+	return cases
+}
+
+// check panics, since only damage to the embedded data can cause an error.
+func check(err error) {
+	if err != nil {
+		panic("tolerationtest: " + err.Error())
+	}
+}
+
+// ValidationCases returns the recorded verdicts on tolerations.
+func ValidationCases() []ValidationCase {
+	return table("tolerations", "kube-apiserver", func(c *ValidationCase) *string { return &c.Source })
+}
+
+// TaintCases returns the recorded verdicts on taints.
+func TaintCases() []TaintCase {
+	return table("taints", "kube-apiserver", func(c *TaintCase) *string { return &c.Source })
+}
+
+// SelectorCases returns the recorded verdicts on node selectors and node affinity.
+func SelectorCases() []SelectorCase {
+	return table("selectors", "kube-apiserver", func(c *SelectorCase) *string { return &c.Source })
+}
+
+// SchedulingCases returns the scheduler's recorded decisions.
+func SchedulingCases() []SchedulingCase {
+	return table("scheduling", "kube-scheduler", func(c *SchedulingCase) *string { return &c.Source })
+}
+
+// EvictionCases returns the recorded evictions.
+func EvictionCases() []EvictionCase {
+	return table("eviction", "kube-controller-manager", func(c *EvictionCase) *string { return &c.Source })
+}
+
+// MatchCases returns the scheduling cases that show what the taints decided:
+// the pod was bound, or there was nothing else to stop it.
+func MatchCases() []MatchCase {
+	var cases []MatchCase
+	for _, c := range SchedulingCases() {
+		if c.Scheduled || !c.Node.Spec.Unschedulable && len(c.Pod.NodeSelector) == 0 && c.Pod.Affinity == nil {
+			cases = append(cases, MatchCase{c.Pod.Tolerations, c.Node.Spec.Taints, c.Scheduled, c.Source})
+		}
+	}
+	return cases
+}

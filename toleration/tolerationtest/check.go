@@ -1,0 +1,138 @@
+package tolerationtest
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/toleration"
+)
+
+const generated = 2000
+
+// TestMatcher checks a function that says whether tolerations let a pod be
+// scheduled past a node's taints. It tries the recorded cases and generated
+// ones, all valid and without Gt or Lt. The error shows the smallest input
+// found on which the function disagrees with the scheduler, or panics.
+func TestMatcher(tolerates func(tolerations []corev1.Toleration, taints []corev1.Taint) bool) error {
+	var inputs []input
+	for _, c := range MatchCases() {
+		inputs = append(inputs, input{c.Tolerations, c.Taints})
+	}
+	for g, i := NewGenerator(1), 0; i < generated; i++ {
+		inputs = append(inputs, input{g.Tolerations(), g.Taints()})
+	}
+	return smallest(inputs, func(in input) string {
+		if !in.valid() {
+			return ""
+		}
+		want := !slices.ContainsFunc(in.tolerations.Untolerated(in.taints), func(t corev1.Taint) bool { return t.Effect != toleration.PreferNoSchedule })
+		subject := fmt.Sprintf("tolerations %s against taints %s", show(in.tolerations), show(in.taints))
+		return guarded(subject, func() string {
+			if got := tolerates(in.tolerations.Merge(nil), slices.Clone(in.taints)); got != want {
+				return fmt.Sprintf("got %t, but the scheduler says %t", got, want)
+			}
+			return ""
+		})
+	})
+}
+
+// TestValidator checks a function that returns an error for just the
+// tolerations that a default API server refuses. The error shows the smallest
+// input found on which it disagrees, or panics. To check the fields and types
+// of errors too, use [ValidationCases].
+func TestValidator(validate func(corev1.Toleration) error) error {
+	var inputs []input
+	for _, c := range ValidationCases() {
+		inputs = append(inputs, input{tolerations: toleration.List{c.Toleration}})
+	}
+	return smallest(inputs, func(in input) string {
+		if len(in.tolerations) == 0 {
+			return ""
+		}
+		errs := in.tolerations.Validate(nil, toleration.Features{})
+		return guarded("toleration "+show(in.tolerations), func() string {
+			switch err := validate(*in.tolerations[0].DeepCopy()); {
+			case err == nil && len(errs) > 0:
+				return "accepted, but the API server refuses it: " + errs[0].ErrorBody()
+			case err != nil && len(errs) == 0:
+				return "refused, but the API server accepts it: " + err.Error()
+			}
+			return ""
+		})
+	})
+}
+
+// TestParser checks that a function reads a notation as [toleration.Syntax.Parse]
+// does. It tries generated lists printed in that notation, without Gt or Lt, and
+// then the [NotationCases] for it, which for Auto include every forgiven
+// spelling. The error shows the smallest text found on which the function
+// disagrees, or panics.
+func TestParser(s toleration.Syntax, parse func(text string) ([]corev1.Toleration, error)) error {
+	if _, err := s.Parse(""); err != nil {
+		return err
+	}
+	compare := func(text string) string {
+		want, refusal := s.Parse(text)
+		return guarded(fmt.Sprintf("text %q", text), func() string {
+			switch got, err := parse(text); {
+			case err == nil && refusal != nil:
+				return fmt.Sprintf("got %s, but want an error: %v", show(got), refusal)
+			case err != nil && refusal == nil:
+				return fmt.Sprintf("got the error %q, but want %s", err, show(want))
+			case err == nil && !want.Equal(got):
+				return fmt.Sprintf("got %s, but want %s", show(got), show(want))
+			}
+			return ""
+		})
+	}
+	var inputs []input
+	for g, i := NewGenerator(1), 0; i < generated; i++ {
+		inputs = append(inputs, input{tolerations: g.Tolerations()})
+	}
+	err := smallest(inputs, func(in input) string {
+		text, err := s.Format(in.tolerations)
+		if err != nil || len(in.tolerations) == 0 {
+			return ""
+		}
+		return compare(text)
+	})
+	if err != nil {
+		return err
+	}
+	cases := NotationCases()
+	slices.SortStableFunc(cases, func(a, b NotationCase) int { return cmp.Compare(len(a.Input), len(b.Input)) })
+	for _, c := range cases {
+		if c.Subject != OfTolerations || c.Syntax != s {
+			continue
+		}
+		if complaint := compare(c.Input); complaint != "" {
+			return errors.New(complaint)
+		}
+	}
+	return nil
+}
+
+// guarded names the subject in a complaint, and makes one of a panic.
+func guarded(subject string, test func() string) (complaint string) {
+	defer func() {
+		if r := recover(); r != nil {
+			complaint = fmt.Sprintf("%s: panic: %v", subject, r)
+		}
+	}()
+	if complaint = test(); complaint == "" {
+		return ""
+	}
+	return subject + ": " + complaint
+}
+
+// show prints JSON, which unlike String tells an omitted operator from Equal.
+func show[T corev1.Toleration | corev1.Taint](items []T) string {
+	text, err := json.Marshal(append([]T{}, items...))
+	check(err)
+	return string(text)
+}

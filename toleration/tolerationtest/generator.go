@@ -1,0 +1,206 @@
+package tolerationtest
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/toleration"
+)
+
+// Generator makes random tolerations, taints, nodes and pod specs. It draws on
+// few keys and values, so that they often match, and these include words that
+// trip parsers and YAML.
+//
+// A seed gives the same values within one release of this module. The zero
+// Generator has the seed 0. A Generator is not safe for concurrent use.
+type Generator struct {
+	// NearlyValid makes some values invalid, each by a small slip. Otherwise
+	// the API server accepts everything that is generated.
+	NearlyValid bool
+	// Features are those of the cluster to generate for.
+	Features toleration.Features
+
+	source rand.PCG
+}
+
+// NewGenerator returns a generator of valid values.
+func NewGenerator(seed uint64) *Generator { return &Generator{source: *rand.NewPCG(seed, 0)} }
+
+var (
+	commonKeys = []string{"pool", "gpu", "example.com/zone"}
+	oddKeys    = []string{
+		"key", "value", "effect", "operator", "all", "Exists", "NoSchedule", "null", "y", "on", "op", "for", "in", "010",
+		"tolerations", "Tolerations", "Pool", corev1.TaintNodeUnschedulable, strings.Repeat("k", 63),
+	}
+	commonValues = []string{"", "a", "b", "5", "7"}
+	oddValues    = []string{"true", "yes", "null", "y", "0", "6", "007", "1.10", "1e3", "A", "key", "all", "Exists", "NoSchedule", "9223372036854775807", strings.Repeat("v", 63)}
+	effects      = []toleration.Effect{toleration.NoSchedule, toleration.PreferNoSchedule, toleration.NoExecute}
+)
+
+func (g *Generator) below(n int) int { return rand.New(&g.source).IntN(n) }
+
+func (g *Generator) oneIn(n int) bool { return g.below(n) == 0 }
+
+func pick[T any](g *Generator, items ...T) T { return items[g.below(len(items))] }
+
+func several[T any](g *Generator, least, most int, item func() T) (items []T) {
+	for range least + g.below(most-least+1) {
+		items = append(items, item())
+	}
+	return items
+}
+
+func (g *Generator) slips() bool { return g.NearlyValid && g.oneIn(8) }
+
+// word draws a key or a value, and may spoil it.
+func (g *Generator) word(common, odd []string) string {
+	s := pick(g, common...)
+	if g.oneIn(5) {
+		s = pick(g, odd...)
+	}
+	if !g.slips() {
+		return s
+	}
+	at := g.below(len(s) + 1)
+	return s[:at] + pick(g, "-", ".", "_", "/", "//", " ", "=", ":", "*", "+", "\n", "é", "X", "UP.io/", strings.Repeat("x", 60), strings.Repeat("x.", 126)+"x/") + s[at:]
+}
+
+func (g *Generator) key() string {
+	if g.slips() && g.oneIn(3) {
+		return ""
+	}
+	return g.word(commonKeys, oddKeys)
+}
+
+func (g *Generator) value() string { return g.word(commonValues, oddValues) }
+
+func (g *Generator) effect() toleration.Effect {
+	if g.slips() {
+		return pick[toleration.Effect](g, "", "noschedule", "NO_EXECUTE", "NoSelect", "NoSchedule ")
+	}
+	return pick(g, effects...)
+}
+
+// Toleration returns a toleration, whose operator is sometimes omitted.
+func (g *Generator) Toleration() corev1.Toleration {
+	t := toleration.Toleration{Key: g.key(), Operator: pick(g, "", toleration.Equal, toleration.Exists)}
+	switch {
+	case g.oneIn(12):
+		t.Key, t.Operator = "", toleration.Exists
+	case g.Features.ComparisonOperators && g.oneIn(3):
+		t.Operator, t.Value = pick(g, toleration.Gt, toleration.Lt), pick(g, "-5", "0", "4", "5", "6", "7", strconv.FormatInt(math.MaxInt64, 10))
+	case t.Operator != toleration.Exists:
+		t.Value = g.value()
+	}
+	if g.slips() {
+		t.Operator = pick(g, "exists", "In", "Equals", toleration.Exists, toleration.Gt, toleration.Lt)
+	}
+	if !g.oneIn(4) {
+		t.Effect = g.effect()
+	}
+	if t.Effect == toleration.NoExecute && g.oneIn(2) || g.slips() {
+		t.Seconds = toleration.For(pick[int64](g, -1, 0, 4, 8, 300, math.MaxInt64))
+	}
+	return t.Core()
+}
+
+// Tolerations returns up to five tolerations.
+func (g *Generator) Tolerations() toleration.List { return several(g, 0, 5, g.Toleration) }
+
+// Taint returns a taint.
+func (g *Generator) Taint() corev1.Taint {
+	return corev1.Taint{Key: g.key(), Value: g.value(), Effect: g.effect()}
+}
+
+// Taints returns up to three taints, for one node.
+func (g *Generator) Taints() (taints []corev1.Taint) {
+	for _, t := range several(g, 0, 3, g.Taint) {
+		if g.NearlyValid || !slices.ContainsFunc(taints, func(u corev1.Taint) bool { return u.MatchTaint(&t) }) {
+			taints = append(taints, t)
+		}
+	}
+	return taints
+}
+
+func (g *Generator) labels(most int) (labels map[string]string) {
+	for _, key := range several(g, 0, most, g.key) {
+		if labels == nil {
+			labels = map[string]string{}
+		}
+		labels[key] = g.value()
+	}
+	return labels
+}
+
+func (g *Generator) nodeName() string { return "node-" + strconv.Itoa(g.below(3)) }
+
+// Node returns a node with labels and taints, which is sometimes cordoned. Names repeat.
+func (g *Generator) Node() *corev1.Node {
+	var node corev1.Node
+	node.Name, node.Labels = g.nodeName(), g.labels(5)
+	node.Spec = corev1.NodeSpec{Taints: g.Taints(), Unschedulable: g.oneIn(10)}
+	return &node
+}
+
+// PodSpec returns a spec with one container and tolerations, and sometimes a
+// node selector or node affinity.
+func (g *Generator) PodSpec() *corev1.PodSpec {
+	spec := &corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "example.com/main"}}, Tolerations: g.Tolerations()}
+	if g.oneIn(3) {
+		spec.NodeSelector = g.labels(2)
+	}
+	if g.oneIn(2) {
+		return spec
+	}
+	a := &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{}}
+	if !g.slips() {
+		a.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms = several(g, 1, 3, g.term)
+	}
+	if g.oneIn(4) {
+		weight := pick[int32](g, 1, 50, 100)
+		if g.slips() {
+			weight = pick[int32](g, -1, 0, 101)
+		}
+		a.PreferredDuringSchedulingIgnoredDuringExecution = []corev1.PreferredSchedulingTerm{{Weight: weight, Preference: g.term()}}
+	}
+	spec.Affinity = &corev1.Affinity{NodeAffinity: a}
+	return spec
+}
+
+func (g *Generator) term() (t corev1.NodeSelectorTerm) {
+	if !g.oneIn(8) {
+		t.MatchExpressions = several(g, 1, 2, g.expression)
+	}
+	if g.oneIn(6) {
+		r := corev1.NodeSelectorRequirement{Key: "metadata.name", Operator: pick(g, corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn), Values: []string{g.nodeName()}}
+		if g.slips() || g.slips() {
+			r = g.expression()
+			r.Key = pick(g, r.Key, "metadata.name")
+		}
+		t.MatchFields = append(t.MatchFields, r)
+	}
+	return t
+}
+
+func (g *Generator) expression() corev1.NodeSelectorRequirement {
+	operators := []corev1.NodeSelectorOperator{
+		corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn, corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt,
+		corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist,
+	}
+	r := corev1.NodeSelectorRequirement{Key: g.key(), Operator: pick(g, operators...)}
+	switch slices.Index(operators, r.Operator) / 2 {
+	case 0:
+		r.Values = several(g, 1, 3, g.value)
+	case 1:
+		r.Values = []string{g.word([]string{"5", "6", "7"}, oddValues)}
+	}
+	if g.slips() {
+		r.Operator = pick(g, append(operators, "", "in", "Equal")...)
+	}
+	return r
+}

@@ -1,0 +1,148 @@
+package toleration
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+var everyFeature = Features{ComparisonOperators: true}
+
+// Validate returns the errors that the API server gives for t at path p, which
+// may be nil. It keeps the server's oddities: a bad value is reported at
+// ".operator", and misplaced seconds at ".effect".
+func (t Toleration) Validate(p *field.Path, f Features) field.ErrorList {
+	var errs field.ErrorList
+	if t.Key != "" {
+		errs = validateKey(t.Key, p)
+	} else if t.Operator != Exists {
+		errs = append(errs, field.Invalid(p.Child("operator"), t.Operator, "an empty key stands for every key, and needs the operator Exists"))
+	}
+	if t.Seconds.Set && t.Effect != NoExecute {
+		errs = append(errs, field.Invalid(p.Child("effect"), t.Effect, "tolerationSeconds needs the effect NoExecute"))
+	}
+	switch t.Operator {
+	case Equal, "":
+		errs = append(errs, validateValue(t.Value, p, "operator")...)
+	case Exists:
+		if t.Value != "" {
+			errs = append(errs, field.Invalid(p.Child("operator"), t.Value, "the operator Exists takes no value"))
+		}
+	case Gt, Lt:
+		errs = append(errs, validateBound(t, p, f)...)
+	default:
+		errs = append(errs, field.NotSupported(p.Child("operator"), t.Operator, operators[:2]))
+	}
+	if t.Effect != "" {
+		errs = append(errs, validateEffect(t.Effect, p)...)
+	}
+	return errs
+}
+
+// Validate returns the errors that the API server gives for the list at path p,
+// such as spec.tolerations.
+func (l List) Validate(p *field.Path, f Features) field.ErrorList {
+	var errs field.ErrorList
+	for i, t := range l.All() {
+		t.Operator = l[i].Operator
+		errs = append(errs, t.Validate(p.Index(i), f)...)
+	}
+	return errs
+}
+
+// ValidateUpdate returns the errors that the API server gives when a live Pod's
+// tolerations change from old to l. Entries may be added, reordered or given
+// other seconds, but each old one must remain, spelt as it was. Gt and Lt pass
+// here; [List.Validate] says whether the cluster has them.
+func (l List) ValidateUpdate(old List, p *field.Path) field.ErrorList {
+	if p == nil {
+		p = field.NewPath("tolerations")
+	}
+	kept := make(map[corev1.Toleration]bool, len(l))
+	for _, t := range l {
+		t.TolerationSeconds = nil
+		kept[t] = true
+	}
+	for _, t := range old {
+		if t.TolerationSeconds = nil; !kept[t] {
+			return field.ErrorList{field.Forbidden(p, "a live Pod must keep "+From(t).String()+" as it is; only its seconds may change")}
+		}
+	}
+	return l.Validate(p, everyFeature)
+}
+
+// ValidateTaints returns the errors that the API server gives for a Node's
+// taints. The server itself reports them under metadata.taints.
+func ValidateTaints(ts []corev1.Taint, p *field.Path) field.ErrorList {
+	var errs field.ErrorList
+	seen := taintSet{}
+	for i, t := range ts {
+		errs = append(errs, seen.admit(t, p.Index(i))...)
+	}
+	return errs
+}
+
+type taintSet map[scope]bool
+
+// admit validates the next taint of a Node.
+func (seen taintSet) admit(t corev1.Taint, p *field.Path) field.ErrorList {
+	errs := append(validateKey(t.Key, p), validateValue(t.Value, p, "value")...)
+	if t.Effect == "" {
+		errs = append(errs, field.Required(p.Child("effect"), "a taint needs an effect"))
+	} else {
+		errs = append(errs, validateEffect(t.Effect, p)...)
+	}
+	if seen[scope{t.Key, t.Effect}] {
+		e := field.Duplicate(p, FormatTaint(t))
+		e.Detail = "a node has one taint for each key and effect"
+		errs = append(errs, e)
+	}
+	seen[scope{t.Key, t.Effect}] = true
+	return errs
+}
+
+// validateKey builds the path only for an error, since parsing runs through here.
+func validateKey(key string, p *field.Path) field.ErrorList {
+	if len(validation.IsQualifiedName(key)) == 0 {
+		return nil
+	}
+	return metav1validation.ValidateLabelName(key, p.Child("key"))
+}
+
+func validateValue(value string, p *field.Path, child string) field.ErrorList {
+	if value == "" {
+		return nil
+	}
+	if msgs := validation.IsValidLabelValue(value); len(msgs) > 0 {
+		return field.ErrorList{field.Invalid(p.Child(child), value, strings.Join(msgs, ";"))}
+	}
+	return nil
+}
+
+func validateEffect(e Effect, p *field.Path) field.ErrorList {
+	if slices.Contains(effects, e) {
+		return nil
+	}
+	return field.ErrorList{field.NotSupported(p.Child("effect"), e, effects)}
+}
+
+func validateBound(t Toleration, p *field.Path, f Features) field.ErrorList {
+	if !f.ComparisonOperators {
+		e := field.NotSupported(p.Child("operator"), t.Operator, operators[:2])
+		e.Detail += "; Gt and Lt need the feature gate TaintTolerationComparisonOperators"
+		return field.ErrorList{e}
+	}
+	var errs field.ErrorList
+	if !isCanonical(t.Value) {
+		errs = append(errs, field.Invalid(p.Child("value"), t.Value, "Gt and Lt need a decimal integer in canonical form: no leading zero and no plus sign"))
+	}
+	if _, err := strconv.ParseInt(t.Value, 10, 64); err != nil {
+		errs = append(errs, field.Invalid(p.Child("value"), t.Value, "Gt and Lt need an integer that fits 64 bits"))
+	}
+	return errs
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tolerate.example/tolerate/internal/kinds"
+	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/patch"
+)
+
+type fileFinding struct {
+	File string `json:"file"`
+	patch.Finding
+}
+
+func (f fileFinding) String() string {
+	return fmt.Sprintf("%s:%d:%d: %s: %s: %s: %s [%s]", f.File, f.Line, f.Column, f.Severity, f.Target, f.Field, f.Message, f.Code)
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	output, strict := "text", false
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Give the API server's verdict on the placements in manifests",
+		Long: `Give the API server's verdict on the placements and taints in manifests, and warn of
+likely mistakes. The exit status is 1 if there is an error, or with --strict a warning.`,
+		Example: `  tolerate check manifests/
+  helm template ./chart | tolerate check --strict -o json`,
+		RunE: func(_ *cobra.Command, paths []string) error {
+			all := []fileFinding{}
+			err := a.eachFile(paths, func(in input) error {
+				findings, err := patch.Check(in.text, a.features)
+				for _, f := range findings {
+					all = append(all, fileFinding{displayName(in.path), f})
+				}
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			var text bytes.Buffer
+			var verdict error
+			for _, f := range all {
+				if text.WriteString(f.String() + "\n"); strict || f.Severity == patch.SeverityError {
+					verdict = errNo
+				}
+			}
+			if output == "json" {
+				return cmp.Or(jsonEncoder(a.stdout).Encode(all), verdict)
+			}
+			return cmp.Or(a.print(text.Bytes()), verdict)
+		},
+	}
+	choose(cmd, &output, "output", "o", "what to print", "text", "json")
+	cmd.Flags().BoolVar(&strict, "strict", false, "exit with 1 for warnings too")
+	return cmd
+}
+
+func jsonEncoder(w io.Writer) *json.Encoder {
+	e := json.NewEncoder(w)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", "  ")
+	return e
+}
+
+// nameUnknownKinds warns of the objects that were passed over, but seem to hold
+// a pod spec. A target with a kind has said what is meant.
+func (a *app) nameUnknownKinds(in input, targets []patch.Target) {
+	if len(targets) > 0 && (targets[0].Kind != "" || targets[0].Path != nil) || !mayHaveCustomKind(in.text) {
+		return
+	}
+	findings, _ := patch.Check(in.text, a.features) // it has been read once already
+	for _, f := range findings {
+		if f.Code == wellknown.UnknownKind && (len(targets) == 0 || targets[0].Name == "" || targets[0].Name == f.Target.Name) {
+			a.note("%s", fileFinding{displayName(in.path), f})
+		}
+	}
+}
+
+// mayHaveCustomKind spares a stream of built-in kinds a second reading.
+func mayHaveCustomKind(text []byte) bool {
+	if bytes.IndexByte(text, 0) >= 0 {
+		return true // UTF-16
+	}
+	for {
+		_, rest, found := bytes.Cut(text, []byte("apiVersion"))
+		if !found {
+			return false
+		}
+		text = bytes.TrimLeft(rest, "\"': \t")
+		version, _, slash := strings.Cut(string(text[:max(0, bytes.IndexAny(text, "\"', \t\r\n}"))]), "/")
+		if !slash && version != "v1" || !kinds.IsBuiltinGroup(version+"/") {
+			return true
+		}
+	}
+}

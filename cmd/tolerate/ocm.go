@@ -1,0 +1,107 @@
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"tolerate.example/tolerate/internal/shell"
+	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/patch/ocm"
+)
+
+func (a *app) ocmCommand() *cobra.Command {
+	var placement placementFlags
+	var options ocm.Options
+	output := "script"
+	cmd := &cobra.Command{
+		Use:   "ocm PLACEMENT -n NAMESPACE [PATH...]",
+		Short: "Place Open Cluster Management's klusterlet and its add-ons",
+		Long: `Print the kubectl commands that place Open Cluster Management's klusterlet and its add-ons.
+
+The PATHs hold the current objects: the add-ons to place, and optionally the
+Klusterlet, the AddOnDeploymentConfig and ACM's ManagedClusters, whose settings
+are then kept. The script reads MANAGED_CONTEXT and HUB_CONTEXT, which name
+kubectl contexts, and on ACM annotates the ManagedCluster named by ACM_CLUSTER.`,
+		Example: `  kubectl --context hub get clustermanagementaddons -o yaml > addons.yaml
+  tolerate ocm -t node-role.kubernetes.io/infra:NoSchedule --node-selector node-role.kubernetes.io/infra= \
+    -n open-cluster-management-hub addons.yaml > place.sh
+  HUB_CONTEXT=hub MANAGED_CONTEXT=cluster1 sh place.sh`,
+		RunE: func(_ *cobra.Command, paths []string) error {
+			p, err := placement.readToAdd(a, "")
+			if err != nil {
+				return err
+			}
+			var current []runtime.Object
+			if len(paths) > 0 {
+				err = a.eachObject(paths, func(m tree.Manifest) error {
+					current = append(current, unstructuredOf(m))
+					return nil
+				})
+			}
+			if err != nil {
+				return err
+			}
+			plan, err := ocm.Place(p, options, current...)
+			if err != nil {
+				return err
+			}
+			for _, w := range plan.Warnings {
+				a.note("warning: %s", w)
+			}
+			if output == "json" {
+				return jsonEncoder(a.stdout).Encode(plan)
+			}
+			text, err := script(plan)
+			if err != nil {
+				return err
+			}
+			return a.print([]byte(text))
+		},
+	}
+	placement.register(cmd)
+	cmd.Flags().StringVarP(&options.Namespace, "namespace", "n", "", "the AddOnDeploymentConfig's namespace on the hub")
+	cmd.Flags().StringVar(&options.Name, "name", "", "the AddOnDeploymentConfig's name (default tolerate-placement)")
+	cmd.Flags().StringVar(&options.APIVersion, "api-version", "", "the AddOnDeploymentConfig's API version (default addon.open-cluster-management.io/v1alpha1)")
+	cmd.Flags().StringVar(&options.InstallNamespace, "install-namespace", "", "move the add-ons' agents to this namespace; by default they stay")
+	choose(cmd, &output, "output", "o", "what to print", "script", "json")
+	return cmd
+}
+
+func script(plan *ocm.Plan) (string, error) {
+	const (
+		managed = `kubectl ${MANAGED_CONTEXT:+--context "$MANAGED_CONTEXT"}`
+		hub     = `kubectl ${HUB_CONTEXT:+--context "$HUB_CONTEXT"}`
+	)
+	lines := []string{"#!/bin/sh", "set -e", "", "# On the managed cluster"}
+	patches := func(kubectl string, patches []ocm.Patch) {
+		for _, p := range patches {
+			command := kubectl + " patch --type merge -p " + shell.Quote(string(p.Body))
+			if p.Target.Namespace != "" {
+				command += " -n " + shell.Quote(p.Target.Namespace)
+			}
+			group, version, _ := strings.Cut(p.Target.APIVersion, "/")
+			lines = append(lines, command+" -- "+shell.Quote(p.Target.Kind+"."+version+"."+group)+" "+shell.Quote(p.Target.Name))
+		}
+	}
+	patches(managed, plan.Klusterlet)
+	lines = append(lines, "", "# On the hub")
+	if plan.Config != nil {
+		config, err := json.Marshal(plan.Config)
+		if err != nil {
+			return "", err
+		}
+		lines = append(lines, "printf '%s' "+shell.Quote(string(config))+" | "+hub+" apply -f -")
+	}
+	patches(hub, plan.Hub)
+
+	annotate := `[ -z "$ACM_CLUSTER" ] || ` + hub + ` annotate --overwrite managedcluster "$ACM_CLUSTER"`
+	for _, key := range slices.Sorted(maps.Keys(plan.Annotations)) {
+		annotate += " " + shell.Quote(key+"="+plan.Annotations[key])
+	}
+	return strings.Join(append(lines, "", "# On ACM, which rewrites the Klusterlet from these annotations", annotate, ""), "\n"), nil
+}

@@ -1,0 +1,47 @@
+package controller
+
+import (
+	"encoding/json"
+	"log"
+	"net/http"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"tolerate.example/tolerate/patch"
+)
+
+// Webhook returns a mutating admission handler that adds the placement to the
+// Pods, or other workloads, that it is sent.
+func Webhook(want patch.Placement) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var review admissionv1.AdmissionReview
+		if err := json.NewDecoder(r.Body).Decode(&review); err != nil || review.Request == nil {
+			http.Error(w, "expected an AdmissionReview", http.StatusBadRequest)
+			return
+		}
+		review.Request, review.Response = nil, admit(review.Request, want)
+		if err := json.NewEncoder(w).Encode(review); err != nil {
+			log.Print(err)
+		}
+	})
+}
+
+func admit(request *admissionv1.AdmissionRequest, want patch.Placement) *admissionv1.AdmissionResponse {
+	response := &admissionv1.AdmissionResponse{UID: request.UID, Allowed: true}
+	var obj unstructured.Unstructured
+	err := obj.UnmarshalJSON(request.Object.Raw)
+	if err == nil {
+		// The patch applies to this very request, so there is nothing to lock.
+		response.Patch, err = patch.Diff(&obj, patch.Add(want), types.JSONPatchType, &patch.Options{NoLock: true})
+	}
+	if err != nil {
+		response.Allowed, response.Result = false, &metav1.Status{Message: err.Error()}
+	} else if response.Patch != nil {
+		patchType := admissionv1.PatchTypeJSONPatch
+		response.PatchType = &patchType
+	}
+	return response
+}

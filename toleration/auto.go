@@ -14,9 +14,6 @@ import (
 // compact items and fields.
 func (p *parser) detect(s string) Syntax {
 	text := source.Word{Text: s}
-	if isOneWord(s) {
-		return Auto
-	}
 	first := firstLine(text)
 	switch {
 	case tree.Opens(first.Text):
@@ -35,16 +32,6 @@ func (p *parser) detect(s string) Syntax {
 		}
 	}
 	return Auto
-}
-
-// isOneWord is a short cut for a flag value that no other notation could claim.
-func isOneWord(s string) bool {
-	for i := range len(s) {
-		if s[i] <= ' ' || s[i] == '[' || s[i] == '{' {
-			return false
-		}
-	}
-	return !strings.HasSuffix(s, ":") && !strings.HasPrefix(s, "-")
 }
 
 // firstLine returns the first line that is neither blank nor a comment.

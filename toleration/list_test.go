@@ -175,28 +175,20 @@ func FuzzAlgebra(f *testing.F) {
 }
 
 func BenchmarkParseCompact(b *testing.B) {
-	b.Run("Parse", func(b *testing.B) {
-		for b.Loop() {
-			toleration.MustParse("example.com/pool=batch:NoSchedule")
-		}
-	})
-	b.Run("name checks", func(b *testing.B) {
-		for b.Loop() {
-			validation.IsQualifiedName("example.com/pool")
-			validation.IsValidLabelValue("batch")
-		}
-	})
-	b.Run("Parse short", func(b *testing.B) {
-		for b.Loop() {
-			toleration.MustParse("pool=batch:NoSchedule")
-		}
-	})
-	b.Run("name checks short", func(b *testing.B) {
-		for b.Loop() {
-			validation.IsQualifiedName("pool")
-			validation.IsValidLabelValue("batch")
-		}
-	})
+	for _, c := range [][2]string{{"pool", "batch"}, {"example.com/pool", "batch"}, {"a.b", "1.2"}} {
+		text := c[0] + "=" + c[1] + ":NoSchedule"
+		b.Run(c[0]+"/Parse", func(b *testing.B) {
+			for b.Loop() {
+				toleration.MustParse(text)
+			}
+		})
+		b.Run(c[0]+"/name checks", func(b *testing.B) {
+			for b.Loop() {
+				validation.IsQualifiedName(c[0])
+				validation.IsValidLabelValue(c[1])
+			}
+		})
+	}
 }
 
 func BenchmarkList(b *testing.B) {

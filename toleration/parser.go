@@ -28,6 +28,22 @@ func (p *parser) noun() string {
 func (p *parser) count() int { return len(p.list) + len(p.taints) }
 
 func (p *parser) run(s Syntax, raw string) error {
+	// One plain compact item is the commonest input by far, and needs none of
+	// the passes of read, unless it is refused and they must say where.
+	if item := (source.Word{Text: raw}); (s == Auto || s == Compact) && isPlainItem(raw) && p.fieldIndex(item) < 0 {
+		if p.compactItem(item, s == Auto && !p.forTaints) == nil {
+			return nil
+		}
+		clear(p.seen)
+	}
+	// The table of notations makes a parser escape to the heap, so give it a copy.
+	general := *p
+	err := general.read(s, raw)
+	*p = general
+	return err
+}
+
+func (p *parser) read(s Syntax, raw string) error {
 	n, err := s.notation()
 	if err != nil {
 		return err
@@ -53,6 +69,17 @@ func (p *parser) run(s Syntax, raw string) error {
 		return (*ParseError)(f.Locate(fault))
 	}
 	return nil
+}
+
+// isPlainItem reports whether s has only the characters of a compact item with
+// "=" or no sign, and so nothing to clean, to split or to mistake for YAML.
+func isPlainItem(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; (c < 'a' || c > 'z') && (c < '-' || c > ':') && (c < 'A' || c > 'Z') && c != '=' && c != '_' {
+			return false
+		}
+	}
+	return s != "" && len(s) < source.MaxText && s[len(s)-1] != ':'
 }
 
 func (p *parser) add(e *entry) *source.Error {

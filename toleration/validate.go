@@ -108,20 +108,31 @@ func (seen taintSet) admit(t corev1.Taint, p *field.Path) field.ErrorList {
 
 // validateKey builds the path only for an error, since parsing runs through here.
 func validateKey(key string, p *field.Path) field.ErrorList {
-	if len(validation.IsQualifiedName(key)) == 0 {
+	if isSimpleWord(key) || len(validation.IsQualifiedName(key)) == 0 {
 		return nil
 	}
 	return metav1validation.ValidateLabelName(key, p.Child("key"))
 }
 
 func validateValue(value string, p *field.Path, child string) field.ErrorList {
-	if value == "" {
+	if value == "" || isSimpleWord(value) {
 		return nil
 	}
 	if msgs := validation.IsValidLabelValue(value); len(msgs) > 0 {
 		return field.ErrorList{field.Invalid(p.Child(child), value, strings.Join(msgs, ";"))}
 	}
 	return nil
+}
+
+// isSimpleWord spares a short word of letters, digits and inner hyphens, which
+// is plainly valid, the regular expressions. They alone refuse anything.
+func isSimpleWord(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; (c|0x20 < 'a' || c|0x20 > 'z') && (c < '0' || c > '9') && (c != '-' || i == 0 || i == len(s)-1) {
+			return false
+		}
+	}
+	return s != "" && len(s) <= validation.LabelValueMaxLength
 }
 
 func validateEffect(e Effect, p *field.Path) field.ErrorList {

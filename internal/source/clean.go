@@ -23,9 +23,6 @@ func Clean(raw string) (File, *Error) {
 	if len(raw) > MaxText {
 		return File{}, tooLong("1 MiB")
 	}
-	if isTidy(raw) {
-		return File{Text: raw, decoded: raw}, nil
-	}
 	f, err := Decode(raw)
 	if err != nil {
 		return f, err
@@ -33,16 +30,6 @@ func Clean(raw string) (File, *Error) {
 	f.Text, f.skipped = unquote(strings.Map(plainSpace, f.Text))
 	f.Text = blankMargins(f.Text)
 	return f, nil
-}
-
-// isTidy spares the commonest input, one short flag value, all the passes.
-func isTidy(s string) bool {
-	for i := range len(s) {
-		if s[i] <= '\'' || s[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return s != "..."
 }
 
 func plainSpace(r rune) rune {

@@ -51,14 +51,16 @@ func (w Word) From(i int) Word { return w.Slice(i, len(w.Text)) }
 func (w Word) Trim() Word { return w.From(0) }
 
 // Cut splits w at the first of the given bytes, and trims both sides. The
-// separator is zero if there is none.
+// separator is zero if there is none. Separators come before "@" in ASCII, so
+// that a set of them fits one word.
 func (w Word) Cut(separators string) (before Word, separator byte, after Word) {
-	// For short words and few separators this beats strings.IndexAny.
+	var set uint64
+	for i := range len(separators) {
+		set |= 1 << separators[i]
+	}
 	for i := range len(w.Text) {
-		for j := range len(separators) {
-			if w.Text[i] == separators[j] {
-				return w.Slice(0, i), w.Text[i], w.From(i + 1)
-			}
+		if c := w.Text[i]; c < '@' && set>>c&1 != 0 {
+			return w.Slice(0, i), c, w.From(i + 1)
 		}
 	}
 	return w.Trim(), 0, Word{At: w.End()}

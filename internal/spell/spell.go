@@ -6,12 +6,7 @@ import "strings"
 // Find returns the word that s spells, ignoring letter case and underscores.
 func Find[W ~string](s string, words []W) (W, bool) {
 	for _, w := range words {
-		if string(w) == s {
-			return w, true
-		}
-	}
-	for _, w := range words {
-		if same(s, string(w)) {
+		if len(s) >= len(w) && len(w) > 0 && s[0]|0x20 == w[0]|0x20 && (s == string(w) || same(s, string(w))) {
 			return w, true
 		}
 	}

@@ -34,9 +34,9 @@ func remove(s string) patch.Change { return patch.Remove(placement(s)) }
 
 const podHead = "apiVersion: v1\nkind: Pod\n"
 
-func edit(t *testing.T, src string, c patch.Change, ts ...patch.Target) string {
+func edit(t *testing.T, src string, c patch.Change) string {
 	t.Helper()
-	out, changed, err := patch.EditYAML([]byte(src), c, ts...)
+	out, changed, err := patch.EditYAML([]byte(src), c)
 	require.NoError(t, err, src)
 	require.Equal(t, string(out) != src, len(changed) > 0)
 	return string(out)

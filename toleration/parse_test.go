@@ -24,13 +24,13 @@ func requireEqual(t *testing.T, want, got toleration.List) {
 	require.True(t, want.Equal(got), "want %v, got %v", want, got)
 }
 
-func parseError(t *testing.T, err error) *toleration.ParseError {
+func parseError(t *testing.T, err error) toleration.ParseError {
 	t.Helper()
 	var e *toleration.ParseError
 	require.ErrorAs(t, err, &e)
 	require.Positive(t, e.Line)
 	require.Positive(t, e.Column)
-	return e
+	return *e
 }
 
 func TestNotationCases(t *testing.T) {

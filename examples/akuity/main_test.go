@@ -13,31 +13,35 @@ func Example() {
 	//       kustomization = yamlencode({
 	//         apiVersion = "kustomize.config.k8s.io/v1beta1"
 	//         kind       = "Kustomization"
-	//         patches = [{
-	//           target = {
-	//             group = "apps"
-	//             kind  = "Deployment"
-	//           }
-	//           patch = yamlencode({
-	//             apiVersion = "apps/v1"
-	//             kind       = "Deployment"
-	//             metadata = {
-	//               name = "tolerate-placement"
+	//         patches = [
+	//           {
+	//             target = {
+	//               group = "apps"
+	//               kind  = "Deployment"
 	//             }
-	//             spec = {
-	//               template = {
-	//                 spec = {
-	//                   tolerations = [{
-	//                     key      = "workload"
-	//                     operator = "Equal"
-	//                     value    = "akpsystem"
-	//                     effect   = "NoSchedule"
-	//                   }]
+	//             patch = yamlencode({
+	//               apiVersion = "apps/v1"
+	//               kind       = "Deployment"
+	//               metadata = {
+	//                 name = "tolerate-placement"
+	//               }
+	//               spec = {
+	//                 template = {
+	//                   spec = {
+	//                     tolerations = [
+	//                       {
+	//                         key      = "workload"
+	//                         operator = "Equal"
+	//                         value    = "akpsystem"
+	//                         effect   = "NoSchedule"
+	//                       },
+	//                     ]
+	//                   }
 	//                 }
 	//               }
-	//             }
-	//           })
-	//         }]
+	//             })
+	//           },
+	//         ]
 	//       })
 	//     }
 	//   }
@@ -53,31 +57,35 @@ func Example() {
 	//       kustomization = yamlencode({
 	//         apiVersion = "kustomize.config.k8s.io/v1beta1"
 	//         kind       = "Kustomization"
-	//         patches = [{
-	//           target = {
-	//             group = "apps"
-	//             kind  = "Deployment"
-	//           }
-	//           patch = yamlencode({
-	//             apiVersion = "apps/v1"
-	//             kind       = "Deployment"
-	//             metadata = {
-	//               name = "tolerate-placement"
+	//         patches = [
+	//           {
+	//             target = {
+	//               group = "apps"
+	//               kind  = "Deployment"
 	//             }
-	//             spec = {
-	//               template = {
-	//                 spec = {
-	//                   tolerations = [{
-	//                     key      = "workload"
-	//                     operator = "Equal"
-	//                     value    = "akpsystem"
-	//                     effect   = "NoSchedule"
-	//                   }]
+	//             patch = yamlencode({
+	//               apiVersion = "apps/v1"
+	//               kind       = "Deployment"
+	//               metadata = {
+	//                 name = "tolerate-placement"
+	//               }
+	//               spec = {
+	//                 template = {
+	//                   spec = {
+	//                     tolerations = [
+	//                       {
+	//                         key      = "workload"
+	//                         operator = "Equal"
+	//                         value    = "akpsystem"
+	//                         effect   = "NoSchedule"
+	//                       },
+	//                     ]
+	//                   }
 	//                 }
 	//               }
-	//             }
-	//           })
-	//         }]
+	//             })
+	//           },
+	//         ]
 	//       })
 	//     }
 	//   }

@@ -64,11 +64,11 @@ func hclValue(n *Node, indent string) string {
 	case Text:
 		return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(Quote(n.Text))
 	case Array:
-		var items []string
+		lines := []string{"["}
 		for _, item := range n.Kids {
-			items = append(items, hclValue(item, indent))
+			lines = append(lines, "  "+hclValue(item, indent+"  ")+",")
 		}
-		return "[" + strings.Join(items, ", ") + "]"
+		return strings.Join(append(lines, "]"), "\n"+indent)
 	case Object:
 		text := "{}"
 		if len(n.Kids) > 0 {

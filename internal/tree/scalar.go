@@ -91,6 +91,10 @@ func (n *Node) resolve() (Type, string) {
 	if i, err := strconv.ParseInt(digits, 0, 64); err == nil {
 		return Number, strconv.FormatInt(i, 10)
 	}
+	// Kubernetes' library takes a sign after the "0b" too.
+	if i, err := strconv.ParseInt(strings.TrimPrefix(digits, "0b"), 2, 64); err == nil {
+		return Number, strconv.FormatInt(i, 10)
+	}
 	if u, err := strconv.ParseUint(digits, 0, 64); err == nil {
 		return Number, strconv.FormatUint(u, 10)
 	}

@@ -178,7 +178,7 @@ func (g *Generator) term() (t corev1.NodeSelectorTerm) {
 	}
 	if g.oneIn(6) {
 		r := corev1.NodeSelectorRequirement{Key: "metadata.name", Operator: pick(g, corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn), Values: []string{g.nodeName()}}
-		if g.slips() || g.slips() {
+		if g.NearlyValid && g.oneIn(4) {
 			r = g.expression()
 			r.Key = pick(g, r.Key, "metadata.name")
 		}

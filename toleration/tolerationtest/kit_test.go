@@ -51,8 +51,10 @@ func TestWrongFunctionsAreCaught(t *testing.T) {
 		"but want [":    func(string) ([]corev1.Toleration, error) { return nil, nil },
 		"got the error": func(string) ([]corev1.Toleration, error) { return nil, errors.New("no") },
 		"but want an error": func(s string) ([]corev1.Toleration, error) {
-			l, _ := toleration.ParseList(s)
-			return l, nil
+			if s == "all" {
+				return nil, nil
+			}
+			return toleration.ParseList(s)
 		},
 	} {
 		require.ErrorContains(t, tolerationtest.TestParser(toleration.Auto, parse), want)

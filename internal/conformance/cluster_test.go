@@ -1,0 +1,178 @@
+package conformance
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"tolerate.example/tolerate/toleration"
+)
+
+// One control plane on loopback serves all the tests, which take turns. It has
+// no kubelet, and adds no default tolerations, so a Pod is what was sent.
+var plane struct {
+	env       *envtest.Environment
+	scheduler *exec.Cmd
+	client    client.Client
+	names     atomic.Int64
+}
+
+func startCluster(t testing.TB) {
+	log.SetLogger(logr.Discard())
+	env := &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute}
+	env.ControlPlane.Etcd = &envtest.Etcd{Path: need(t, "etcd")}
+	env.ControlPlane.KubectlPath = need(t, "kubectl")
+	server := env.ControlPlane.GetAPIServer()
+	server.Path, server.SecureServing.Address = need(t, "kube-apiserver"), "127.0.0.1"
+	server.Configure().
+		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").
+		Set("enable-admission-plugins", "PodTolerationRestriction,PodNodeSelector").
+		Set("disable-admission-plugins", "ServiceAccount,TaintNodesByCondition,DefaultTolerationSeconds")
+	scheduler := exec.Command(need(t, "kube-scheduler"), "--kubeconfig", os.Getenv("KUBECONFIG"), "--leader-elect=false", "--secure-port=0")
+
+	config, err := env.Start()
+	require.NoError(t, err)
+	plane.env = env
+	require.NoError(t, os.WriteFile(os.Getenv("KUBECONFIG"), env.KubeConfig, 0o600))
+	require.NoError(t, scheduler.Start())
+	plane.scheduler = scheduler
+	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	plane.client, err = client.New(config, client.Options{})
+	require.NoError(t, err)
+}
+
+func stopCluster() error {
+	if plane.scheduler != nil {
+		stop(plane.scheduler)
+	}
+	if plane.env == nil {
+		return nil
+	}
+	return plane.env.Stop()
+}
+
+func stop(cmd *exec.Cmd) {
+	_ = cmd.Process.Kill()
+	_ = cmd.Wait() // it reports the kill
+}
+
+// cluster is the control plane, with a namespace for one test.
+type cluster struct {
+	folder
+	client.Client
+	ctx       context.Context
+	namespace string
+}
+
+func unique(prefix string) string { return fmt.Sprint(prefix, plane.names.Add(1)) }
+
+func newCluster(t testing.TB) cluster {
+	if plane.env == nil {
+		startCluster(t)
+	}
+	c := cluster{newFolder(t, nil), plane.client, context.Background(), unique("test-")}
+	c.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.namespace}})
+	t.Cleanup(func() {
+		c.deletePods()
+		require.NoError(t, c.DeleteAllOf(c.ctx, &corev1.Node{}))
+	})
+	return c
+}
+
+func (c cluster) create(obj client.Object) {
+	c.Helper()
+	require.NoError(c, c.Create(c.ctx, obj))
+}
+
+func (c cluster) refresh(obj client.Object) {
+	c.Helper()
+	require.NoError(c, c.Get(c.ctx, client.ObjectKeyFromObject(obj), obj))
+}
+
+func (c cluster) deletePods() {
+	require.NoError(c, c.DeleteAllOf(c.ctx, &corev1.Pod{}, client.InNamespace(c.namespace), client.GracePeriodSeconds(0)))
+}
+
+func (c cluster) meta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: c.namespace, Name: name}
+}
+
+func (c cluster) kubectl(stdin string, args ...string) string {
+	c.Helper()
+	return c.pipe(stdin, append([]string{"kubectl", "-n", c.namespace}, args...)...)
+}
+
+func (c cluster) waitFor(what string, done func() bool) {
+	c.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
+		require.True(c, time.Now().Before(deadline), "gave up waiting for %s", what)
+	}
+}
+
+func newNode(t testing.TB, name, taints string, labels map[string]string) *corev1.Node {
+	parsed, err := toleration.ParseTaints(taints)
+	require.NoError(t, err)
+	return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}, Spec: corev1.NodeSpec{Taints: parsed}}
+}
+
+func container() []corev1.Container {
+	return []corev1.Container{{Name: "main", Image: "example.com/main"}}
+}
+
+// reserve makes node the only one with room for spec, by a resource of its own.
+func reserve(node *corev1.Node, spec *corev1.PodSpec) {
+	only := corev1.ResourceList{corev1.ResourceName("example.com/" + node.Name): resource.MustParse("1")}
+	spec.Containers = container()
+	spec.Containers[0].Resources.Limits = only
+	node.Status.Allocatable = only.DeepCopy()
+	node.Status.Allocatable[corev1.ResourcePods] = resource.MustParse("1")
+}
+
+// addNodes returns once the scheduler knows of the nodes, and has forgotten those
+// of earlier tests. It learns in order, so a pod on a last node shows that.
+func (c cluster) addNodes(nodes ...*corev1.Node) {
+	c.Helper()
+	last, pod := newNode(c, unique("last-"), "last:NoSchedule", nil), corev1.PodSpec{Tolerations: toleration.MustParseList("last")}
+	reserve(last, &pod)
+	for _, node := range append(nodes, last) {
+		if node.Status.Allocatable == nil {
+			node.Status.Allocatable = corev1.ResourceList{"cpu": resource.MustParse("64"), "memory": resource.MustParse("64Gi"), "pods": resource.MustParse("100")}
+		}
+		c.create(node)
+	}
+	c.bound(c.newPod(pod))
+}
+
+func (c cluster) newPod(spec corev1.PodSpec) *corev1.Pod {
+	c.Helper()
+	pod := &corev1.Pod{ObjectMeta: c.meta(unique("pod-")), Spec: spec}
+	c.create(pod)
+	return pod
+}
+
+func (c cluster) bound(pod *corev1.Pod) string {
+	c.Helper()
+	c.waitFor(pod.Name+" to be bound", func() bool { c.refresh(pod); return pod.Spec.NodeName != "" })
+	return pod.Spec.NodeName
+}
+
+// decision returns the node that the scheduler chose, or "" if it found none.
+func (c cluster) decision(pod *corev1.Pod) string {
+	c.Helper()
+	c.waitFor("a decision on "+pod.Name, func() bool { c.refresh(pod); return pod.Spec.NodeName != "" || len(pod.Status.Conditions) > 0 })
+	return pod.Spec.NodeName
+}

@@ -1,0 +1,131 @@
+package conformance
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// In the manual, "go" blocks are compiled, "sh" blocks must succeed, and
+// "console" blocks must print what they show. "bash" blocks are for working on
+// this repository, and would run these tests again.
+var fence = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
+
+func eachPage(t *testing.T, visit func(t *testing.T, blocks [][]string)) {
+	for _, page := range append(must(filepath.Glob(root+"/docs/*.md")), root+"/README.md", root+"/CONTRIBUTING.md") {
+		t.Run(filepath.Base(page), func(t *testing.T) { visit(t, fence.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1)) })
+	}
+}
+
+// What a snippet may take for granted.
+const snippetHeader = `package snippets
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"MODULE/match"
+	"MODULE/nodeselector"
+	"MODULE/patch"
+	"MODULE/toleration"
+	"MODULE/toleration/tolerationtest"
+)
+
+var (
+	t          *testing.T
+	ctx        context.Context
+	c          client.Client
+	deployment *appsv1.Deployment
+	pod        *corev1.Pod
+	node       *corev1.Node
+	spec       corev1.PodSpec
+	myMatcher  func([]corev1.Toleration, []corev1.Taint) bool
+)
+
+var _ = []any{flag.Var, fmt.Sprint, cmp.Diff, types.JSONPatchType, field.NewPath, match.Pin, nodeselector.And, patch.Add, toleration.For, tolerationtest.Seeds}
+`
+
+func TestDocsCompile(t *testing.T) {
+	code, count := strings.ReplaceAll(snippetHeader, "MODULE", modulePath), 0
+	eachPage(t, func(_ *testing.T, blocks [][]string) {
+		for _, block := range blocks {
+			if block[1] == "go" {
+				code, count = code+fmt.Sprintf("\nfunc _() error {\n%s\nreturn nil\n}\n", block[2]), count+1
+			}
+		}
+	})
+	require.Positive(t, count)
+	f := newFolder(t, map[string]string{"snippets.go": code})
+	f.write("overlay.json", string(must(json.Marshal(map[string]map[string]string{"Replace": {"testdata/snippets/snippets.go": f.dir + "/snippets.go"}}))))
+	folder{TB: t}.run("go build -overlay", f.dir+"/overlay.json", "./testdata/snippets")
+}
+
+func TestDocsRun(t *testing.T) {
+	need(t, "tolerate")
+	need(t, "helm")
+	eachPage(t, func(t *testing.T, blocks [][]string) {
+		if !slices.ContainsFunc(blocks, func(block []string) bool { return block[1] == "sh" || block[1] == "console" }) {
+			return
+		}
+		c := docsCluster(t)
+		for _, block := range blocks {
+			switch block[1] {
+			case "sh":
+				// The README's commands are run in a clone, and the import goes beside one.
+				c.run("sh -ec", strings.NewReplacer("go run ./cmd/tolerate", "go run -C '"+root+"' ./cmd/tolerate", "../tolerate", root).Replace(block[2]))
+			case "console":
+				for step := range strings.SplitSeq(strings.TrimPrefix(block[2], "$ "), "\n$ ") {
+					command, want, _ := strings.Cut(step, "\n")
+					got, _, _ := c.try("", "sh", "-c", "exec 2>&1; "+command)
+					require.Equal(t, strings.TrimSpace(want), strings.TrimSpace(got), command)
+				}
+			}
+		}
+	})
+}
+
+// docsCluster has the files and objects that the manual speaks of.
+func docsCluster(t *testing.T) cluster {
+	c := newCluster(t)
+	c.installOCM()
+	c.create(newNode(t, "batch-1", "pool=batch:NoSchedule,gpu=a100:NoSchedule", map[string]string{"pool": "batch"}))
+	c.create(newNode(t, "web-1", "", map[string]string{"pool": "web"}))
+	c.pipe(`---
+{apiVersion: v1, kind: Namespace, metadata: {name: open-cluster-management-hub}}
+---
+{apiVersion: operator.open-cluster-management.io/v1, kind: Klusterlet, metadata: {name: klusterlet}}
+---
+{apiVersion: addon.open-cluster-management.io/v1alpha1, kind: ClusterManagementAddOn, metadata: {name: cluster-proxy}, spec: {}}
+`, "kubectl", "apply", "-f", "-")
+	c.pipe(deploymentYAML("coredns", ""), "kubectl", "apply", "-n", "kube-system", "-f", "-")
+	t.Cleanup(func() { c.run("kubectl delete klusterlets,clustermanagementaddons --all") })
+
+	c.write("kubeconfig", string(plane.env.KubeConfig))
+	c.env = []string{"KUBECONFIG=" + filepath.Join(c.dir, "kubeconfig"), "HELM_DATA_HOME=" + filepath.Join(c.dir, "helm")}
+	for _, name := range []string{"hub", "cluster1"} {
+		c.run("kubectl config set-context --cluster envtest --user envtest", name)
+	}
+	c.write("manifests/report.yaml", deploymentYAML("report", "nodeSelector: {pool: batch}"))
+	c.write("flux-system/gotk-components.yaml", deploymentYAML("source-controller", ""))
+	c.write("flux-system/kustomization.yaml", "resources: [gotk-components.yaml]\n")
+	c.write("go.mod", "module example.com/yours\n\ngo 1.24.0\n")
+	c.write("main.go", "package main\n\nimport _ \""+modulePath+"/toleration\"\n\nfunc main() {}\n")
+	require.NoError(t, os.CopyFS(filepath.Join(c.dir, "chart"), os.DirFS("testdata/chart")))
+	return c
+}

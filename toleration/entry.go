@@ -104,7 +104,7 @@ func (e *entry) toleration() (t Toleration, err *source.Error) {
 }
 
 func vocabulary[W ~string](w source.Word, noun string, words []W) (W, *source.Error) {
-	known, ok := spell.Find(w.Text, words)
+	known, ok := spell.Find(w.Trim().Text, words)
 	if ok || w.Text == "" {
 		return known, nil
 	}

@@ -64,27 +64,34 @@ func unquote(s string) (text string, skipped int) {
 	return inner, w.At + 1
 }
 
-// blankMargins blanks "..." lines, which mark a cut, and a margin of tabs that
-// all lines share.
+// IsWrapping reports whether a line is a Markdown fence or a "//" comment.
+func IsWrapping(line string) bool {
+	language, fence := strings.CutPrefix(line, "```")
+	return fence && strings.TrimFunc(language, unicode.IsLetter) == "" || strings.HasPrefix(line, "// ")
+}
+
+// blankMargins blanks the wrapping of a snippet, "..." lines, which mark a cut,
+// and a margin of tabs that all lines share.
 func blankMargins(s string) string {
-	if !strings.Contains(s, "...") && !strings.Contains(s, "\t") {
-		return s
-	}
-	out, margin := []byte(s), len(s)
+	isNoise := func(line Word) bool { return line.Text == "..." || IsWrapping(line.Text) }
+	margin := len(s)
 	for line := range (Word{Text: s}).Split(Breaks) {
-		if line.Text == "..." {
-			copy(out[line.At:], "   ")
-		} else {
+		if !isNoise(line) {
 			margin = min(margin, line.At-LineStart(s, line.At))
 		}
 	}
+	var b strings.Builder
+	copied := 0
 	for line := range (Word{Text: s}).Split(Breaks) {
 		start := LineStart(s, line.At)
-		for i := start; i < min(start+margin, line.At); i++ {
-			out[i] = ' '
+		end := start + margin
+		if isNoise(line) {
+			end = line.End()
 		}
+		b.WriteString(s[copied:start] + strings.Repeat(" ", utf8.RuneCountInString(s[start:end])))
+		copied = end
 	}
-	return string(out)
+	return b.String() + s[copied:]
 }
 
 // BlankComments blanks what follows a "#" that starts a line or follows a

@@ -64,6 +64,8 @@ func (r *yamlReader) explain(err error) *source.Error {
 		switch {
 		case strings.HasPrefix(strings.TrimPrefix(line.Text, "-"), noBreakSpace):
 			return noBreakIndent(line.At)
+		case strings.Contains(line.Text, ":"+noBreakSpace):
+			return noBreakIndent(line.At + strings.Index(line.Text, ":"+noBreakSpace) + 1)
 		case braces == 0, braces > 0 && line.End() >= at && !strings.ContainsAny(line.Text[:braces], `"'#`):
 			return template(line.At + braces)
 		case line.End() >= at && strings.Contains(r.text[start:line.At], "\t"):

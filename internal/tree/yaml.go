@@ -38,6 +38,9 @@ type anchor struct {
 
 // readYAML reads the one document in text[start:]. It is nil if there is none.
 func readYAML(text string, start int) (*Node, *source.Error) {
+	if at := skipGap(text, start); source.IsWrapping(strings.TrimSpace(text[at:source.LineEnd(text, at)])) {
+		return nil, source.Errorf(at, text[at:at+2], `a Markdown fence or a "//" comment is neither YAML nor JSON; delete it`)
+	}
 	r := yamlReader{text: text, start: start, lines: lineStarts(text, start)}
 	doc, err := load(text[start:])
 	if err != nil {

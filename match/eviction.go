@@ -15,8 +15,8 @@ import (
 type Eviction struct {
 	// After counts from when the controller sees the taint. Where the seconds
 	// overflow it saturates, whereas the controller's timer wraps around.
-	After time.Duration
-	Taint corev1.Taint // the one that decides
+	After time.Duration `json:"after"`
+	Taint corev1.Taint  `json:"taint"` // the one that decides
 }
 
 // Evicts reports whether a pod with these tolerations is evicted from a node

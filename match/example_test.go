@@ -57,3 +57,24 @@ func ExampleIndex() {
 	// 1 [web-1]
 	// 2 untolerated taint gpu:NoSchedule
 }
+
+func ExampleEligible() {
+	spot := node("spot-1", "", "spot:PreferNoSchedule")
+	fmt.Println(match.Eligible(&corev1.PodSpec{}, spot))
+	spot.Spec.Unschedulable = true
+	fmt.Println(match.Eligible(&corev1.PodSpec{}, spot))
+	// Output:
+	// true
+	// false
+}
+
+func ExampleWithDaemonSetDefaults() {
+	l := match.WithDaemonSetDefaults(&corev1.PodSpec{})
+	fmt.Println(l.Tolerates(corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: toleration.NoSchedule}))
+	// Output: true
+}
+
+func ExampleTransient() {
+	fmt.Println(match.Transient(corev1.Taint{Key: corev1.TaintNodeDiskPressure}), match.Transient(corev1.Taint{Key: "gpu"}))
+	// Output: true false
+}

@@ -16,6 +16,9 @@ import (
 // Suggest returns the narrowest tolerations to merge into have so that none of
 // the taints blocks: one with Equal for each, sorted, so that the result does
 // not depend on the taints' order. PreferNoSchedule never blocks.
+//
+// Every taint that is given counts, even a [Transient] one. For a taint without
+// a value the result is Equal to "", which Lint, not knowing the taint, queries.
 func Suggest(have toleration.List, taints []corev1.Taint) toleration.List {
 	var ts []toleration.Toleration
 	for _, taint := range have.Untolerated(taints) {

@@ -52,3 +52,9 @@ func ExampleNewFlag() {
 	fmt.Println(spec.NodeSelector)
 	// Output: map[disk:ssd pool:batch]
 }
+
+func ExampleLabels_Intersect() {
+	_, err := nodeselector.MustParse("pool=batch").Intersect(nodeselector.MustParse("pool=web"))
+	fmt.Println(err)
+	// Output: conflicting values: no node has both pool=batch and pool=web
+}

@@ -92,7 +92,7 @@ func isEffect(s string) bool {
 }
 
 func (p *parser) document(text string) *source.Error {
-	value, roots, err := tree.Search(text, "nodeSelector")
+	value, roots, err := tree.Search(text, "nodeSelector", toleration.ErrAmbiguous)
 	if err != nil {
 		return err
 	}

@@ -16,10 +16,12 @@ import (
 
 // Change edits a private copy of the current placement, once for each place
 // that holds one. What it adds must be valid; what was invalid before may stay.
+// Gt and Lt tolerations count as valid here, though a default cluster refuses
+// them: [Placement.Validate] takes a cluster's features.
 type Change func(p *Placement) error
 
-// Add returns a change that merges p's tolerations, sets its selector's keys,
-// narrows the required affinity by its own with [nodeselector.And], and merges
+// Add returns a change that merges p's tolerations, sets its selector's keys
+// over any other values, narrows the required affinity by its own with [nodeselector.And], and merges
 // its preferred terms. What p leaves out is untouched, and a second Add changes
 // nothing.
 func Add(p Placement) Change {

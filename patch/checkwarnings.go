@@ -28,7 +28,7 @@ func (c *checker) warn(s site, p Placement) {
 	// DaemonSet controller adds redundant entries to its Pods.
 	everywhere := owned || c.id.Kind == "DaemonSet" || c.id.Kind == "BroadcastJob"
 	for _, w := range p.Tolerations.Lint() {
-		if expected := everywhere && w.Code == wellknown.ToleratesEverything || owned && w.Code == "redundant"; !expected {
+		if expected := everywhere && w.Code == wellknown.ToleratesEverything || owned && w.Code == wellknown.Redundant; !expected {
 			c.warning(s, []string{tolerationsField, strconv.Itoa(w.Index)}, w.Code, w.Message)
 		}
 	}

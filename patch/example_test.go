@@ -2,6 +2,7 @@ package patch_test
 
 import (
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -121,4 +122,31 @@ func ExampleEditKustomization() {
 	//         operator: Equal
 	//         value: "batch"
 	//         effect: NoSchedule
+}
+
+func ExampleEditKustomizationFrom() {
+	out, _ := patch.EditKustomizationFrom(nil, []byte(manifest), patch.Add(batch))
+	_, body, _ := strings.Cut(string(out), "    spec:\n")
+	fmt.Print(body)
+	// Output:
+	//       tolerations:
+	//       - key: gpu
+	//         operator: Exists
+	//       - key: "pool"
+	//         operator: Equal
+	//         value: "batch"
+	//         effect: NoSchedule
+}
+
+func ExampleRemove() {
+	spec := corev1.PodSpec{Tolerations: toleration.MustParseList("gpu,pool=batch:NoSchedule")}
+	_, _ = patch.EditSpec(&spec, patch.Remove(batch))
+	fmt.Println(toleration.List(spec.Tolerations))
+	// Output: gpu
+}
+
+func ExamplePlacement_Validate() {
+	p := patch.Placement{Tolerations: toleration.MustParseList("tier>5")}
+	fmt.Println(len(p.Validate(nil, toleration.Features{})), len(p.Validate(nil, toleration.Features{ComparisonOperators: true})))
+	// Output: 1 0
 }

@@ -60,12 +60,13 @@ func Formats() []Format {
 }
 
 // Replaces reports whether applying the output discards the tolerations that
-// are already there.
+// are already there. It is true for an unknown format, to be safe.
 func (f Format) Replaces() bool {
 	return !slices.ContainsFunc(renderers, func(r renderer) bool { return r.format == f && r.merges })
 }
 
-// Render prints a valid placement for another tool. It cannot see the current
+// Render prints a placement for another tool, if it is valid with every feature
+// on. It cannot see the current
 // objects, so most formats replace their tolerations; see [Format.Replaces], and
 // prefer [Diff] or [EditYAML] where they apply. Fields that p leaves empty are
 // left out, and so are untouched.
@@ -168,10 +169,14 @@ func given(s kinds.Site, p Placement) ([]part, error) {
 // fill returns root with p at the site.
 func fill(root *tree.Node, s kinds.Site, p Placement) (*tree.Node, error) {
 	set, err := given(s, p)
+	return with(root, set), err
+}
+
+func with(root *tree.Node, set []part) *tree.Node {
 	for _, part := range set {
 		root = root.With(part.path, part.value)
 	}
-	return root, err
+	return root
 }
 
 // header returns the start of a manifest.

@@ -28,11 +28,7 @@ func helmParts(p Placement, ts []Target) (all []part, _ error) {
 
 func renderHelmValues(p Placement, ts []Target) (string, error) {
 	set, err := helmParts(p, ts)
-	values := tree.NewMap()
-	for _, part := range set {
-		values = values.With(part.path, part.value)
-	}
-	return values.YAML(), err
+	return with(tree.NewMap(), set).YAML(), err
 }
 
 // renderHelmArgs uses --set-json, since --set would make a boolean of "true",

@@ -18,18 +18,79 @@ import (
 // "tolerate-placement". An empty src starts a file.
 //
 // The patches replace the workloads' tolerations, as [Kustomize] does. To keep
-// those, use [EditKustomizationFor].
+// those, use [EditKustomizationFrom].
 func EditKustomization(src []byte, p Placement, ts ...Target) ([]byte, error) {
-	var ws []Workload
-	for _, t := range orAny(ts) {
-		ws = append(ws, Workload{Target: t, Placement: p})
+	p, err := p.renderable()
+	if err != nil {
+		return nil, err
 	}
-	return EditKustomizationFor(src, ws)
+	var entries []wantedEntry
+	for _, t := range orAny(ts) {
+		a, err := kustomizeAim(t)
+		if err != nil {
+			return nil, err
+		}
+		set, err := given(a.site, p)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, wantedEntry{a, set})
+	}
+	return editKustomization(src, entries)
 }
 
-// EditKustomizationFor is [EditKustomization] with a placement for each target.
-// Given what [Find] returns after a change, it writes patches that lose nothing.
-func EditKustomizationFor(src []byte, ws []Workload) ([]byte, error) {
+// EditKustomizationFrom is [EditKustomization] for workloads that can be seen.
+// It applies a change to those in manifests that the targets pick, as [EditYAML]
+// would, and writes the difference as a patch for each, so nothing is lost. If
+// a workload needs no patch, the entry of an earlier call is deleted.
+func EditKustomizationFrom(src, manifests []byte, c Change, ts ...Target) ([]byte, error) {
+	var entries []wantedEntry
+	var refusal error
+	_, err := eachPicked(manifests, ts, func(doc manifest, readings []reading) {
+		next, _, fault := revise(doc.root, readings, c)
+		if fault != nil {
+			refusal = cmp.Or(refusal, doc.blame(fault).Err)
+			return
+		}
+		for _, r := range readings {
+			set := differences(r, next)
+			doc.id.Path = r.Path
+			if a, err := kustomizeAim(doc.id); err == nil {
+				entries = append(entries, wantedEntry{a, set})
+			} else if len(set) > 0 {
+				refusal = cmp.Or(refusal, err)
+			}
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("in the manifests: %w", err)
+	}
+	if refusal != nil {
+		return nil, refusal
+	}
+	// A target without a namespace matches in all, so it goes first, to be overridden.
+	slices.SortStableFunc(entries, func(a, b wantedEntry) int { return min(len(a.Namespace), 1) - min(len(b.Namespace), 1) })
+	return editKustomization(src, entries)
+}
+
+// differences returns the merge patch for each field of r that differs in next.
+func differences(r reading, next *tree.Node) (set []part) {
+	for _, p := range parts(r.Site, Placement{}) {
+		path := slices.Concat(r.Path, p.path)
+		if old := r.node.At(p.path...); p.path != nil && !tree.Equal(old, next.At(path...)) {
+			set = append(set, part{p.name, path, mergePatch(old, cmp.Or(next.At(path...), tree.NewNull()))})
+		}
+	}
+	return set
+}
+
+// wantedEntry is what a patch is to set. With nothing to set, there is to be no patch.
+type wantedEntry struct {
+	aim
+	set []part
+}
+
+func editKustomization(src []byte, entries []wantedEntry) ([]byte, error) {
 	s, err := openStream(src)
 	if err != nil {
 		return nil, err
@@ -45,10 +106,7 @@ func EditKustomizationFor(src []byte, ws []Workload) ([]byte, error) {
 	if fault := checkKustomization(root); fault != nil {
 		return nil, located(s.File, fault)
 	}
-	next, err := withEntries(root, ws)
-	if err != nil {
-		return nil, err
-	}
+	next := withEntries(root, entries)
 
 	text := s.Text
 	if doc == nil {
@@ -81,40 +139,35 @@ func checkKustomization(root *tree.Node) *source.Error {
 	return nil
 }
 
-func withEntries(root *tree.Node, ws []Workload) (*tree.Node, error) {
-	ours := map[string]int{}
-	for i, entry := range root.At("patches").Items() {
+func withEntries(root *tree.Node, entries []wantedEntry) *tree.Node {
+	old := root.At("patches")
+	patches, ours, obsolete := old, map[string]int{}, map[*tree.Node]bool{}
+	for i, entry := range old.Items() {
 		if id, ok := entryID(entry); ok {
 			ours[id] = i
 		}
 	}
-	// A target without a namespace matches in all, so it goes first, to be overridden.
-	ws = slices.Clone(ws)
-	slices.SortStableFunc(ws, func(a, b Workload) int {
-		return cmp.Compare(min(len(a.Target.Namespace), 1), min(len(b.Target.Namespace), 1))
-	})
-	for _, w := range ws {
-		p, err := w.Placement.renderable()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", w.Target, err)
-		}
-		a, err := kustomizeAim(w.Target)
-		if err != nil {
-			return nil, err
-		}
-		entry, err := a.patchEntry(p, asText)
-		if err != nil {
-			return nil, err
-		}
-		id, _ := entryID(entry)
-		if i, ok := ours[id]; !ok {
-			ours[id] = len(root.At("patches").Items())
-			root = root.With([]string{"patches"}, root.At("patches").Append(entry))
-		} else if path := []string{"patches", strconv.Itoa(i), "patch"}; !tree.Equal(patchOf(root.At(path[:2]...)), patchOf(entry)) {
-			root = root.With(path, entry.At("patch"))
+	for _, e := range entries {
+		entry := e.patchEntry(e.set, asText)
+		id, _ := entryID(e.patchEntry([]part{{path: append(slices.Clip(e.site.Path), tolerationsField), value: tree.NewNull()}}, asText))
+		switch i, ok := ours[id]; {
+		case len(e.set) == 0 && ok:
+			obsolete[patches.Kids[i]] = true
+		case len(e.set) == 0:
+		case !ok:
+			ours[id] = len(patches.Items())
+			patches = patches.Append(entry)
+		case !tree.Equal(patchOf(patches.Kids[i]), patchOf(entry)):
+			patches = patches.With([]string{strconv.Itoa(i), "patch"}, entry.At("patch"))
 		}
 	}
-	return root, nil
+	if len(obsolete) > 0 {
+		patches = patches.Without(obsolete)
+	}
+	if patches == old {
+		return root
+	}
+	return root.With([]string{"patches"}, patches)
 }
 
 func patchOf(entry *tree.Node) *tree.Node {

@@ -47,12 +47,9 @@ func (a aim) selection() *tree.Node {
 // patchEntry returns an item for a Kustomization's patches, in the inline shape
 // that Flux and Argo CD take too. Given a target, kustomize ignores the patch's
 // name, which is therefore free to mark the entry as ours.
-func (a aim) patchEntry(p Placement, embed func(*tree.Node) *tree.Node) (*tree.Node, error) {
-	body, err := fill(header(a.APIVersion, a.Kind, tree.NewMap().Add("name", tree.Word(wellknown.Placement))), a.site, p)
-	if err != nil {
-		return nil, err
-	}
-	return tree.NewMap().Add("target", a.selection()).Add("patch", embed(body)), nil
+func (a aim) patchEntry(set []part, embed func(*tree.Node) *tree.Node) *tree.Node {
+	body := with(header(a.APIVersion, a.Kind, tree.NewMap().Add("name", tree.Word(wellknown.Placement))), set)
+	return tree.NewMap().Add("target", a.selection()).Add("patch", embed(body))
 }
 
 func asText(n *tree.Node) *tree.Node { return tree.Literal(n.YAML()) }
@@ -68,11 +65,11 @@ func kustomization(p Placement, ts []Target, embed func(*tree.Node) *tree.Node) 
 		if err != nil {
 			return nil, err
 		}
-		entry, err := a.patchEntry(p, embed)
+		set, err := given(a.site, p)
 		if err != nil {
 			return nil, err
 		}
-		patches.Kids = append(patches.Kids, entry)
+		patches.Kids = append(patches.Kids, a.patchEntry(set, embed))
 	}
 	return newKustomization().Add("patches", patches), nil
 }
@@ -99,11 +96,11 @@ func renderKustomizeAppend(p Placement, ts []Target) (string, error) {
 			return "", err
 		}
 		if len(p.NodeSelector) > 0 {
-			entry, err := a.patchEntry(Placement{NodeSelector: p.NodeSelector}, asText)
+			set, err := given(a.site, Placement{NodeSelector: p.NodeSelector})
 			if err != nil {
 				return "", err
 			}
-			patches.Kids = append(patches.Kids, entry)
+			patches.Kids = append(patches.Kids, a.patchEntry(set, asText))
 		}
 		if strings.ContainsAny(strings.Join(a.site.Path, ""), `.[]\*=`) {
 			return "", source.Unsupported("a kustomize replacement cannot hold the path %q", a.site.Path)

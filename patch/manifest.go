@@ -14,9 +14,9 @@ import (
 
 // Workload is one place in a manifest that holds a placement.
 type Workload struct {
-	Target    Target // the object, with the path of the place
-	Placement Placement
-	Line      int // of the key that leads to the place, from 1
+	Target    Target    `json:"target"` // the object, with the path of the place
+	Placement Placement `json:"placement"`
+	Line      int       `json:"line"` // of the key that leads to the place, from 1
 }
 
 // manifest is one object in a stream.
@@ -63,20 +63,16 @@ func (m manifest) blame(e *source.Error) *source.Error {
 	return e
 }
 
-// Find returns the placements in YAML or JSON manifests, empty ones included,
-// in order. With no targets it takes every workload of a known kind. A target
-// that matches none is an [ErrNoMatch].
-func Find(src []byte, ts ...Target) ([]Workload, error) {
+// eachPicked visits each object in src, with the placements that the targets pick.
+func eachPicked(src []byte, ts []Target, visit func(doc manifest, readings []reading)) (stream, error) {
 	ms, err := newMatchers(ts)
 	if err != nil {
-		return nil, err
+		return stream{}, err
 	}
 	s, err := openStream(src)
 	if err != nil {
-		return nil, err
+		return s, err
 	}
-	var found []Workload
-	var offsets []int
 	err = s.each(func(d *tree.Document) *source.Error {
 		for m := range d.Manifests() {
 			doc := manifestOf(m)
@@ -84,14 +80,26 @@ func Find(src []byte, ts ...Target) ([]Workload, error) {
 			if fault != nil {
 				return doc.blame(fault)
 			}
-			for _, r := range readings {
-				doc.id.Path = slices.Clone(r.Path)
-				found, offsets = append(found, Workload{Target: doc.id, Placement: r.Placement}), append(offsets, r.near.Start)
-			}
+			visit(doc, readings)
 		}
 		return nil
 	})
-	if err = cmp.Or(err, ms.unmatched()); err != nil {
+	return s, cmp.Or(err, ms.unmatched())
+}
+
+// Find returns the placements in YAML or JSON manifests, empty ones included,
+// in order. With no targets it takes every workload of a known kind. A target
+// that matches none is an [ErrNoMatch].
+func Find(src []byte, ts ...Target) ([]Workload, error) {
+	var found []Workload
+	var offsets []int
+	s, err := eachPicked(src, ts, func(doc manifest, readings []reading) {
+		for _, r := range readings {
+			doc.id.Path = slices.Clone(r.Path)
+			found, offsets = append(found, Workload{Target: doc.id, Placement: r.Placement}), append(offsets, r.near.Start)
+		}
+	})
+	if err != nil {
 		return nil, err
 	}
 	for i, at := range source.Positions(s.Text, offsets) {
@@ -101,7 +109,9 @@ func Find(src []byte, ts ...Target) ([]Workload, error) {
 }
 
 // EditYAML applies a change to the workloads in YAML or JSON manifests, and
-// returns the objects that changed. Targets work as for [Find].
+// returns the objects that changed. Targets work as for [Find]. With none,
+// objects of unknown kinds pass through; [Check] names those that seem to hold a
+// pod spec.
 //
 // It keeps every other byte: comments, quoting, indentation, line ends and the
 // encoding. It parses its own result, and refuses unless that is exactly the

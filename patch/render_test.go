@@ -124,3 +124,26 @@ func TestEditKustomization(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func TestEditKustomizationFrom(t *testing.T) {
+	const manifests = "kind: Pod\nmetadata: {name: p}\nspec: {tolerations: [{key: old, future: x}], nodeSelector: {a: b, c: d}}\n"
+	const theirs = "patches:\n- path: theirs.yaml\n"
+	from := func(src string, c patch.Change) string {
+		out, err := patch.EditKustomizationFrom([]byte(src), []byte(manifests), c)
+		require.NoError(t, err)
+		return string(out)
+	}
+	added := from(theirs, add("*"))
+	require.Contains(t, added, "      tolerations:\n      - key: old\n        future: x\n      - operator: Exists\n")
+	removed := from(added, remove("old=|a=b"))
+	require.True(t, strings.HasSuffix(removed, "    spec:\n      tolerations: null\n      nodeSelector:\n        a: null\n"), removed)
+	require.Equal(t, 1, strings.Count(removed, "tolerate-placement"))
+	require.Equal(t, theirs, from(removed, add("old=")))
+
+	for manifests, want := range map[string]string{
+		"a: [": "in the manifests", "kind: Klusterlet": "cannot hold", "kind: JobSet\nspec: {replicatedJobs: [{}]}": "inside a list",
+	} {
+		_, err := patch.EditKustomizationFrom(nil, []byte(manifests), add("||a"))
+		require.ErrorContains(t, err, want)
+	}
+}

@@ -36,14 +36,14 @@ func (t Target) String() string {
 	if t.Namespace != "" {
 		name = t.Namespace + "/" + cmp.Or(t.Name, "*")
 	}
-	words := []string{cmp.Or(t.Kind, t.APIVersion, "any kind"), name}
+	words := []string{cmp.Or(t.Kind, t.APIVersion), name}
 	if t.LabelSelector != "" {
 		words = append(words, "with labels", t.LabelSelector)
 	}
 	if len(t.Path) > 0 {
 		words = append(words, "at", tree.PathString(t.Path))
 	}
-	return strings.Join(slices.DeleteFunc(words, func(s string) bool { return s == "" }), " ")
+	return cmp.Or(strings.Join(slices.DeleteFunc(words, func(s string) bool { return s == "" }), " "), "*")
 }
 
 func (t Target) selector() (labels.Selector, error) {

@@ -19,7 +19,7 @@ func (p *parser) json(text source.Word) *source.Error {
 
 func (p *parser) yaml(text source.Word) *source.Error {
 	name := p.noun() + "s"
-	value, roots, err := tree.Search(text.Text, name)
+	value, roots, err := tree.Search(text.Text, name, ErrAmbiguous)
 	switch {
 	case err != nil:
 		return err

@@ -1,14 +1,15 @@
 package toleration
 
 import (
+	"errors"
 	"fmt"
 
 	"tolerate.example/tolerate/internal/source"
 )
 
-// ErrAmbiguous is wrapped by the error for text that has two plausible
+// ErrAmbiguous is wrapped by the error for input that has several plausible
 // readings, or that is valid but almost surely a mistake.
-var ErrAmbiguous = source.ErrAmbiguous
+var ErrAmbiguous = errors.New("ambiguous")
 
 // ParseError says what is wrong with some text, where, and what to type.
 type ParseError struct {

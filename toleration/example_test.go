@@ -1,6 +1,7 @@
 package toleration_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 
@@ -87,4 +88,46 @@ func ExampleNewFlag() {
 	_ = flags.Parse([]string{"-toleration", "gpu", "-toleration", "key=pool,value=batch"})
 	fmt.Println(toleration.List(spec.Tolerations))
 	// Output: gpu,pool=batch
+}
+
+func ExampleSyntax_Parse() {
+	fmt.Println(toleration.Compact.Parse("gpu:NoSchedule"))
+	fmt.Println(toleration.Describe.Parse("gpu:NoSchedule"))
+	// Output:
+	// gpu:NoSchedule <nil>
+	// gpu=:NoSchedule <nil>
+}
+
+func ExampleParseError() {
+	_, err := toleration.ParseList("gpu\nname=dedicated,value=Group")
+	var e *toleration.ParseError
+	if errors.As(err, &e) {
+		fmt.Println(e.Line, e.Suggestion, errors.Is(err, toleration.ErrAmbiguous))
+	}
+	// Output: 2 dedicated=Group true
+}
+
+func ExampleList_Without() {
+	fmt.Println(toleration.MustParseList("gpu,drain:NoExecute:60").Without(toleration.MustParseList("drain:NoExecute")))
+	// Output: gpu
+}
+
+func ExampleList_Equivalent() {
+	list := toleration.MustParseList
+	fmt.Println(list("gpu,pool").Equivalent(list("pool,gpu")))
+	fmt.Println(list("drain:NoExecute:60,*").Equivalent(list("*,drain:NoExecute:60")))
+	// Output:
+	// true
+	// false
+}
+
+func ExampleList_Covers() {
+	allowed := toleration.MustParseList("drain:NoExecute:300")
+	fmt.Println(allowed.Covers(toleration.MustParse("drain=soon:NoExecute:60")), allowed.Covers(toleration.MustParse("drain:NoExecute")))
+	// Output: true false
+}
+
+func ExampleList_ValidateUpdate() {
+	fmt.Println(toleration.MustParseList("team=b").ValidateUpdate(toleration.MustParseList("team=a,team=b"), nil))
+	// Output: [tolerations: Forbidden: a live Pod must keep team=a as it is; only its seconds may change]
 }

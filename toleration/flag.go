@@ -16,13 +16,14 @@ type Flag struct {
 }
 
 // NewFlag returns a flag that stores into dst, which may be a PodSpec's
-// Tolerations. What dst holds is the default.
+// Tolerations. What dst holds is the default. Like the parsers, it accepts Gt
+// and Lt; [List.Validate] says whether a cluster does.
 func NewFlag[L ~[]corev1.Toleration](dst *L, s Syntax) *Flag {
 	return &Flag{get: func() List { return List(*dst) }, put: func(l List) { *dst = L(l) }, syntax: s}
 }
 
-// Set parses an argument. The first replaces the default, and later ones merge.
-// On an error the value is unchanged.
+// Set parses an argument. The first replaces the default, and later ones go
+// through [List.Merge], so their seconds win. On an error the value is unchanged.
 func (f *Flag) Set(text string) error {
 	if f.put == nil {
 		return errors.New("toleration.Flag must come from NewFlag")

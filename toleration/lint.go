@@ -22,9 +22,9 @@ type Warning struct {
 	//	empty-value           Equal to "", where Exists was probably meant
 	//	legacy-master         the old master key, without control-plane
 	//	seconds-overflow      too many seconds for the eviction controller's timer
-	Code    string
-	Index   int // of the entry
-	Message string
+	Code    string `json:"code"`
+	Index   int    `json:"index"` // of the entry
+	Message string `json:"message"`
 }
 
 // Lint returns warnings, in list order, about entries that are valid but
@@ -43,12 +43,12 @@ func (l List) Lint() []Warning {
 		if j := l.shadower(i, decides[i], first); j != noMatch {
 			warn("shadowed", "never decides eviction, because %s comes first and matches the same taints; move it before that entry", From(l[j]))
 		} else if !needed[i] && t.Validate(nil, everyFeature) == nil {
-			warn("redundant", "changes nothing, because other entries cover it")
+			warn(wellknown.Redundant, "changes nothing, because other entries cover it")
 		}
 		if t.Key != "" && t.Operator == Equal && t.Value == "" && !isValueless(t.Key) {
 			exists := t
 			exists.Operator = Exists
-			warn("empty-value", "matches only a taint without a value; for any value use operator Exists: %s", exists)
+			warn(wellknown.EmptyValue, "matches only a taint without a value; for any value use operator Exists: %s", exists)
 		}
 		if t.Key == wellknown.Master && first.find(corev1.Taint{Key: wellknown.ControlPlane, Effect: cmp.Or(t.Effect, NoSchedule)}) == noMatch {
 			warn("legacy-master", "names a taint that is now called %s; tolerate that too", wellknown.ControlPlane)

@@ -47,7 +47,7 @@ type Toleration struct {
 // value is "for ever".
 type Seconds struct {
 	N   int64
-	Set bool
+	Set bool // without it, N is ignored; [For] sets both
 }
 
 // Features are a cluster's optional gates. The zero value is a default cluster.

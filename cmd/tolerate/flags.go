@@ -78,7 +78,10 @@ func (f *placementFlags) readToAdd(a *app, kind string) (patch.Placement, error)
 		}
 	}
 	for _, w := range p.Tolerations.Lint() {
-		if w.Code != wellknown.ToleratesEverything || !strings.EqualFold(kind, "DaemonSet") {
+		// Whoever typed "key=", or took it from explain or pin, means the empty value.
+		meant := w.Code == wellknown.EmptyValue && p.Tolerations[w.Index].Operator == toleration.Equal ||
+			w.Code == wellknown.ToleratesEverything && strings.EqualFold(kind, "DaemonSet")
+		if !meant {
 			a.note("warning: %s", w.Message)
 		}
 	}

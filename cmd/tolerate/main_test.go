@@ -182,7 +182,7 @@ func TestInto(t *testing.T) {
 	require.Zero(t, tolerate("", "patch --into kustomization.yaml -f web.yaml -t b").status)
 	got := read(t, "kustomization.yaml")
 	require.True(t, strings.HasPrefix(got, theirs))
-	require.Equal(t, []int{1, 0, 1}, []int{strings.Count(got, `"gpu"`), strings.Count(got, `"a"`), strings.Count(got, `"b"`)})
+	require.Equal(t, []int{1, 0, 1}, []int{strings.Count(got, "key: gpu"), strings.Count(got, `"a"`), strings.Count(got, `"b"`)})
 
 	require.Empty(t, tolerate("", "patch --into new.yaml -t a --kind Pod").stdout)
 	require.Contains(t, read(t, "new.yaml"), "kind: Kustomization")

@@ -51,7 +51,7 @@ kubectl contexts, and on ACM annotates the ManagedCluster named by ACM_CLUSTER.`
 				return err
 			}
 			for _, w := range plan.Warnings {
-				a.note("warning: %s", w)
+				a.note("warning: %s", w.Message)
 			}
 			if output == "json" {
 				return jsonEncoder(a.stdout).Encode(plan)

@@ -134,14 +134,11 @@ func (j patchJob) merged() error {
 	if t, ok := patchTypes[j.format]; ok {
 		return j.diff(in, ws, t)
 	}
-	for i := range ws {
-		if err := j.addTo(&ws[i].Placement); err != nil {
-			return err
-		}
-	}
 	switch j.format {
 	case patch.Kustomize:
-		edit := func(src []byte) ([]byte, error) { return patch.EditKustomizationFor(src, ws) }
+		edit := func(src []byte) ([]byte, error) {
+			return patch.EditKustomizationFrom(src, in.text, patch.Add(j.placement), j.targets...)
+		}
 		if j.into != "" {
 			return j.editKustomization(edit)
 		}
@@ -173,6 +170,9 @@ func (j patchJob) renderEach(ws []patch.Workload) ([]byte, error) {
 	var docs [][]byte
 	seen := map[string]bool{}
 	for _, w := range ws {
+		if err := j.addTo(&w.Placement); err != nil {
+			return nil, err
+		}
 		switch j.format {
 		case patch.NamespaceDefaults:
 			w.Placement = j.placement // admission does the merging

@@ -27,7 +27,7 @@ func replaceFiles(files []input) error {
 		}
 		temp, err := os.CreateTemp(filepath.Dir(target), ".tolerate-*")
 		if err != nil {
-			return fmt.Errorf("%s: %w", f.path, err)
+			return fmt.Errorf("%s: cannot write in its folder: %w", f.path, errors.Unwrap(err))
 		}
 		temporary, final = append(temporary, temp.Name()), append(final, target)
 		if err := errors.Join(fill(temp, f.text, target), temp.Close()); err != nil {

@@ -39,6 +39,6 @@ func main() {
 		fmt.Printf("hub, patch %s: %s\n", p.Target, p.Body)
 	}
 	for _, w := range plan.Warnings {
-		fmt.Println("warning:", w)
+		fmt.Println("warning:", w.Message)
 	}
 }

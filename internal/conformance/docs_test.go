@@ -55,6 +55,7 @@ var (
 	pod        *corev1.Pod
 	node       *corev1.Node
 	spec       corev1.PodSpec
+	manifest []byte
 	myMatcher  func([]corev1.Toleration, []corev1.Taint) bool
 )
 

@@ -220,3 +220,11 @@ func must[T any](v T, err error) T {
 	}
 	return v
 }
+
+func TestKustomizeAppliesARemoval(t *testing.T) {
+	all := deploymentYAML("web", "tolerations: [{key: old, operator: Exists}]\n      nodeSelector: {a: b, c: d}")
+	change := patch.Remove(patch.Placement{Tolerations: toleration.MustParseList("old"), NodeSelector: nodeselector.MustParse("a=b")})
+	k := must(patch.EditKustomizationFrom([]byte("resources: [all.yaml]\n"), []byte(all), change))
+	built := newFolder(t, map[string]string{"kustomization.yaml": string(k), "all.yaml": all}).run("kustomize build")
+	require.Equal(t, patch.Placement{NodeSelector: nodeselector.MustParse("c=d")}, must(patch.Find([]byte(built)))[0].Placement)
+}

@@ -20,9 +20,6 @@ type Error struct {
 	Err          error
 }
 
-// ErrAmbiguous is toleration.ErrAmbiguous.
-var ErrAmbiguous = errors.New("ambiguous")
-
 // Errorf returns an error about the token at an offset.
 func Errorf(at int, token, format string, args ...any) *Error {
 	return &Error{Offset: at, Token: Clip(token), Err: fmt.Errorf(format, args...)}

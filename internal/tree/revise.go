@@ -46,6 +46,13 @@ func (n *Node) Append(item *Node) *Node {
 	return r
 }
 
+// Without returns a revision of a list that lacks the given items.
+func (n *Node) Without(items map[*Node]bool) *Node {
+	r := n.revision()
+	r.Kids = slices.DeleteFunc(r.Kids, func(item *Node) bool { return items[item] })
+	return r
+}
+
 func (n *Node) revision() *Node {
 	switch {
 	case n.origin != nil:

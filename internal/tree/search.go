@@ -10,7 +10,8 @@ import (
 
 // Search returns the value of the only field called name, at any depth and in
 // any letter case. If there is no such field, it returns the documents' roots.
-func Search(text, name string) (value *Node, roots []*Node, err *source.Error) {
+// If there are several, the error wraps ambiguous.
+func Search(text, name string, ambiguous error) (value *Node, roots []*Node, err *source.Error) {
 	var paths []string
 	var second *Node
 	for d, err := range Documents(text) {
@@ -35,7 +36,7 @@ func Search(text, name string) (value *Node, roots []*Node, err *source.Error) {
 	switch {
 	case second != nil:
 		return nil, nil, second.Word().Errorf("%w: there are several %s keys (%s); give only the part that is meant",
-			source.ErrAmbiguous, name, strings.Join(paths, ", "))
+			ambiguous, name, strings.Join(paths, ", "))
 	case value != nil:
 		return value, nil, nil
 	}

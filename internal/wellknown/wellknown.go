@@ -18,6 +18,8 @@ const MaxSeconds = math.MaxInt64 / int64(time.Second)
 // The codes of warnings that another package acts on.
 const (
 	ToleratesEverything = "tolerates-everything"
+	EmptyValue          = "empty-value"
+	Redundant           = "redundant"
 	UnknownKind         = "unknown-kind"
 )
 

@@ -51,7 +51,7 @@ func (pl *planner) annotate(u *unstructured.Unstructured, target patch.Target) (
 	existing := map[string]string{tolerationsAnnotation: shape.Tolerations(toleration.MustParseList(acmDefault)).JSON()}
 	maps.Copy(existing, u.GetAnnotations())
 	if name := existing[configAnnotation]; name != "" {
-		pl.warn("%s uses the KlusterletConfig %s, whose nodePlacement beats the annotations, field by field; place that too", target, name)
+		pl.warn("other-config", "%s uses the KlusterletConfig %s, whose nodePlacement beats the annotations, field by field; place that too", target, name)
 	}
 	changed, err := annotations(pl.placement, existing)
 	if err != nil || len(changed) == 0 {

@@ -58,7 +58,7 @@ func TestPatches(t *testing.T) {
 		plan, err := ocm.Place(infra, options, current)
 		require.NoError(t, err)
 		require.Equal(t, object(t, c.current), current)
-		require.Contains(t, strings.Join(plan.Warnings, "\n"), c.warning)
+		require.Contains(t, fmt.Sprint(plan.Warnings), c.warning)
 		if c.want == "" {
 			require.Empty(t, plan.Hub, c.current)
 		} else {
@@ -79,13 +79,13 @@ func TestPlan(t *testing.T) {
 	require.Equal(t, object(t, "spec: {agentInstallNamespace: '', nodePlacement: {tolerations: [{key: infra, operator: Exists}]}}").Object["spec"], plan.Config.Object["spec"])
 	require.Len(t, plan.Annotations, 1)
 	for _, want := range []string{"ignore a config's tolerations", "does nothing until", "operator's own pod", "replaces the default"} {
-		require.Contains(t, strings.Join(plan.Warnings, "\n"), want)
+		require.Contains(t, fmt.Sprint(plan.Warnings), want)
 	}
 
 	plan, err = ocm.Place(patch.Placement{NodeSelector: infra.NodeSelector}, ocm.Options{Namespace: "hub", InstallNamespace: "x", APIVersion: "addon.open-cluster-management.io/v1beta1"})
 	require.NoError(t, err)
 	for _, want := range []string{"lose their own tolerations", "moves add-ons", "conversion webhook"} {
-		require.Contains(t, strings.Join(plan.Warnings, "\n"), want)
+		require.Contains(t, fmt.Sprint(plan.Warnings), want)
 	}
 }
 

@@ -28,9 +28,9 @@ type Options struct {
 	// APIVersion is addon.open-cluster-management.io/v1alpha1 by default, which
 	// every hub serves without a conversion webhook.
 	APIVersion string
-	// InstallNamespace is the agentInstallNamespace of a new config. Empty is
-	// written as such, and leaves each add-on where it is; left out, the server
-	// would default the field, and move the add-ons that are made from templates.
+	// InstallNamespace is the agentInstallNamespace of a new config. If it is
+	// empty, the config says "", which leaves each add-on where it is. The field
+	// is always written, since the server's default would move some add-ons.
 	InstallNamespace string
 }
 
@@ -54,8 +54,23 @@ type Plan struct {
 	Hub []Patch `json:"hub,omitempty"`
 	// Annotations are for ACM's ManagedClusters that were not given.
 	Annotations map[string]string `json:"annotations,omitempty"`
-	// Warnings name the traps that apply. Their wording may change.
-	Warnings []string `json:"warnings,omitempty"`
+	// Warnings name the traps that apply.
+	Warnings []Warning `json:"warnings,omitempty"`
+}
+
+// Warning is something that may keep a plan from having its intended effect.
+type Warning struct {
+	// Code is stable, whereas Message may be reworded. The codes are:
+	//
+	//	replaces           a blind patch or annotation discards what is there
+	//	other-config       an add-on or a cluster refers to another config too
+	//	unreferenced       no add-on was given to refer to the config
+	//	half-placement     some add-ons need both tolerations and a selector
+	//	needs-conversion   v1beta1 needs the hub's conversion webhook
+	//	moves-add-ons      InstallNamespace is set
+	//	operator-unplaced  the klusterlet operator's own pod is placed elsewhere
+	Code    string `json:"code"`
+	Message string `json:"message"`
 }
 
 // Place returns the plan that adds p to the klusterlet and to the add-ons.
@@ -83,7 +98,7 @@ func Place(p patch.Placement, o Options, current ...runtime.Object) (*Plan, erro
 	if !pl.given["Klusterlet"] {
 		pl.Klusterlet = []Patch{{klusterlet, blind[:len(blind)-1]}}
 		if len(p.Tolerations) > 0 {
-			pl.warn("the Klusterlet patch replaces any tolerations that it has; give the current Klusterlet to keep them")
+			pl.warn("replaces", "the Klusterlet patch replaces any tolerations that it has; give the current Klusterlet to keep them")
 		}
 	}
 	if !pl.given[configKind] {
@@ -129,8 +144,8 @@ type planner struct {
 	given     map[string]bool // by kind
 }
 
-func (pl *planner) warn(format string, args ...any) {
-	pl.Warnings = append(pl.Warnings, fmt.Sprintf(format, args...))
+func (pl *planner) warn(code, format string, args ...any) {
+	pl.Warnings = append(pl.Warnings, Warning{code, fmt.Sprintf(format, args...)})
 }
 
 func (pl *planner) add(obj runtime.Object) error {
@@ -151,7 +166,7 @@ func (pl *planner) add(obj runtime.Object) error {
 		body, err = pl.annotate(u, target)
 	case configKind:
 		if target.Name != pl.options.Name || target.Namespace != pl.options.Namespace {
-			pl.warn("%s is left as it is: the placement goes into %s/%s", target, pl.options.Namespace, pl.options.Name)
+			pl.warn("other-config", "%s is left as it is: the placement goes into %s/%s", target, pl.options.Namespace, pl.options.Name)
 			return nil
 		}
 		if body, err = patch.Diff(u, patch.Add(pl.placement), types.MergePatchType, nil); err == nil {
@@ -178,9 +193,9 @@ func (pl *planner) placeConfig(config *unstructured.Unstructured) error {
 	_, err := patch.EditObject(config, func(p *patch.Placement) error {
 		err := patch.Add(pl.placement)(p)
 		if len(p.NodeSelector) == 0 {
-			pl.warn("add-ons made from templates ignore a config's tolerations unless it has a node selector too; give both")
+			pl.warn("half-placement", "add-ons made from templates ignore a config's tolerations unless it has a node selector too; give both")
 		} else if len(p.Tolerations) == 0 {
-			pl.warn("add-ons made from templates lose their own tolerations to a config that has only a node selector; give both")
+			pl.warn("half-placement", "add-ons made from templates lose their own tolerations to a config that has only a node selector; give both")
 		}
 		return err
 	}, nil)
@@ -189,16 +204,16 @@ func (pl *planner) placeConfig(config *unstructured.Unstructured) error {
 
 func (pl *planner) warnOfRest() {
 	if !pl.given["add-on"] {
-		pl.warn("the AddOnDeploymentConfig does nothing until add-ons refer to it; give the ClusterManagementAddOns or ManagedClusterAddOns")
+		pl.warn("unreferenced", "the AddOnDeploymentConfig does nothing until add-ons refer to it; give the ClusterManagementAddOns or ManagedClusterAddOns")
 	}
 	if pl.options.APIVersion != addOnGroup+"/v1alpha1" {
-		pl.warn("v1beta1 needs the hub's conversion webhook; without it, fields are accepted and then lost")
+		pl.warn("needs-conversion", "v1beta1 needs the hub's conversion webhook; without it, fields are accepted and then lost")
 	}
 	if pl.options.InstallNamespace != "" {
-		pl.warn("agentInstallNamespace moves add-ons that are made from templates to %s", pl.options.InstallNamespace)
+		pl.warn("moves-add-ons", "agentInstallNamespace moves add-ons that are made from templates to %s", pl.options.InstallNamespace)
 	}
 	if len(pl.placement.Tolerations) > 0 && !pl.given["ManagedCluster"] {
-		pl.warn("on ACM, the tolerations annotation replaces the default, %s; give the ManagedCluster to keep it", acmDefault)
+		pl.warn("replaces", "on ACM, the tolerations annotation replaces the default, %s; give the ManagedCluster to keep it", acmDefault)
 	}
-	pl.warn("the klusterlet operator's own pod is placed separately, by its chart's nodeSelector and tolerations values")
+	pl.warn("operator-unplaced", "the klusterlet operator's own pod is placed separately, by its chart's nodeSelector and tolerations values")
 }

@@ -64,7 +64,7 @@ type SchedulingCase struct {
 type MatchCase struct {
 	Tolerations []corev1.Toleration
 	Taints      []corev1.Taint
-	Tolerated   bool
+	Admitted    bool // an untolerated PreferNoSchedule taint does not prevent it
 	Source      string
 }
 

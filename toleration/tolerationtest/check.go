@@ -15,10 +15,11 @@ import (
 const generated = 2000
 
 // TestMatcher checks a function that says whether tolerations let a pod be
-// scheduled past a node's taints. It tries the recorded cases and generated
+// scheduled past a node's taints, of which PreferNoSchedule ones never stop it.
+// It tries the recorded cases and generated
 // ones, all valid and without Gt or Lt. The error shows the smallest input
 // found on which the function disagrees with the scheduler, or panics.
-func TestMatcher(tolerates func(tolerations []corev1.Toleration, taints []corev1.Taint) bool) error {
+func TestMatcher(admits func(tolerations []corev1.Toleration, taints []corev1.Taint) bool) error {
 	var inputs []input
 	for _, c := range MatchCases() {
 		inputs = append(inputs, input{c.Tolerations, c.Taints})
@@ -33,7 +34,7 @@ func TestMatcher(tolerates func(tolerations []corev1.Toleration, taints []corev1
 		want := !slices.ContainsFunc(in.tolerations.Untolerated(in.taints), func(t corev1.Taint) bool { return t.Effect != toleration.PreferNoSchedule })
 		subject := fmt.Sprintf("tolerations %s against taints %s", show(in.tolerations), show(in.taints))
 		return guarded(subject, func() string {
-			if got := tolerates(in.tolerations.Merge(nil), slices.Clone(in.taints)); got != want {
+			if got := admits(in.tolerations.Merge(nil), slices.Clone(in.taints)); got != want {
 				return fmt.Sprintf("got %t, but the scheduler says %t", got, want)
 			}
 			return ""

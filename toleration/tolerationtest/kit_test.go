@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/patch"
@@ -30,7 +31,7 @@ func TestRightFunctionsPass(t *testing.T) {
 		require.NoError(t, tolerationtest.TestParser(s, func(text string) ([]corev1.Toleration, error) { return s.Parse(text) }))
 	}
 	for _, c := range tolerationtest.MatchCases() {
-		require.Equal(t, c.Tolerated, eligible(c.Tolerations, c.Taints))
+		require.Equal(t, c.Admitted, eligible(c.Tolerations, c.Taints))
 		require.Contains(t, c.Source, "kube-scheduler v1.")
 	}
 }
@@ -138,4 +139,20 @@ func ExampleByMeaning() {
 	b := corev1.PodSpec{Tolerations: toleration.MustParseList("pool=batch,gpu,gpu:NoSchedule")}
 	fmt.Println(cmp.Equal(a, b, tolerationtest.ByMeaning()))
 	// Output: true
+}
+
+func ExampleValidationCases() {
+	path, wrong := field.NewPath("spec", "tolerations").Index(0), 0
+	for _, c := range tolerationtest.ValidationCases() {
+		if !slices.Equal(c.Causes, tolerationtest.Causes(toleration.From(c.Toleration).Validate(path, toleration.Features{}))) {
+			wrong++
+		}
+	}
+	fmt.Println(wrong, "wrong")
+	// Output: 0 wrong
+}
+
+func ExampleSeeds() {
+	fmt.Println(tolerationtest.Seeds()[0])
+	// Output: pool=batch:NoSchedule
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"tolerate.example/tolerate/internal/shape"
+	"tolerate.example/tolerate/internal/term"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )
@@ -53,7 +54,7 @@ func conditions(t corev1.NodeSelectorTerm, path string) (cs []condition) {
 		c := condition{onLabels: alone.MatchFields == nil}
 		c.reason = Reason{Cause: AffinityMismatch, Field: fmt.Sprintf("%s.%s[%d]", path, name, i), Requirement: req}
 		var err error
-		if c.selector, err = compile(alone); err != nil {
+		if c.selector, err = term.Compile(alone); err != nil {
 			c.reason.Cause, c.reason.Hint = InvalidAffinity, "the scheduler cannot parse it, so its term selects nothing"
 		}
 		cs = append(cs, c)
@@ -68,10 +69,6 @@ func conditions(t corev1.NodeSelectorTerm, path string) (cs []condition) {
 		return []condition{{reason: Reason{Cause: AffinityMismatch, Field: path, Hint: "an empty term matches no node"}}}
 	}
 	return cs
-}
-
-func compile(t corev1.NodeSelectorTerm) (*nodeaffinity.NodeSelector, error) {
-	return nodeaffinity.NewNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{t}})
 }
 
 func (e explainer) explain(node *corev1.Node) Result {

@@ -13,11 +13,22 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
+// Looking for typos is slow, so past this many entries only the taint's own key
+// is looked for, and not for long.
+const mostExamined = 32
+
 // taintHint describes the entry that comes nearest to tolerating the taint.
 func taintHint(l toleration.List, taint corev1.Taint) string {
 	var nearest []string
-	index, least := 0, 0
-	for i, t := range l {
+	index, least, examined := 0, 0, 0
+	for i := range l {
+		if i >= mostExamined && l[i].Key != taint.Key {
+			continue
+		}
+		if examined++; examined > 2*mostExamined {
+			break
+		}
+		t := l[i]
 		differences := differences(t, taint)
 		// Among equals, an entry that names the key beats a wildcard.
 		distance := 2 * len(differences)

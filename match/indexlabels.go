@@ -72,10 +72,8 @@ func (x *Index) retainAffine(required *corev1.NodeSelector, s bitset) {
 		for i := range t.MatchFields {
 			x.retainField(&t.MatchFields[i], selected, scratch)
 		}
-		if !known && selected.count() > 0 {
-			if _, err := compile(t); err != nil {
-				continue
-			}
+		if !known && selected.count() > 0 && !term.Parses(t) {
+			continue
 		}
 		for i, w := range selected {
 			union[i] |= w

@@ -12,6 +12,9 @@ type Flag struct {
 // NewFlag returns a flag that stores into dst, which may be a PodSpec's
 // NodeSelector. What dst holds is the default.
 func NewFlag[M ~map[string]string](dst *M) *Flag {
+	if dst == nil {
+		return &Flag{}
+	}
 	return &Flag{get: func() Labels { return Labels(*dst) }, put: func(l Labels) { *dst = M(l) }}
 }
 
@@ -19,7 +22,7 @@ func NewFlag[M ~map[string]string](dst *M) *Flag {
 // ones go through [Labels.Intersect]. On an error the value is unchanged.
 func (f *Flag) Set(text string) error {
 	if f.put == nil {
-		return errors.New("nodeselector.Flag must come from NewFlag")
+		return errors.New("nodeselector.Flag must come from NewFlag, with a destination")
 	}
 	l, err := Parse(text)
 	if err == nil && f.given {

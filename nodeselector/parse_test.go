@@ -113,5 +113,5 @@ func TestFlag(t *testing.T) {
 	require.ErrorIs(t, f.Set("a=x"), nodeselector.ErrConflict)
 	require.Equal(t, "labels a=b,c=d,e= map[os:linux]", fmt.Sprint(f.Type(), " ", f, " ", defaults))
 	require.Empty(t, new(nodeselector.Flag).String())
-	require.Error(t, new(nodeselector.Flag).Set("a=b"))
+	require.Error(t, nodeselector.NewFlag[nodeselector.Labels](nil).Set("a=b"))
 }

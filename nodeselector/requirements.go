@@ -8,7 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"tolerate.example/tolerate/internal/term"
 )
 
 // Requirements are conditions on a node's labels, all of which must hold: the
@@ -18,20 +19,18 @@ type Requirements []corev1.NodeSelectorRequirement
 // Matches reports whether a node with these labels is selected. An invalid
 // requirement selects nothing, as for the scheduler.
 func (r Requirements) Matches(node map[string]string) bool {
-	if len(r) == 0 {
-		return true
+	n := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: node}}
+	for i := range r {
+		if s, err := term.Compile(corev1.NodeSelectorTerm{MatchExpressions: r[i : i+1]}); err != nil || !s.Match(n) {
+			return false
+		}
 	}
-	s, err := r.compile()
-	return err == nil && s.Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: node}})
-}
-
-func (r Requirements) compile() (*nodeaffinity.NodeSelector, error) {
-	return nodeaffinity.NewNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: r}}})
+	return true
 }
 
 // Satisfiable reports whether some node could be selected.
 func (r Requirements) Satisfiable() bool {
-	if _, err := r.compile(); err != nil {
+	if !term.Parses(corev1.NodeSelectorTerm{MatchExpressions: r}) {
 		return false
 	}
 	byKey := map[string]Requirements{}

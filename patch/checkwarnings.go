@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/term"
@@ -43,7 +42,7 @@ func (c *checker) warn(s site, p Placement) {
 	for i, t := range term.Preferred(p.NodeAffinity) {
 		path := slices.Concat(s.Affinity, []string{shape.Preferred, strconv.Itoa(i), "preference"})
 		c.warnDeprecated(s, path, t.Preference)
-		if _, err := nodeaffinity.NewPreferredSchedulingTerms([]corev1.PreferredSchedulingTerm{{Weight: 1, Preference: t.Preference}}); err != nil {
+		if !term.Parses(t.Preference) {
 			c.warning(s, path, "invalid-preference", "the scheduler cannot parse this term, and leaves the pod Pending whenever two nodes fit; check its values")
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/wellknown"
 )
 
 // renderOne renders a patch, which must come out the same for every target.
@@ -99,9 +100,9 @@ func renderNamespace(p Placement, ts []Target) (string, error) {
 	}
 	annotations := tree.NewMap()
 	if len(p.Tolerations) > 0 {
-		annotations.Add("scheduler.alpha.kubernetes.io/defaultTolerations", tree.String(shape.Tolerations(p.Tolerations).JSON()))
+		annotations.Add(wellknown.NamespaceTolerations, tree.String(shape.Tolerations(p.Tolerations).JSON()))
 	}
-	annotations.Add("scheduler.alpha.kubernetes.io/node-selector", optional(p.NodeSelector.String()))
+	annotations.Add(wellknown.NamespaceSelector, optional(p.NodeSelector.String()))
 	var docs []string
 	for _, t := range ts {
 		name := t.Namespace

@@ -102,6 +102,7 @@ func TestEditKustomization(t *testing.T) {
 	for _, src := range []string{
 		"resources:   # ours\n    - a.yaml\n",
 		"resources: [a.yaml]",
+		"patches:\n\n      # deep\nresources: [a.yaml]\n",
 		"patches: []\r\nresources: [a.yaml]\r\n",
 		"patches:\n  - path: theirs.yaml # keep\n    target: {group: batch, kind: Job}\n# images\nimages: []\n",
 		`{"patches": [{"path": "theirs.yaml"}]}`,
@@ -119,6 +120,7 @@ func TestEditKustomization(t *testing.T) {
 	}
 	for src, want := range map[string]string{
 		"kind: Deployment": "not a Kustomization", "kind: Kustomization\nspec: {}": "Flux", "patches: x": "must be a list", "a: [": "invalid YAML",
+		"patches:\n- patch: |\n    a: b": "add a final newline",
 	} {
 		_, err := patch.EditKustomization([]byte(src), placement("a"), job)
 		require.ErrorContains(t, err, want)

@@ -2,6 +2,7 @@ package toleration
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"tolerate.example/tolerate/internal/source"
@@ -40,44 +41,62 @@ func (e *entry) mistake() *source.Error {
 // ambiguous refuses a group that is partly fields and partly compact items.
 func (p *parser) ambiguous(group source.Word) *source.Error {
 	return group.Errorf("%w: %q is neither clearly fields (key=pool,value=batch,effect=NoSchedule) nor clearly compact (pool=batch:NoSchedule)",
-		ErrAmbiguous, group).Suggest(source.Clip(p.likelySpelling(group)))
+		ErrAmbiguous, group).Suggest(source.Clip(p.likelySpellings(group)))
 }
 
-// likelySpelling reads a group as fields with slips in their names.
+// likelySpellings allows for a blank in place of a comma, and for a comma in
+// place of the ";" before a name that repeats.
+func (p *parser) likelySpellings(group source.Word) string {
+	separators := ","
+	if !strings.Contains(group.Text, " =") && !strings.Contains(group.Text, "= ") && !strings.Contains(group.Text, ": ") {
+		separators += source.Blanks
+	}
+	var spellings, items, names []string
+	flush := func() {
+		spellings, items, names = append(spellings, p.likelySpelling(source.Word{Text: strings.Join(items, ",")})), nil, nil
+	}
+	for item := range group.Split(separators) {
+		name, _, _ := item.Cut("=:")
+		meant := p.guessField(name.Text)
+		if meant == "" || len(spellings) == mostSuggested {
+			return ""
+		}
+		if slices.Contains(names, meant) {
+			flush()
+		}
+		items, names = append(items, item.Text), append(names, meant)
+	}
+	if flush(); slices.Contains(spellings, "") {
+		return ""
+	}
+	return strings.Join(spellings, ";")
+}
+
+const mostSuggested = 10
+
+// likelySpelling reads one entry's fields, with slips in their names.
 func (p *parser) likelySpelling(group source.Word) string {
 	var e entry
-	var mended, keys []string
-	typo, repeated := false, false
+	var mended []string
+	typo := false
 	for item := range group.Split(",") {
 		name, _, value := item.Cut("=:")
 		meant := p.guessField(name.Text)
-		if meant == "" {
-			return ""
-		}
 		_, exact := spell.Find(name.Text, p.fieldNames())
 		typo = typo || !exact && spell.Nearest(name.Text, p.fieldNames()) != ""
-		repeated = repeated || e.field(meant).Text != ""
 		*e.field(meant), mended = value, append(mended, meant+"="+value.Text)
-		if meant == keyField {
-			keys = append(keys, value.Text)
-		}
 	}
-	switch t, err := e.toleration(); {
-	case len(keys) == len(mended):
-		return strings.Join(keys, ",")
-	case repeated:
-		return ""
-	case typo || err != nil:
+	t, err := e.toleration()
+	if typo || err != nil {
 		return strings.Join(mended, ",")
-	default:
-		if t.Value == "" {
-			t.Operator = cmp.Or(t.Operator, Exists)
-		}
-		if len(t.Validate(nil, everyFeature)) == 0 {
-			return t.String()
-		}
 	}
-	if len(mended) == 1 && !strings.Contains(group.Text, ":") {
+	if t.Value == "" {
+		t.Operator = cmp.Or(t.Operator, Exists)
+	}
+	switch {
+	case len(t.Validate(nil, everyFeature)) == 0:
+		return t.String()
+	case len(mended) == 1 && !strings.Contains(group.Text, ":") && len(validateValue(t.Value, nil, "")) == 0:
 		return group.Text + ":"
 	}
 	return ""

@@ -19,6 +19,9 @@ type Flag struct {
 // Tolerations. What dst holds is the default. Like the parsers, it accepts Gt
 // and Lt; [List.Validate] says whether a cluster does.
 func NewFlag[L ~[]corev1.Toleration](dst *L, s Syntax) *Flag {
+	if dst == nil {
+		return &Flag{}
+	}
 	return &Flag{get: func() List { return List(*dst) }, put: func(l List) { *dst = L(l) }, syntax: s}
 }
 
@@ -26,7 +29,7 @@ func NewFlag[L ~[]corev1.Toleration](dst *L, s Syntax) *Flag {
 // through [List.Merge], so their seconds win. On an error the value is unchanged.
 func (f *Flag) Set(text string) error {
 	if f.put == nil {
-		return errors.New("toleration.Flag must come from NewFlag")
+		return errors.New("toleration.Flag must come from NewFlag, with a destination")
 	}
 	l, err := f.syntax.Parse(text)
 	if err != nil {

@@ -168,5 +168,5 @@ func TestFlag(t *testing.T) {
 	require.Len(t, spec.Tolerations, 2)
 
 	require.Empty(t, new(toleration.Flag).String())
-	require.Error(t, new(toleration.Flag).Set("a"))
+	require.Error(t, toleration.NewFlag[toleration.List](nil, toleration.Auto).Set("a"))
 }

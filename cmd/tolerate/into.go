@@ -30,6 +30,9 @@ func (j patchJob) editKustomization(edit func(src []byte) ([]byte, error)) error
 	if len(j.placement.Tolerations) > 0 {
 		j.warnOfRivals(in)
 	}
+	if text := asUTF8(in.text); strings.Contains(text, wellknown.Placement) && dropsLines(text, asUTF8(out)) {
+		j.note("note: this replaces the patch of an earlier run, and does not add to it; give the whole placement each time")
+	}
 	switch {
 	case j.into == stdinPath:
 		return j.print(out)

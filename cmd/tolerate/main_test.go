@@ -83,6 +83,8 @@ func TestCommands(t *testing.T) {
 		{"patch --format apply --placement p.yaml -t a -f two.yaml", "", result{0, "\"pool\": \"batch\"\n---\n", ""}},
 		{"patch --format helm -t a -f values.yaml --path controller", "", result{0, "controller:\n  tolerations:\n  - key: \"gpu\"", ""}},
 		{"patch --format namespace -t a -f two.yaml", "", result{0, `name: "shop"`, "admission plugins"}},
+		{"patch --format namespace -t a -f -", "kind: Namespace\nmetadata: {name: shop, annotations: {scheduler.alpha.kubernetes.io/defaultTolerations: '[{\"key\":\"old\"}]'}}\n---\n" + web,
+			result{0, `[{\"key\":\"old\"},{\"key\":\"a\"`, "admission plugins"}},
 		{"add --node-affinity zone~in~(a,b) --node-affinity !spot", web, result{0, "operator: DoesNotExist", ""}},
 		{"add -t a web.yaml two.yaml", "", result{0, "operator: Exists\n---\napiVersion", ""}},
 		{"add -t a widget.yaml", "", result{0, "kind: Widget", "widget.yaml:15:14: warning: Widget"}},
@@ -179,7 +181,7 @@ func TestInto(t *testing.T) {
 	const theirs = "resources: [web.yaml] # ours\npatches:\n- path: old.yaml\n"
 	inFolder(t, map[string]string{"web.yaml": web, "old.yaml": web, "kustomization.yaml": theirs})
 	require.Contains(t, tolerate("", "patch --into . -f web.yaml -t a").stderr, "patches[0] also sets tolerations")
-	require.Zero(t, tolerate("", "patch --into kustomization.yaml -f web.yaml -t b").status)
+	require.Contains(t, tolerate("", "patch --into kustomization.yaml -f web.yaml -t b").stderr, "replaces the patch of an earlier run")
 	got := read(t, "kustomization.yaml")
 	require.True(t, strings.HasPrefix(got, theirs))
 	require.Equal(t, []int{1, 0, 1}, []int{strings.Count(got, "key: gpu"), strings.Count(got, `"a"`), strings.Count(got, `"b"`)})

@@ -83,6 +83,14 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 	return cmd
 }
 
+// target returns what the flags pick, which may be anything.
+func (j patchJob) target() patch.Target {
+	if len(j.targets) == 0 {
+		return patch.Target{}
+	}
+	return j.targets[0]
+}
+
 func (j patchJob) blind() error {
 	var err error
 	if j.into != "" {
@@ -113,7 +121,7 @@ func (j patchJob) output(text []byte, err error) error {
 		return err
 	}
 	if j.format == patch.NamespaceDefaults {
-		j.note("note: the annotations need the admission plugins PodTolerationRestriction and PodNodeSelector, and apply to new pods")
+		j.note("note: the annotations need the admission plugins PodTolerationRestriction and PodNodeSelector, and apply to new pods; to merge with annotations that the Namespace has, give it with -f")
 	}
 	return j.print(text)
 }
@@ -122,6 +130,9 @@ func (j patchJob) merged() error {
 	in, err := j.readFile(j.current)
 	if err != nil {
 		return err
+	}
+	if j.format == patch.NamespaceDefaults {
+		return j.namespaces(in)
 	}
 	ws, err := patch.Find(in.text, j.targets...)
 	if err != nil {
@@ -164,28 +175,22 @@ func (j patchJob) addTo(p *patch.Placement) error {
 }
 
 func (j patchJob) renderEach(ws []patch.Workload) ([]byte, error) {
-	if len(ws) > 1 && j.format != patch.ServerSideApply && j.format != patch.NamespaceDefaults {
+	if len(ws) > 1 && j.format != patch.ServerSideApply {
 		return nil, tooMany(ws)
 	}
 	var docs [][]byte
-	seen := map[string]bool{}
 	for _, w := range ws {
 		if err := j.addTo(&w.Placement); err != nil {
 			return nil, err
 		}
-		switch j.format {
-		case patch.NamespaceDefaults:
-			w.Placement = j.placement // admission does the merging
-		case patch.HelmValues, patch.HelmArgs:
-			w.Target = append(j.targets, patch.Target{})[0] // the prefix is the chart's, and not the kind's
+		if j.format == patch.HelmValues || j.format == patch.HelmArgs {
+			w.Target = j.target() // the prefix is the chart's, and not the kind's
 		}
 		doc, err := patch.Render(j.format, w.Placement, w.Target)
 		if err != nil {
 			return nil, err
 		}
-		if !seen[string(doc)] {
-			seen[string(doc)], docs = true, append(docs, doc)
-		}
+		docs = append(docs, doc)
 	}
 	return bytes.Join(docs, []byte("---\n")), nil
 }
@@ -209,7 +214,7 @@ func (j patchJob) diff(in input, ws []patch.Workload, t types.PatchType) error {
 		if !same(m.APIVersion, m.Kind, m.Root.TextAt("metadata", "namespace"), m.Root.TextAt("metadata", "name")) {
 			return nil
 		}
-		body, err := patch.Diff(unstructuredOf(m), patch.Add(j.placement), t, &patch.Options{Path: append(j.targets, patch.Target{})[0].Path})
+		body, err := patch.Diff(unstructuredOf(m), patch.Add(j.placement), t, &patch.Options{Path: j.target().Path})
 		bodies = append(bodies, body)
 		return err
 	})

@@ -18,7 +18,7 @@ func unifiedDiff(w *bytes.Buffer, name, before, after string) {
 	if before == after {
 		return
 	}
-	a, b := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	a, b := lines(before), lines(after)
 	write := func(mark string, lines []string) {
 		for _, line := range lines {
 			if w.WriteString(mark + line); !strings.HasSuffix(line, "\n") {
@@ -82,3 +82,9 @@ func resync(a, b []string) (dropped, added int) {
 	}
 	return len(a), len(b)
 }
+
+func dropsLines(before, after string) bool {
+	return slices.ContainsFunc(changes(lines(before), lines(after)), func(c change) bool { return c.from < c.to })
+}
+
+func lines(text string) []string { return slices.Collect(strings.Lines(text)) }

@@ -252,7 +252,7 @@ func Placement(g *tolerationtest.Generator) patch.Placement {
 // Change returns a random change: an addition, a removal of some of what is
 // there, or a rearrangement.
 func Change(g *tolerationtest.Generator, seed uint64) patch.Change {
-	p, kind := Placement(g), rand.New(rand.NewPCG(seed, 2)).IntN(5)
+	p, kind := Placement(g), rand.New(rand.NewPCG(seed, 2)).IntN(6)
 	return func(current *patch.Placement) error {
 		r := rand.New(rand.NewPCG(seed, 3))
 		some := current.DeepCopy()
@@ -260,6 +260,13 @@ func Change(g *tolerationtest.Generator, seed uint64) patch.Change {
 		switch kind {
 		case 0:
 			return patch.Remove(*some)(current)
+		case 2:
+			// Fields go from within entries that stay.
+			for i := range current.Tolerations {
+				current.Tolerations[i].Effect, current.Tolerations[i].TolerationSeconds = "", nil
+			}
+			current.NodeSelector = nil
+			return nil
 		case 1:
 			current.Tolerations = append(p.DeepCopy().Tolerations, some.Tolerations...)
 			r.Shuffle(len(current.Tolerations)/2, reflect.Swapper(current.Tolerations))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 )
 
 // Set is the requirements of some terms, whatever the order of their values.
@@ -78,4 +79,19 @@ func Preferred(a *corev1.NodeAffinity) []corev1.PreferredSchedulingTerm {
 		return nil
 	}
 	return a.PreferredDuringSchedulingIgnoredDuringExecution
+}
+
+// Compile returns a selector for one term, or an error if the scheduler cannot parse it.
+func Compile(t corev1.NodeSelectorTerm) (*nodeaffinity.NodeSelector, error) {
+	return nodeaffinity.NewNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{t}})
+}
+
+// Parses reports whether the scheduler can parse t. It compiles one expression
+// at a time, since compiling a whole term takes quadratic time.
+func Parses(t corev1.NodeSelectorTerm) bool {
+	_, err := Compile(corev1.NodeSelectorTerm{MatchFields: t.MatchFields})
+	for i := 0; err == nil && i < len(t.MatchExpressions); i++ {
+		_, err = Compile(corev1.NodeSelectorTerm{MatchExpressions: t.MatchExpressions[i : i+1]})
+	}
+	return err == nil
 }

@@ -36,6 +36,9 @@ func (d *Document) Rewrite(next *Node) (string, *source.Error) {
 	switch {
 	case got != nil && Equal(got, next):
 		return text, nil
+	case s.shared == nil && s.isOpenEnded(d.Root) && source.LineEnd(d.text, d.Root.End) == len(d.text):
+		return "", &source.Error{Offset: len(d.text), Err: source.Unsupported(
+			`a line cannot be added without changing the "|" text that ends the file; add a final newline first`)}
 	case s.shared != nil:
 		return "", &source.Error{Offset: s.shared.Start, Err: source.Unsupported(
 			"this value is shared through a YAML anchor, alias or merge key, so editing it would change something else; write it out in full")}
@@ -112,7 +115,8 @@ func (s *splicer) revise(old, next *Node) bool {
 	if old.Style == Flow {
 		return s.reviseFlow(old, before, slots)
 	}
-	return s.reviseBlock(old, before, slots)
+	s.reviseBlock(old, before, slots)
+	return true
 }
 
 // slots lines next up with old. It returns the new entries that come before all

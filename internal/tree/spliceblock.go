@@ -10,13 +10,10 @@ import (
 // A line is added or deleted together with the break before it, and not the one
 // after it, so that a file without a final newline stays without one.
 
-func (s *splicer) reviseBlock(old *Node, before []entry, slots []slot) bool {
+func (s *splicer) reviseBlock(old *Node, before []entry, slots []slot) {
 	first := slots[0]
 	// The first entry may share its line with a dash, or have no line above it.
 	glued := !startsLine(s.text, first.start) || source.LineStart(s.text, first.start) <= s.start
-	if glued && first.next == nil {
-		return false
-	}
 	indent := spaces(s.column(first.start))
 	l := s.layout
 	if old.Kind == List {
@@ -35,43 +32,77 @@ func (s *splicer) reviseBlock(old *Node, before []entry, slots []slot) bool {
 			s.insert(s.breakBefore(first.start), l.newline+indent+l.blockEntry(e, indent))
 		}
 	}
-	for _, slot := range slots {
+	for i, slot := range slots {
 		if slot.next == slot.value && len(slot.after) == 0 {
 			continue
 		}
 		l.newline = s.newlineAt(slot.value.End)
 		switch {
+		case slot.next == nil && i == 0 && glued:
+			s.deleteGlued(slots, len(before) == 0)
 		case slot.next == nil:
 			s.deleteLines(slot.start, slot.value)
 		case s.revise(slot.value, slot.next):
 		case slot.key != nil:
 			s.replaceValue(slot, l, indent)
 		default:
-			s.replace(slot.start, slot.value.End, l.blockEntry(entry{value: slot.next}, indent))
+			s.replaceLines(slot.start, slot.value, l.blockEntry(entry{value: slot.next}, indent))
 		}
 		for _, e := range slot.after {
 			s.insert(s.entryEnd(slot.value, len(indent)), l.newline+indent+l.blockEntry(e, indent))
 		}
 	}
-	return true
+}
+
+// deleteGlued deletes a first entry that shares its line with a dash. The next
+// entry moves up, unless something stands between them; then the dash stays alone.
+func (s *splicer) deleteGlued(slots []slot, nothingBefore bool) {
+	first := slots[0]
+	if len(slots) > 1 && slots[1].next != nil && len(first.after) == 0 {
+		if below := s.text[source.LineEnd(s.text, first.start):slots[1].start]; !strings.Contains(below, "#") {
+			s.replace(first.start, slots[1].start, "")
+			return
+		}
+	}
+	from := first.start
+	if nothingBefore {
+		from = max(s.start, len(strings.TrimRight(s.text[:from], source.Blanks)))
+	}
+	s.replaceLines(from, first.value, "")
+}
+
+// replaceLines puts text in place of the rest of a line, and deletes the
+// further lines of n.
+func (s *splicer) replaceLines(from int, n *Node, text string) {
+	end := source.LineEnd(s.text, from)
+	if s.replace(from, end, text); end < n.End {
+		s.deleteLines(source.NextLine(s.text, end), n)
+	}
 }
 
 // replaceValue writes a new value after a key, keeping a comment on its line.
 func (s *splicer) replaceValue(slot slot, l layout, indent string) {
 	old, colon := slot.value, pastIndicator(s.text, slot.key.End)
-	text := l.afterColon(slot.next, indent)
+	text, start := l.afterColon(slot.next, indent), old.Start
+	// An anchor stays, but not a tag, which may not suit the new value.
+	if end, _ := skipProperties(s.text, start); old.anchored && !strings.Contains(s.text[start:end], "!") {
+		colon, start = end, old.body
+	}
 	keyLineEnd := source.LineEnd(s.text, colon)
 	switch {
-	case !strings.HasPrefix(text, l.newline) && old.Kind == Scalar && old.Start > colon && !slot.next.isLiteral():
-		s.replace(old.Start, old.End, text[1:])
+	case !strings.HasPrefix(text, l.newline) && old.Kind == Scalar && start > colon && !slot.next.isLiteral():
+		s.replace(start, old.End, text[1:])
+	case !strings.HasPrefix(text, l.newline) && old.Kind != Scalar && start > keyLineEnd:
+		s.insert(colon, text)
+		s.deleteLines(start, old)
 	case !strings.HasPrefix(text, l.newline):
 		s.replace(colon, old.End, text)
-	case old.Start > keyLineEnd:
+	case start > keyLineEnd:
 		s.insert(keyLineEnd, text)
-		s.deleteLines(old.Start, old)
+		s.deleteLines(start, old)
 	default:
 		s.replace(colon, old.End, "")
-		s.insert(source.LineEnd(s.text, old.End), text)
+		s.insert(s.entryEnd(old, len(indent)), text)
 	}
 }
 
@@ -98,9 +129,8 @@ func (s *splicer) deleteLines(start int, n *Node) {
 func (s *splicer) entryEnd(value *Node, indent int) int {
 	end := source.LineEnd(s.text, value.End)
 	for {
-		line := source.NextLine(s.text, end)
-		at := skipBlanks(s.text, line)
-		if at == len(s.text) || s.text[at] != '#' || at-line <= indent {
+		at := len(s.text) - len(strings.TrimLeft(s.text[end:], source.Blanks+source.Breaks))
+		if at == len(s.text) || s.text[at] != '#' || s.column(at) <= indent {
 			return end
 		}
 		end = source.LineEnd(s.text, at)

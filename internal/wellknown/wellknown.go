@@ -42,3 +42,9 @@ var renamed = map[string]string{
 	"failure-domain.beta.kubernetes.io/region": "topology.kubernetes.io/region",
 	"app.kubernetes.io/created-by":             "",
 }
+
+// The annotations with which a Namespace places its pods.
+const (
+	NamespaceTolerations = "scheduler.alpha.kubernetes.io/defaultTolerations"
+	NamespaceSelector    = "scheduler.alpha.kubernetes.io/node-selector"
+)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -72,6 +73,10 @@ func readAll(path string, r io.Reader, size int64) (input, error) {
 	const most = source.MaxManifest + 1
 	b := bytes.NewBuffer(make([]byte, 0, min(size, most)+bytes.MinRead))
 	_, err := b.ReadFrom(io.LimitReader(r, most))
+	if b.Len() > 4<<20 {
+		// The heap is now mostly text, which is cheap to mark, so it need not double between collections.
+		debug.SetGCPercent(30)
+	}
 	return input{path, b.Bytes()}, err
 }
 

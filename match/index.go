@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tolerate.example/tolerate/toleration"
 )
@@ -17,12 +18,13 @@ import (
 // snapshot, safe for concurrent use, and its size follows the number of labels
 // and taints. The zero Index has no nodes.
 type Index struct {
-	nodes []corev1.Node // what matching needs of each, in input order
-	bit   []int         // of each node: those with the same taints are neighbours
+	nodes []snapshot // in input order
+	bit   []int      // of each node: those with the same taints are neighbours
 	// A class is the nodes with one set of blocking taints, the cordon included.
 	// It is listed under its rarest taint, which a pod must tolerate to enter it.
 	classes    []class
-	byTaintKey map[string]*taintKey
+	byTaintKey map[string][]int
+	byTaint    map[keyValue][]int
 	labels     map[string]*labelKey
 	names      map[string]posting
 }
@@ -32,22 +34,31 @@ type class struct {
 	start, end int
 }
 
-type taintKey struct {
-	classes []int
-	byValue map[string][]int
+type keyValue struct{ key, value string }
+
+// snapshot is what matching needs of a Node, at a tenth of its size.
+type snapshot struct {
+	name     string
+	labels   map[string]string
+	taints   []corev1.Taint
+	cordoned bool
+}
+
+func (s *snapshot) node() *corev1.Node {
+	return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: s.name, Labels: s.labels}, Spec: corev1.NodeSpec{Taints: s.taints, Unschedulable: s.cordoned}}
 }
 
 // NewIndex takes a snapshot of the nodes. It skips nil ones.
 func NewIndex(nodes []*corev1.Node) *Index {
-	x := &Index{nodes: make([]corev1.Node, 0, len(nodes))}
+	x := &Index{nodes: make([]snapshot, 0, len(nodes))}
 	for _, node := range nodes {
-		if node == nil {
-			continue
+		if node != nil {
+			taints := slices.Clone(node.Spec.Taints)
+			for i := range taints {
+				taints[i].TimeAdded = nil
+			}
+			x.nodes = append(x.nodes, snapshot{node.Name, maps.Clone(node.Labels), taints, node.Spec.Unschedulable})
 		}
-		var n corev1.Node
-		n.Name, n.Labels, n.Spec.Unschedulable = node.Name, maps.Clone(node.Labels), node.Spec.Unschedulable
-		n.Spec.Taints = toleration.List(nil).Untolerated(node.Spec.Taints)
-		x.nodes = append(x.nodes, n)
 	}
 	x.indexLabels(x.indexTaints())
 	return x
@@ -69,7 +80,7 @@ func (x *Index) indexTaints() (order []int) {
 		}
 		members[id] = append(members[id], i)
 	}
-	x.byTaintKey = map[string]*taintKey{}
+	x.byTaintKey, x.byTaint = make(map[string][]int, len(x.classes)), make(map[keyValue][]int, len(x.classes))
 	for id := range x.classes {
 		c := &x.classes[id]
 		c.start, c.end, order = len(order), len(order)+len(members[id]), append(order, members[id]...)
@@ -77,12 +88,8 @@ func (x *Index) indexTaints() (order []int) {
 		if len(c.taints) > 0 {
 			rarest = slices.MinFunc(c.taints, func(a, b corev1.Taint) int { return cmp.Compare(classesWith[a], classesWith[b]) })
 		}
-		k := x.byTaintKey[rarest.Key]
-		if k == nil {
-			k = &taintKey{byValue: map[string][]int{}}
-			x.byTaintKey[rarest.Key] = k
-		}
-		k.classes, k.byValue[rarest.Value] = append(k.classes, id), append(k.byValue[rarest.Value], id)
+		both := keyValue{rarest.Key, rarest.Value}
+		x.byTaintKey[rarest.Key], x.byTaint[both] = append(x.byTaintKey[rarest.Key], id), append(x.byTaint[both], id)
 	}
 	x.bit = make([]int, len(order))
 	for bit, i := range order {
@@ -91,13 +98,13 @@ func (x *Index) indexTaints() (order []int) {
 	return order
 }
 
-func blockingTaints(node *corev1.Node) (taints []corev1.Taint, signature string) {
-	if node.Spec.Unschedulable {
+func blockingTaints(node *snapshot) (taints []corev1.Taint, signature string) {
+	if node.cordoned {
 		taints = append(taints, cordon())
 	}
-	for _, t := range node.Spec.Taints {
+	for _, t := range node.taints {
 		if blocks(t.Effect) {
-			taints = append(taints, corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect})
+			taints = append(taints, t)
 		}
 	}
 	var b strings.Builder
@@ -122,7 +129,7 @@ func (x *Index) Nodes(pod *corev1.PodSpec) iter.Seq[string] {
 	x.eligible(orEmpty(pod), s)
 	return func(yield func(string) bool) {
 		for i, bit := range x.bit {
-			if s.has(bit) && !yield(x.nodes[i].Name) {
+			if s.has(bit) && !yield(x.nodes[i].name) {
 				return
 			}
 		}
@@ -169,7 +176,7 @@ func (x *Index) tolerated(l toleration.List, s bitset) (found bool) {
 		if i >= 0 {
 			t = &l[i]
 		}
-		ids := x.byTaintKey[t.Key].candidates(t)
+		ids := x.candidates(t)
 		if budget -= len(ids); budget < 0 || i >= 0 && t.Key == "" {
 			for id := range x.classes {
 				try(id)
@@ -183,12 +190,10 @@ func (x *Index) tolerated(l toleration.List, s bitset) (found bool) {
 	return found
 }
 
-func (k *taintKey) candidates(t *corev1.Toleration) []int {
-	switch {
-	case k == nil:
-		return nil
-	case t.Operator == toleration.Equal || t.Operator == "":
-		return k.byValue[t.Value]
+// candidates returns the classes that are listed under a taint which t may match.
+func (x *Index) candidates(t *corev1.Toleration) []int {
+	if t.Operator == toleration.Equal || t.Operator == "" {
+		return x.byTaint[keyValue{t.Key, t.Value}]
 	}
-	return k.classes
+	return x.byTaintKey[t.Key]
 }

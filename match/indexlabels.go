@@ -35,8 +35,8 @@ func (x *Index) indexLabels(order []int) {
 	x.labels, x.names = map[string]*labelKey{}, make(map[string]posting, len(order))
 	for bit, i := range order {
 		node := &x.nodes[i]
-		x.names[node.Name] = x.names[node.Name].with(bit)
-		for key, value := range node.Labels {
+		x.names[node.name] = x.names[node.name].with(bit)
+		for key, value := range node.labels {
 			k := x.labels[key]
 			if k == nil {
 				k = &labelKey{values: map[string]posting{}}

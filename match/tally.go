@@ -27,10 +27,10 @@ func (x *Index) Tally(pod *corev1.PodSpec) []Tally {
 	places := map[obstacle]place{}
 	e := newExplainer(orEmpty(pod))
 	for n := range x.nodes {
-		for _, reason := range e.explain(&x.nodes[n]).Reasons {
+		for _, reason := range e.explain(x.nodes[n].node()).Reasons {
 			o := obstacle{cause: reason.Cause, field: reason.Field}
-			if t := reason.Taint; t != nil {
-				o.taint = corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect}
+			if reason.Taint != nil {
+				o.taint = *reason.Taint
 			}
 			p, seen := places[o]
 			if !seen {

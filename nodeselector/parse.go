@@ -8,6 +8,7 @@ import (
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/wellknown"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -87,7 +88,7 @@ func pastedTaint(w source.Word) *source.Error {
 }
 
 func isEffect(s string) bool {
-	_, ok := spell.Find(s, []toleration.Effect{toleration.NoSchedule, toleration.PreferNoSchedule, toleration.NoExecute})
+	_, ok := spell.Find(s, wellknown.Effects())
 	return ok
 }
 

@@ -12,6 +12,7 @@ import (
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/wellknown"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )
@@ -181,7 +182,7 @@ func respell(e *field.Error, text string) string {
 	var meant string
 	switch {
 	case strings.HasSuffix(e.Field, ".effect"):
-		meant = string(spell.Nearest(text, []toleration.Effect{toleration.NoSchedule, toleration.PreferNoSchedule, toleration.NoExecute}))
+		meant = string(spell.Nearest(text, wellknown.Effects()))
 	case !strings.HasSuffix(e.Field, ".operator"):
 	case e.Type == field.ErrorTypeNotSupported:
 		meant = string(spell.Nearest(text, []toleration.Operator{toleration.Equal, toleration.Exists}))

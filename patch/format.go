@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tolerate.example/tolerate/internal/kinds"
+	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
@@ -188,9 +189,4 @@ func header(apiVersion, kind string, metadata *tree.Node) *tree.Node {
 	return n.Add("kind", tree.Word(kind)).Add("metadata", metadata)
 }
 
-func optional(s string) *tree.Node {
-	if s == "" {
-		return nil
-	}
-	return tree.String(s)
-}
+func optional(s string) *tree.Node { return shape.Optional(s, tree.String) }

@@ -18,7 +18,7 @@ import (
 var ErrImmutable = errors.New("immutable")
 
 func (x object) checkMutable(next *tree.Node) error {
-	if !x.kind.Builtin || x.root.TextAt("metadata", "resourceVersion") == "" && x.root.TextAt("metadata", "uid") == "" {
+	if !x.kind.Builtin || !x.root.IsLive() {
 		return nil
 	}
 	switch x.kind.Name {

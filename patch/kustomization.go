@@ -24,17 +24,9 @@ func EditKustomization(src []byte, p Placement, ts ...Target) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var entries []wantedEntry
-	for _, t := range orAny(ts) {
-		a, err := kustomizeAim(t)
-		if err != nil {
-			return nil, err
-		}
-		set, err := given(a.site, p)
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, wantedEntry{a, set})
+	entries, err := blindEntries(p, orAny(ts))
+	if err != nil {
+		return nil, err
 	}
 	return editKustomization(src, entries)
 }

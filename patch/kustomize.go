@@ -27,12 +27,7 @@ func kustomizeAim(t Target) (aim, error) {
 // selection returns a target for kustomize, which reads all but the label
 // selector as regular expressions.
 func (a aim) selection() *tree.Node {
-	literal := func(s string) *tree.Node {
-		if s == "" {
-			return nil
-		}
-		return tree.Word(regexp.QuoteMeta(s))
-	}
+	literal := func(s string) *tree.Node { return shape.Optional(regexp.QuoteMeta(s), tree.Word) }
 	group := kinds.Group(a.APIVersion)
 	n := tree.NewMap().Add("group", literal(group))
 	if group == "" {
@@ -58,8 +53,8 @@ func newKustomization() *tree.Node {
 	return header("kustomize.config.k8s.io/v1beta1", "Kustomization", nil)
 }
 
-func kustomization(p Placement, ts []Target, embed func(*tree.Node) *tree.Node) (*tree.Node, error) {
-	patches := tree.NewList()
+// blindEntries returns an entry that sets p for each target.
+func blindEntries(p Placement, ts []Target) (entries []wantedEntry, _ error) {
 	for _, t := range ts {
 		a, err := kustomizeAim(t)
 		if err != nil {
@@ -69,9 +64,14 @@ func kustomization(p Placement, ts []Target, embed func(*tree.Node) *tree.Node) 
 		if err != nil {
 			return nil, err
 		}
-		patches.Kids = append(patches.Kids, a.patchEntry(set, embed))
+		entries = append(entries, wantedEntry{a, set})
 	}
-	return newKustomization().Add("patches", patches), nil
+	return entries, nil
+}
+
+func kustomization(p Placement, ts []Target, embed func(*tree.Node) *tree.Node) (*tree.Node, error) {
+	entries, err := blindEntries(p, ts)
+	return newKustomization().Add("patches", tree.ListOf(entries, func(e wantedEntry) *tree.Node { return e.patchEntry(e.set, embed) })), err
 }
 
 func renderKustomize(p Placement, ts []Target) (string, error) {
@@ -89,18 +89,15 @@ func renderKustomizeAppend(p Placement, ts []Target) (string, error) {
 	if p.NodeAffinity != nil {
 		return "", source.Unsupported("kustomize cannot narrow node affinity without seeing it; use the kustomize format with the current manifests")
 	}
+	// A map merges without being seen, so the selector is an ordinary patch.
+	entries, err := blindEntries(Placement{NodeSelector: p.NodeSelector}, ts)
+	if err != nil {
+		return "", err
+	}
 	patches, destinations := tree.NewList(), tree.NewList()
-	for _, t := range ts {
-		a, err := kustomizeAim(t)
-		if err != nil {
-			return "", err
-		}
-		if len(p.NodeSelector) > 0 {
-			set, err := given(a.site, Placement{NodeSelector: p.NodeSelector})
-			if err != nil {
-				return "", err
-			}
-			patches.Kids = append(patches.Kids, a.patchEntry(set, asText))
+	for _, a := range entries {
+		if len(a.set) > 0 {
+			patches.Kids = append(patches.Kids, a.patchEntry(a.set, asText))
 		}
 		if strings.ContainsAny(strings.Join(a.site.Path, ""), `.[]\*=`) {
 			return "", source.Unsupported("a kustomize replacement cannot hold the path %q", a.site.Path)

@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/wellknown"
 )
 
 // Operator says how a toleration's value relates to a taint's.
@@ -30,7 +32,7 @@ const (
 
 var (
 	operators = []Operator{Equal, Exists, Gt, Lt}
-	effects   = []Effect{NoSchedule, PreferNoSchedule, NoExecute}
+	effects   = wellknown.Effects()
 )
 
 // Toleration is one toleration as a comparable value. It may be invalid; see

@@ -93,10 +93,10 @@ func (a *app) asScheduled(found patch.Workload, root, spec *tree.Node) workload 
 	w := workload{target: found.Target, Placement: found.Placement, own: found.Placement.Tolerations}
 	w.daemon = found.Target.Kind == "DaemonSet" || root.TextAt("metadata", "ownerReferences", "0", "kind") == "DaemonSet"
 	w.boundTo = strings.Clone(spec.TextAt("nodeName"))
-	switch live := root.TextAt("metadata", "uid")+root.TextAt("metadata", "resourceVersion") != ""; {
+	switch {
 	case found.Target.Kind == "DaemonSet":
 		w.Tolerations = match.WithDaemonSetDefaults(&corev1.PodSpec{Tolerations: w.Tolerations, HostNetwork: spec.At("hostNetwork").Value() == true})
-	case found.Target.Kind != "Pod" || !live:
+	case found.Target.Kind != "Pod" || !root.IsLive():
 		w.Tolerations = match.WithPodDefaults(w.Tolerations)
 	}
 	w.Tolerations = w.Tolerations.Effective(a.features)

@@ -20,10 +20,10 @@ const (
 // Toleration returns t as a map.
 func Toleration(t corev1.Toleration) *tree.Node {
 	n := tree.NewMap().
-		Add("key", optional(t.Key, tree.String)).
-		Add("operator", optional(string(t.Operator), tree.Word)).
-		Add("value", optional(t.Value, tree.String)).
-		Add("effect", optional(string(t.Effect), tree.Word))
+		Add("key", Optional(t.Key, tree.String)).
+		Add("operator", Optional(string(t.Operator), tree.Word)).
+		Add("value", Optional(t.Value, tree.String)).
+		Add("effect", Optional(string(t.Effect), tree.Word))
 	if t.TolerationSeconds != nil {
 		n.Add("tolerationSeconds", tree.Int(*t.TolerationSeconds))
 	}
@@ -80,7 +80,8 @@ func list[T any](items []T, node func(T) *tree.Node) *tree.Node {
 	return tree.ListOf(items, node)
 }
 
-func optional(s string, node func(string) *tree.Node) *tree.Node {
+// Optional returns the node for s, or nil if s is empty.
+func Optional(s string, node func(string) *tree.Node) *tree.Node {
 	if s == "" {
 		return nil
 	}

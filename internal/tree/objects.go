@@ -39,3 +39,8 @@ func manifests(n *Node, path []string, list *Node, yield func(Manifest) bool) bo
 	}
 	return yield(m)
 }
+
+// IsLive reports whether an object has been stored by an API server.
+func (n *Node) IsLive() bool {
+	return n.TextAt("metadata", "resourceVersion") != "" || n.TextAt("metadata", "uid") != ""
+}

@@ -4,7 +4,14 @@ package wellknown
 import (
 	"math"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 )
+
+// Effects returns the effects that a taint may have.
+func Effects() []corev1.TaintEffect {
+	return []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}
+}
 
 // The key of control-plane nodes, and its former name.
 const (

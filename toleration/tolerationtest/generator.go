@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/wellknown"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -39,7 +40,6 @@ var (
 	}
 	commonValues = []string{"", "a", "b", "5", "7"}
 	oddValues    = []string{"true", "yes", "null", "y", "0", "6", "007", "1.10", "1e3", "A", "key", "all", "Exists", "NoSchedule", "9223372036854775807", strings.Repeat("v", 63)}
-	effects      = []toleration.Effect{toleration.NoSchedule, toleration.PreferNoSchedule, toleration.NoExecute}
 )
 
 func (g *Generator) below(n int) int { return rand.New(&g.source).IntN(n) }
@@ -83,7 +83,7 @@ func (g *Generator) effect() toleration.Effect {
 	if g.slips() {
 		return pick[toleration.Effect](g, "", "noschedule", "NO_EXECUTE", "NoSelect", "NoSchedule ")
 	}
-	return pick(g, effects...)
+	return pick(g, wellknown.Effects()...)
 }
 
 // Toleration returns a toleration, whose operator is sometimes omitted.

@@ -50,7 +50,7 @@ func MustParse(s string) Labels {
 func isDocument(text source.Word) bool {
 	line, _, _ := text.Cut(source.Breaks)
 	_, rest, isKey := tree.CutKey(line)
-	return tree.Opens(line.Text) || isKey && (strings.IndexAny(rest.Text, `[{"'`) == 0 || !strings.ContainsAny(rest.Text, ",;"))
+	return tree.Opens(line.Text) || isKey && (strings.IndexAny(rest.Text, `[{"'&!`) == 0 || !strings.ContainsAny(rest.Text, ",;"))
 }
 
 type parser struct {

@@ -32,6 +32,7 @@ func TestNotationCases(t *testing.T) {
 func TestSavedFiles(t *testing.T) {
 	for _, text := range []string{
 		"pool=Batch\na.io/n=010\n", "pool: Batch, a.io/n: 010\n", "# ours\npool: Batch # why\na.io/n: 010\n", "'pool == Batch ;\u00a0a.io/n=010;'\n",
+		"nodeSelector: &s {pool: Batch, a.io/n: 010}\n",
 		"spec:\n  NodeSelector:\n    pool: Batch\n    a.io/n: 010\n",
 	} {
 		for name, save := range law.Savings() {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
@@ -102,16 +101,13 @@ func editKustomization(src []byte, entries []wantedEntry) ([]byte, error) {
 
 	text := s.Text
 	if doc == nil {
-		if text != "" && !strings.HasSuffix(text, "\n") {
-			text += "\n"
-		}
-		text += next.YAML()
+		text, fault = tree.Begin(text, next)
 	} else if next != root {
-		piece, fault := doc.Rewrite(next)
-		if fault != nil {
-			return nil, located(s.File, fault)
-		}
-		text = text[:doc.Start] + piece + text[doc.End:]
+		text, fault = doc.Rewrite(next)
+		text = s.Text[:doc.Start] + text + s.Text[doc.End:]
+	}
+	if fault != nil {
+		return nil, located(s.File, fault)
 	}
 	return s.Encode([]byte(text)), nil
 }

@@ -65,6 +65,7 @@ func FuzzManifests(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Add([]byte("tolerations: [{key: a}]\naffinity: {nodeAffinity: {}}\npatches:\n- patch: |\n    a: b\n"))
+	f.Add([]byte("# \x11"))
 	f.Fuzz(func(t *testing.T, src []byte) {
 		_, checkErr := patch.Check(src, toleration.Features{})
 		for _, c := range []patch.Change{add("a:NoExecute:5|b=c|d"), remove("a=b,a=|a=")} {

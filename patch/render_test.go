@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"tolerate.example/tolerate/internal/law"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
@@ -98,6 +99,11 @@ func TestEditKustomization(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, string(rendered), into("", "a", job, pod))
 	require.Equal(t, "# mine\n"+string(rendered), into("# mine", "a", job, pod))
+	for name, save := range law.Savings() {
+		if name != "no final newline" && name != "blank lines" {
+			require.Equal(t, save("# mine\n---\n"+string(rendered)), into(save("# mine\n---\n"), "a", job, pod), name)
+		}
+	}
 
 	for _, src := range []string{
 		"resources:   # ours\n    - a.yaml\n",
@@ -120,7 +126,8 @@ func TestEditKustomization(t *testing.T) {
 	}
 	for src, want := range map[string]string{
 		"kind: Deployment": "not a Kustomization", "kind: Kustomization\nspec: {}": "Flux", "patches: x": "must be a list", "a: [": "invalid YAML",
-		"patches:\n- patch: |\n    a: b": "add a final newline",
+		"patches:\n- patch: |\n    a: b": "add a final newline", "# mine\nnull\n": "line 2, column 1: nothing can be added",
+		"# \x11": "column 3: invalid YAML", "# mine\u2028kind: Deployment": "not a Kustomization",
 	} {
 		_, err := patch.EditKustomization([]byte(src), placement("a"), job)
 		require.ErrorContains(t, err, want)

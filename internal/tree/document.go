@@ -3,6 +3,7 @@ package tree
 import (
 	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"tolerate.example/tolerate/internal/source"
 )
@@ -64,7 +65,12 @@ func (s stream) send(root, list *Node, start, end int, err *source.Error) bool {
 
 func (s stream) document(start, end int) bool {
 	text := s.text[:end]
-	for at := skipGap(text, start); at < end; {
+	at := skipGap(text, start)
+	// YAML refuses a control character even in a comment, and ends one at any Unicode break.
+	if strings.ContainsFunc(text[start:at], func(c rune) bool { return isControl(c) || c >= utf8.RuneSelf && isBreak(c) }) {
+		return s.yaml(start, end)
+	}
+	for at < end {
 		stop, ok := jsonEnd(text, at)
 		if !ok {
 			return s.yaml(start, end)

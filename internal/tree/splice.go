@@ -47,6 +47,21 @@ func (d *Document) Rewrite(next *Node) (string, *source.Error) {
 		"this YAML cannot be edited safely in place; write it in plain block style")}
 }
 
+// Begin is Rewrite for a text that has no document yet, such as one of comments.
+func Begin(text string, root *Node) (string, *source.Error) {
+	s := splicer{text: text, layout: defaultLayout()}
+	s.layout.newline = s.newlineAt(len(text))
+	if source.LineStart(text, len(text)) < len(text) {
+		text += s.layout.newline
+	}
+	text += s.layout.block(root, "") + s.layout.newline
+	if got, _ := Parse(text); got == nil || !Equal(got.Root, root) {
+		return "", &source.Error{Offset: skipGap(s.text, 0), Err: source.Unsupported(
+			"nothing can be added to this empty document; delete what it holds first")}
+	}
+	return text, nil
+}
+
 // An entry is a map's pair, or a list's item, which has no key.
 type entry struct{ key, value *Node }
 

@@ -37,7 +37,7 @@ func startCluster(t testing.TB) {
 	env.ControlPlane.Etcd = &envtest.Etcd{Path: need(t, "etcd")}
 	env.ControlPlane.KubectlPath = need(t, "kubectl")
 	server := env.ControlPlane.GetAPIServer()
-	server.Path, server.SecureServing.Address = need(t, "kube-apiserver"), "127.0.0.1"
+	server.Path, server.Address = need(t, "kube-apiserver"), "127.0.0.1"
 	server.Configure().
 		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").
 		Set("enable-admission-plugins", "PodTolerationRestriction,PodNodeSelector").

@@ -106,7 +106,7 @@ func FuzzScalarTypes(f *testing.F) {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		if s == "" || s == "-" || strings.Trim(s, "abcdefinlnopsuxyABEFINXY0123456789+-._") != "" {
+		if s == "" || s == "-" || strings.Trim(s, "abcdefilnopsuxyABEFINXY0123456789+-._") != "" {
 			return
 		}
 		var value map[string]any

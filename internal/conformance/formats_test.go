@@ -3,6 +3,8 @@ package conformance
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -122,14 +124,45 @@ func TestEveryFormatIsReadByItsProgram(t *testing.T) {
 	}
 }
 
-// readTerraform has no provider to hand, so OpenTofu formats the blocks, and then
-// evaluates their bodies as objects.
-func readTerraform(c cluster, text string) (p patch.Placement) {
+// readTerraform has the Kubernetes provider create a Deployment with these blocks.
+func readTerraform(c cluster, text string) patch.Placement {
 	require.Equal(c, text, c.pipe(text, "tofu", "fmt", "-"))
-	blocks, selector, _ := strings.Cut(text, "node_selector =")
-	list := strings.NewReplacer("toleration {", "{", "}\n", "},\n", "toleration_seconds", "tolerationSeconds").Replace(blocks)
-	require.NoError(c, json.Unmarshal([]byte(c.evaluate("it = {\ntolerations = ["+list+"]\nnodeSelector ="+selector+"}\n")), &p))
-	return p
+	// conda-forge puts providers in a folder beside that of its programs.
+	plugins := filepath.Join(need(c, "tofu"), "../../plugins")
+	const provider = "registry.terraform.io/hashicorp/kubernetes"
+	if _, err := os.Stat(filepath.Join(plugins, provider)); err != nil {
+		missing(c, "the Terraform provider for Kubernetes")
+	}
+	c.write("main.tf", fmt.Sprintf(`
+terraform {
+  required_providers { kubernetes = { source = %q } }
+}
+provider "kubernetes" { config_path = %q }
+resource "kubernetes_deployment_v1" "web" {
+  wait_for_rollout = false
+  metadata {
+    namespace = %q
+    name      = "web"
+  }
+  spec {
+    selector { match_labels = { app = "web" } }
+    template {
+      metadata { labels = { app = "web" } }
+      spec {
+        container {
+          name  = "main"
+          image = "example.com/main"
+        }
+%s
+      }
+    }
+  }
+}
+`, provider, os.Getenv("KUBECONFIG"), c.namespace, text))
+	c.run("tofu init -plugin-dir", plugins)
+	c.run("tofu apply -auto-approve")
+	c.run("tofu plan -detailed-exitcode") // which fails if a second run would change anything
+	return c.stored("web")
 }
 
 func TestHCLKeepsTemplateSyntaxAsText(t *testing.T) {

@@ -67,10 +67,9 @@ func (f Format) Replaces() bool {
 }
 
 // Render prints a placement for another tool, if it is valid with every feature
-// on. It cannot see the current
-// objects, so most formats replace their tolerations; see [Format.Replaces], and
-// prefer [Diff] or [EditYAML] where they apply. Fields that p leaves empty are
-// left out, and so are untouched.
+// on. It cannot see the current objects, so most formats replace their
+// tolerations; see [Format.Replaces], and prefer [Diff] or [EditYAML] where they
+// apply. Fields that p leaves empty are left out, and so are untouched.
 //
 // Patches need a target with a known kind, or with a path. Helm's formats take a
 // target's path as the prefix of their keys, and NamespaceDefaults its namespace.

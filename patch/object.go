@@ -75,7 +75,7 @@ func treeOf(obj runtime.Object) (*tree.Node, error) {
 // kindOf falls back on the Go type, since clients leave TypeMeta empty.
 func kindOf(obj runtime.Object, root *tree.Node) (apiVersion, name string) {
 	t := reflect.TypeOf(obj).Elem()
-	if _, groupVersion, builtin := strings.Cut(t.PkgPath(), "k8s.io/api/"); builtin {
+	if groupVersion, builtin := strings.CutPrefix(t.PkgPath(), "k8s.io/api/"); builtin {
 		return strings.TrimPrefix(groupVersion, "core/"), t.Name()
 	}
 	apiVersion, name = root.TextAt("apiVersion"), root.TextAt("kind")

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -49,6 +50,32 @@ func TestFluxJob(t *testing.T) {
 	stdout, stderr, status := c.try("", strings.Fields("tolerate patch --format kustomize -t name=dedicated,value=Group --kind Deployment")...)
 	require.Equal(t, []any{"", 2}, []any{stdout, status})
 	require.Contains(t, stderr, `"dedicated=Group"`)
+}
+
+// TestFluxBuildsThePatches uses Flux's own manifests, and its own copy of kustomize.
+func TestFluxBuildsThePatches(t *testing.T) {
+	need(t, "tolerate")
+	const place = "tolerate patch -t dedicated=Group:NoSchedule --kind Deployment -l app.kubernetes.io/part-of=flux "
+	const added, old = "dedicated=Group:NoSchedule", "old,"
+	for name, c := range map[string]struct{ command, want string }{
+		"blind":  {place + "--into .", added},
+		"merged": {place + "--into . -f gotk-components.yaml", old + added},
+		"append": {place + "--format kustomize-append > place/kustomization.yaml; echo 'components: [place]' >> kustomization.yaml", old + added},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t, map[string]string{
+				"kustomization.yaml": "resources: [gotk-components.yaml]\n", "place/kustomization.yaml": "",
+				"sync.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: flux-system, namespace: flux-system}\n",
+			})
+			f.write("gotk-components.yaml", f.run("flux install --export --toleration-keys old"))
+			f.run("sh -ec", c.command)
+			found := must(patch.Find([]byte(f.run("flux build kustomization flux-system --dry-run --path . --kustomization-file sync.yaml"))))
+			require.Len(t, found, 4)
+			for _, w := range found {
+				require.Equal(t, c.want, w.Placement.Tolerations.String(), w.Target)
+			}
+		})
+	}
 }
 
 // evaluate returns the value of an HCL expression, as JSON.

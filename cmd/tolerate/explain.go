@@ -56,7 +56,7 @@ func (a *app) explainAll(workloads []workload, nodes []*corev1.Node, asJSON bool
 		if err != nil {
 			return err
 		}
-		if key := fmt.Sprint(w.daemon, len(w.own), string(key)); key != last.key {
+		if key := fmt.Sprint(w.daemon, w.own, string(key)); key != last.key {
 			last.key, last.verdict = key, judge(w, nodes)
 		}
 		r := report{Workload: w.target, fleetVerdict: last.verdict, Ignored: w.inactive}

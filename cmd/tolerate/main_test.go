@@ -261,6 +261,18 @@ items:
 	require.Contains(t, tolerate(comparing, "explain --nodes nodes.yaml --comparison-operators").stdout, "(dead, fast)")
 }
 
+func TestExplainJudgesEachWorkloadAlone(t *testing.T) {
+	inFolder(t, map[string]string{"nodes.yaml": `kind: List
+items:
+- {kind: Node, metadata: {name: fast}, spec: {taints: [{key: tier, value: "9", effect: NoSchedule}]}}
+- {kind: Node, metadata: {name: plain}}`})
+	// They differ only in an entry that a default cluster ignores.
+	const pod = "---\nkind: Pod\nspec: {tolerations: [{operator: Exists}, {key: %s, operator: Gt, value: '5'}]}\n"
+	first, second := fmt.Sprintf(pod, "tier"), fmt.Sprintf(pod, "other")
+	explain := func(pods string) string { return tolerate(pods, "explain --nodes nodes.yaml").stdout }
+	require.Equal(t, explain(first)+"\n"+explain(second), explain(first+second))
+}
+
 func TestProgress(t *testing.T) {
 	var terminal bytes.Buffer
 	p := &progress{terminal: &terminal, next: time.Now().Add(time.Hour)}

@@ -71,9 +71,9 @@ func (p *parser) pairs(text source.Word) *source.Error {
 		case separator == 0:
 			return item.Errorf("%w: %q has no value; write %s=VALUE, or %s= for an empty one, or give it as node affinity for any value",
 				toleration.ErrAmbiguous, item, item, item)
-		case separator == ':' && isEffect(before.Text):
+		case separator == ':' && wellknown.IsEffect(before.Text):
 			return pastedTaint(item).Suggest(key.String() + "=")
-		case isEffect(last.Text):
+		case wellknown.IsEffect(last.Text):
 			return pastedTaint(item).Suggest(key.String() + "=" + before.String())
 		}
 		if err := p.add(key, value); err != nil {
@@ -85,11 +85,6 @@ func (p *parser) pairs(text source.Word) *source.Error {
 
 func pastedTaint(w source.Word) *source.Error {
 	return w.Errorf("%q reads as a taint, but a node selector names labels, which have no effect", w)
-}
-
-func isEffect(s string) bool {
-	_, ok := spell.Find(s, wellknown.Effects())
-	return ok
 }
 
 func (p *parser) document(text string) *source.Error {
@@ -113,7 +108,7 @@ func (p *parser) document(text string) *source.Error {
 			case v.Kind != tree.Scalar:
 				return k.Word().Errorf("the label %q takes one value, but this is %s", k.Word(), v.Type()).
 					Suggest(spell.Nearest(k.Text, []string{"nodeSelector"}))
-			case value == nil && root.Style == tree.Block && v.Style == tree.Plain && isEffect(v.Text):
+			case value == nil && root.Style == tree.Block && v.Style == tree.Plain && wellknown.IsEffect(v.Text):
 				return pastedTaint(source.Word{Text: k.Text + ": " + v.Text, At: k.Start})
 			case v.IsNull():
 				word.Text = ""

@@ -7,6 +7,7 @@ import (
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/wellknown"
 )
 
 // detect picks a notation by the shape of the text. It never tries parsers in
@@ -132,7 +133,7 @@ func (p *parser) fieldIndex(item source.Word) int {
 	}
 	word, _ := cutWord(rest)
 	if separator == '=' && (known == timeField || !strings.Contains(rest.Text, ":")) ||
-		separator == ':' && rest.Text != "" && (known == effectField || !isEffect(word.Text)) {
+		separator == ':' && rest.Text != "" && (known == effectField || !wellknown.IsEffect(word.Text)) {
 		return slices.Index(p.fieldNames(), known)
 	}
 	return -1
@@ -147,7 +148,7 @@ func isOperatorExists(group source.Word) bool {
 func namesEffects(group source.Word) bool {
 	for item := range group.Split(",") {
 		_, _, rest := item.Cut(":")
-		if word, _ := cutWord(rest); !isEffect(word.Text) {
+		if word, _ := cutWord(rest); !wellknown.IsEffect(word.Text) {
 			return false
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/wellknown"
 )
 
 const existsMark = "op=Exists"
@@ -107,7 +108,7 @@ func (p *parser) section(text source.Word) (source.Word, *source.Error) {
 func cutHeading(line source.Word) (name, rest source.Word, ok bool) {
 	name, rest, ok = tree.CutKey(line)
 	word, _ := cutWord(rest)
-	return name, rest, ok && (!isEffect(word.Text) || name.Text == "Tolerations")
+	return name, rest, ok && (!wellknown.IsEffect(word.Text) || name.Text == "Tolerations")
 }
 
 func formatDescribe(l List) (string, error) {

@@ -10,6 +10,7 @@ import (
 
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
+	"tolerate.example/tolerate/internal/wellknown"
 )
 
 // The names of an entry's fields.
@@ -114,11 +115,6 @@ func vocabulary[W ~string](w source.Word, noun string, words []W) (W, *source.Er
 	return "", w.Errorf("unknown %s %q; use %s", noun, w, spell.Or(words))
 }
 
-func isEffect(s string) bool {
-	_, ok := spell.Find(s, effects)
-	return ok
-}
-
 func parseSeconds(w source.Word) (Seconds, *source.Error) {
 	digits, negative := strings.CutPrefix(w.Text, "-")
 	if len(digits) > 1 && digits[0] == '0' && isDigits(digits[1:2]) {
@@ -155,7 +151,7 @@ func (e *entry) refuse(t Toleration, cause *field.Error) *source.Error {
 		what = "repeated taint"
 	case cause.Type == field.ErrorTypeRequired:
 		what = "missing effect"
-		if meant.Effect = NoSchedule; isEffect(t.Value) {
+		if meant.Effect = NoSchedule; wellknown.IsEffect(t.Value) {
 			meant.Effect, _ = spell.Find(t.Value, effects)
 			meant.Value = ""
 		}

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/wellknown"
 )
 
 // ParseTaints reads a node's taints, and validates them. It takes
@@ -58,7 +59,7 @@ func (p *parser) addTaint(e *entry) *source.Error {
 		taint.TimeAdded = &metav1.Time{Time: added}
 	}
 	if errs := p.seen.admit(taint, p.path()); len(errs) > 0 {
-		if t.Value == "" || isEffect(t.Value) {
+		if t.Value == "" || wellknown.IsEffect(t.Value) {
 			t.Operator = Exists // so that a suggestion has no "="
 		}
 		return e.refuse(t, errs[0])

@@ -6,11 +6,19 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/spell"
 )
 
 // Effects returns the effects that a taint may have.
 func Effects() []corev1.TaintEffect {
 	return []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}
+}
+
+// IsEffect reports whether s spells an effect, as a parser reads one.
+func IsEffect(s string) bool {
+	_, ok := spell.Find(s, Effects())
+	return ok
 }
 
 // The key of control-plane nodes, and its former name.

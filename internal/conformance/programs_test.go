@@ -102,6 +102,12 @@ func (f folder) write(name, text string) {
 	require.NoError(f, os.WriteFile(path, []byte(text), 0o644))
 }
 
+func (f folder) read(name string) string {
+	text, err := os.ReadFile(filepath.Join(f.dir, name))
+	require.NoError(f, err)
+	return string(text)
+}
+
 func (f folder) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(need(f, args[0]), args[1:]...)
 	cmd.Dir, cmd.Env = f.dir, append(os.Environ(), f.env...)

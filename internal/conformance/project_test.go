@@ -15,11 +15,15 @@ import (
 const modulePath = "tolerate.example/tolerate"
 
 // TestAPI fails on a change that would break an importer, and on an addition
-// that the baseline does not yet protect.
+// that the baseline does not yet protect. The released baseline is never rewritten.
 func TestAPI(t *testing.T) {
 	apidiff := strings.TrimSpace(folder{TB: t}.run("go tool -n apidiff"))
 	repository := folder{TB: t, dir: root, env: []string{"GOFLAGS=-trimpath -buildvcs=false"}}
 	for _, pkg := range []string{"toleration", "toleration/tolerationtest", "nodeselector", "match", "patch", "patch/ocm"} {
+		released := filepath.Join(root, "internal/conformance/testdata/released/api", filepath.Base(pkg)+".export")
+		if _, err := os.Stat(released); err == nil {
+			require.Empty(t, repository.pipe("", apidiff, "-incompatible", released, modulePath+"/"+pkg), "%s breaks the released API", pkg)
+		}
 		baseline := filepath.Join(root, "internal/conformance/testdata/api", filepath.Base(pkg)+".export")
 		if _, err := os.Stat(baseline); err == nil || !*record {
 			require.Empty(t, repository.pipe("", apidiff, "-incompatible", baseline, modulePath+"/"+pkg), "%s has a breaking change", pkg)

@@ -1,0 +1,165 @@
+package conformance
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration/tolerationtest"
+)
+
+const releasedCommit = "7d655225a05e33e608c22ad6c4bc75a851ea1ca5"
+
+// corrections are the command lines on which the released command is wrong, as
+// regular expressions. Any other difference is a broken promise.
+var corrections = []struct{ lines, why string }{}
+
+// buildReleased returns the path of the released command.
+func buildReleased(t testing.TB) string {
+	f := newFolder(t, nil)
+	if _, _, status := f.try("", "git", "-C", root, "cat-file", "-e", releasedCommit); status != 0 {
+		t.Skip("this copy has no history, so the released commit cannot be built")
+	}
+	f.run("git -C", root, "archive", "-o", filepath.Join(f.dir, "source.tar"), releasedCommit)
+	f.run("tar -xf source.tar")
+	f.run("go build -buildvcs=false -o released ./cmd/tolerate")
+	return filepath.Join(f.dir, "released")
+}
+
+// outcome is what a script can rely on. Standard error is for people.
+type outcome struct {
+	Stdout string
+	Status int
+	Files  map[string]string // for a command that writes
+}
+
+// releasedInputs returns a folder with a copy of every input.
+func releasedInputs(t *testing.T) folder {
+	f := newFolder(t, nil)
+	require.NoError(t, os.CopyFS(f.dir, os.DirFS("testdata/released")))
+	require.NoError(t, os.RemoveAll(filepath.Join(f.dir, "api")))
+	require.NoError(t, os.CopyFS(filepath.Join(f.dir, "faults"), os.DirFS(filepath.Join(root, "cmd/tolerate/testdata/faults"))))
+	return f
+}
+
+func (f folder) files() map[string]string {
+	files := map[string]string{}
+	require.NoError(f, fs.WalkDir(os.DirFS(f.dir), ".", func(path string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() {
+			files[path] = f.read(path)
+		}
+		return err
+	}))
+	return files
+}
+
+// commandLines returns lines whose words are separated by spaces; "~" is a space within a word.
+func commandLines(t *testing.T, inputs folder) []string {
+	const everything = "-t pool=batch:NoSchedule,drain:NoExecute:5m --node-selector pool=batch --node-affinity zone~in~(a,b)"
+	lines := []string{
+		"frobnicate", "add", "check missing.yaml", "check workloads/plain.yaml workloads/stream.yaml",
+		"add -t a workloads/plain.yaml workloads/stream.yaml", "add -t a --check --name web -n shop workloads/plain.yaml workloads/stream.yaml",
+		"add -t a -l tier=web workloads/plain.yaml", "add -t a --kind Job workloads/stream.yaml", "add -t a>5 workloads/plain.yaml",
+		"add -t a>5 --comparison-operators workloads/plain.yaml", "add -t a --path controller values.yaml",
+		"add -t a --kind RayCluster --path spec.workerGroupSpecs[*].template.spec workloads/custom.yaml",
+		"add -t a -i workloads/plain.yaml workloads/crlf.yaml workloads/pods.json", "remove -t gpu -i workloads/plain.yaml", "add -t a -i workloads",
+		"patch --into faults/into-rerun -t a --kind Deployment", "patch --into new.yaml --placement placement.yaml --kind CronJob --name a.b",
+		"patch --into faults/into-rerun -f faults/into-rerun/d.yaml " + everything,
+		"patch --format helm -t a -f values.yaml --path controller", "patch --format helm-args --node-selector a=b -f values.yaml --path controller",
+		"patch --format namespace -t a -f namespace.yaml", "patch --format namespace --node-selector a=b -f namespace.yaml -n other",
+		"pin --nodes nodes.yaml --pool pool=batch", "pin --nodes nodes.yaml --pool pool=web", "pin --nodes nodes.yaml --pool pool=none",
+		"ocm -t a -n hub", "ocm -t a --node-selector b=c -n hub addons.yaml", "ocm -t a -n hub -o json addons.yaml", "ocm --node-affinity a -n hub",
+	}
+	for syntax := range strings.FieldsSeq("auto compact fields keys describe helm-set json yaml") {
+		lines = append(lines, "parse -o "+syntax+" a=b:NoSchedule c:NoExecute:5", "parse -o "+syntax+" a,b")
+	}
+	for _, format := range patch.Formats() {
+		for _, rest := range []string{
+			"-t a=b:NoSchedule --kind Deployment --name web -n shop", "-t * --node-selector y=on --kind Klusterlet --name k", everything + " --kind CronJob -l a=b",
+			"--placement placement.yaml --path a.b", "-t a --kind Kafka",
+			"-t gpu -f workloads/plain.yaml", everything + " -f workloads/plain.yaml", "--node-selector a=b -f workloads/stream.yaml --name report",
+			"-t a -f workloads/stream.yaml", "-t a -f workloads/custom.yaml", "-t a -f public/coredns/coredns.yaml.sed",
+		} {
+			lines = append(lines, "patch --format "+string(format)+" "+rest)
+		}
+	}
+	for file := range inputs.files() {
+		if !strings.Contains(file, "/") || strings.Contains(file, "kustomization.y") {
+			continue
+		}
+		for _, command := range []string{
+			"check", "check -o json --strict", "add " + everything, "add --placement placement.yaml --diff", "add -t * --check",
+			"remove -t gpu,zz,CriticalAddonsOnly --node-selector kubernetes.io/os=linux",
+			"explain --nodes nodes.yaml", "explain --nodes nodes.yaml -o json", "parse -o compact -f",
+		} {
+			lines = append(lines, command+" "+file)
+		}
+	}
+	require.Greater(t, len(lines), 600)
+	slices.Sort(lines)
+	return lines
+}
+
+func TestSameAsReleased(t *testing.T) {
+	released := buildReleased(t)
+	inputs := releasedInputs(t)
+	public(t, "SOURCES.md")
+	for _, name := range []string{"coredns", "flux", "kube-prometheus", "ocm", "crds"} {
+		require.NoError(t, os.CopyFS(filepath.Join(inputs.dir, "public", name), os.DirFS(filepath.Join(root, "../shared/public", name))))
+	}
+	run := func(t *testing.T, program, line string) outcome {
+		args := strings.Fields(line)
+		for i := range args {
+			args[i] = strings.ReplaceAll(args[i], "~", " ")
+		}
+		f := folder{TB: t, dir: inputs.dir}
+		writes := slices.Contains(args, "-i") || slices.Contains(args, "--into")
+		if writes {
+			f = releasedInputs(t)
+		}
+		var o outcome
+		o.Stdout, _, o.Status = f.try("", append([]string{program}, args...)...)
+		if writes {
+			o.Files = f.files()
+		}
+		return o
+	}
+	used := make([]bool, len(corrections))
+	for _, line := range commandLines(t, inputs) {
+		t.Run(line, func(t *testing.T) {
+			want := run(t, released, line)
+			got := run(t, "tolerate", line)
+			for i, c := range corrections {
+				if regexp.MustCompile(c.lines).MatchString(line) && (want.Stdout != got.Stdout || want.Status != got.Status) {
+					used[i] = true
+					return
+				}
+			}
+			require.Equal(t, want, got)
+		})
+	}
+	for i, c := range corrections {
+		require.True(t, used[i], "nothing differs for %q: %s", c.lines, c.why)
+	}
+}
+
+// Every text that the released parsers accept keeps its meaning.
+func TestReleasedTextsKeepTheirMeaning(t *testing.T) {
+	released := buildReleased(t)
+	f := newFolder(t, nil)
+	accepted := 0
+	for _, text := range tolerationtest.Seeds() {
+		if want, _, status := f.try(text, released, "parse", "-o", "json"); status == 0 {
+			require.Equal(t, want, f.pipe(text, "tolerate", "parse", "-o", "json"), text)
+			accepted++
+		}
+	}
+	require.Greater(t, accepted, 50)
+}

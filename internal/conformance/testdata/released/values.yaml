@@ -1,0 +1,3 @@
+controller:
+  tolerations: [{key: gpu, operator: Exists}]
+  nodeSelector: {kubernetes.io/os: linux}

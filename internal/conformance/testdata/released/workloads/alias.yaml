@@ -1,0 +1,4 @@
+kind: Pod
+x: &t [{key: gpu, operator: Exists}]
+spec:
+  tolerations: *t

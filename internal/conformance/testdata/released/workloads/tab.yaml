@@ -1,0 +1,3 @@
+kind: Pod
+spec:
+	tolerations: []

@@ -56,7 +56,8 @@ func (s bitset) retain(p posting) bool {
 			clear(s[next:b.at])
 		}
 		s[b.at] &= b.bits
-		left, next = left|s[b.at], b.at+1
+		left = left | s[b.at]
+		next = b.at + 1
 	}
 	clear(s[next:])
 	return left != 0

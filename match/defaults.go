@@ -34,11 +34,13 @@ func WithDaemonSetDefaults(pod *corev1.PodSpec) toleration.List {
 	out := toleration.List(pod.Tolerations).Merge(nil)
 	add := func(effect toleration.Effect, keys ...string) {
 		for _, key := range keys {
-			want, found := corev1.Toleration{Key: key, Operator: toleration.Exists, Effect: effect}, false
+			want := corev1.Toleration{Key: key, Operator: toleration.Exists, Effect: effect}
+			found := false
 			// Every twin loses its seconds, and a wildcard is no twin.
 			for i := range out {
 				if out[i].MatchToleration(&want) {
-					out[i], found = want, true
+					out[i] = want
+					found = true
 				}
 			}
 			if !found {

@@ -14,7 +14,8 @@ import (
 // node affinity it does not allocate; with it, an [Index] is much faster for
 // many nodes.
 func Eligible(pod *corev1.PodSpec, node *corev1.Node) bool {
-	pod, node = orEmpty(pod), orEmpty(node)
+	pod = orEmpty(pod)
+	node = orEmpty(node)
 	l := toleration.List(pod.Tolerations)
 	if node.Spec.Unschedulable && !l.Tolerates(cordon()) || !admits(l, node.Spec.Taints) {
 		return false

@@ -37,7 +37,8 @@ func Evicts(l toleration.List, taints []corev1.Taint) (Eviction, bool) {
 			after = duration(*l[i].TolerationSeconds)
 		}
 		if !evicted || after < soonest.After {
-			soonest, evicted = Eviction{after, *taint.DeepCopy()}, true
+			soonest = Eviction{after, *taint.DeepCopy()}
+			evicted = true
 		}
 	}
 	return soonest, evicted

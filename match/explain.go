@@ -54,8 +54,10 @@ func conditions(t corev1.NodeSelectorTerm, path string) (cs []condition) {
 		c := condition{onLabels: alone.MatchFields == nil}
 		c.reason = Reason{Cause: AffinityMismatch, Field: fmt.Sprintf("%s.%s[%d]", path, name, i), Requirement: req}
 		var err error
-		if c.selector, err = term.Compile(alone); err != nil {
-			c.reason.Cause, c.reason.Hint = InvalidAffinity, "the scheduler cannot parse it, so its term selects nothing"
+		c.selector, err = term.Compile(alone)
+		if err != nil {
+			c.reason.Cause = InvalidAffinity
+			c.reason.Hint = "the scheduler cannot parse it, so its term selects nothing"
 		}
 		cs = append(cs, c)
 	}
@@ -102,7 +104,8 @@ func (e explainer) affinityReasons(node *corev1.Node) (reasons []Reason) {
 				continue
 			}
 			reason := c.reason
-			if reason.Requirement = reason.Requirement.DeepCopy(); c.selector != nil && c.onLabels {
+			reason.Requirement = reason.Requirement.DeepCopy()
+			if c.selector != nil && c.onLabels {
 				reason.Hint = labelHint(*reason.Requirement, node.Labels)
 			}
 			reasons = append(reasons, reason)

@@ -20,12 +20,15 @@ const mostExamined = 32
 // taintHint describes the entry that comes nearest to tolerating the taint.
 func taintHint(l toleration.List, taint corev1.Taint) string {
 	var nearest []string
-	index, least, examined := 0, 0, 0
+	index := 0
+	least := 0
+	examined := 0
 	for i := range l {
 		if i >= mostExamined && l[i].Key != taint.Key {
 			continue
 		}
-		if examined++; examined > 2*mostExamined {
+		examined++
+		if examined > 2*mostExamined {
 			break
 		}
 		t := l[i]
@@ -36,7 +39,9 @@ func taintHint(l toleration.List, taint corev1.Taint) string {
 			distance++
 		}
 		if len(differences) > 0 && (nearest == nil || distance < least) {
-			nearest, index, least = differences, i, distance
+			nearest = differences
+			index = i
+			least = distance
 		}
 	}
 	if nearest == nil {

@@ -67,29 +67,36 @@ func NewIndex(nodes []*corev1.Node) *Index {
 // indexTaints sorts the nodes into classes, and returns them in the order of their bits.
 func (x *Index) indexTaints() (order []int) {
 	var members [][]int
-	ids, classesWith := map[string]int{}, map[corev1.Taint]int{}
+	ids := map[string]int{}
+	classesWith := map[corev1.Taint]int{}
 	for i := range x.nodes {
 		taints, signature := blockingTaints(&x.nodes[i])
 		id, ok := ids[signature]
 		if !ok {
-			id, ids[signature] = len(members), len(members)
-			members, x.classes = append(members, nil), append(x.classes, class{taints: taints})
+			id = len(members)
+			ids[signature] = len(members)
+			members = append(members, nil)
+			x.classes = append(x.classes, class{taints: taints})
 			for _, taint := range taints {
 				classesWith[taint]++
 			}
 		}
 		members[id] = append(members[id], i)
 	}
-	x.byTaintKey, x.byTaint = make(map[string][]int, len(x.classes)), make(map[keyValue][]int, len(x.classes))
+	x.byTaintKey = make(map[string][]int, len(x.classes))
+	x.byTaint = make(map[keyValue][]int, len(x.classes))
 	for id := range x.classes {
 		c := &x.classes[id]
-		c.start, c.end, order = len(order), len(order)+len(members[id]), append(order, members[id]...)
+		c.start = len(order)
+		c.end = len(order) + len(members[id])
+		order = append(order, members[id]...)
 		var rarest corev1.Taint // the class without taints is listed under the empty key
 		if len(c.taints) > 0 {
 			rarest = slices.MinFunc(c.taints, func(a, b corev1.Taint) int { return cmp.Compare(classesWith[a], classesWith[b]) })
 		}
 		both := keyValue{rarest.Key, rarest.Value}
-		x.byTaintKey[rarest.Key], x.byTaint[both] = append(x.byTaintKey[rarest.Key], id), append(x.byTaint[both], id)
+		x.byTaintKey[rarest.Key] = append(x.byTaintKey[rarest.Key], id)
+		x.byTaint[both] = append(x.byTaint[both], id)
 	}
 	x.bit = make([]int, len(order))
 	for bit, i := range order {
@@ -177,7 +184,8 @@ func (x *Index) tolerated(l toleration.List, s bitset) (found bool) {
 			t = &l[i]
 		}
 		ids := x.candidates(t)
-		if budget -= len(ids); budget < 0 || i >= 0 && t.Key == "" {
+		budget -= len(ids)
+		if budget < 0 || i >= 0 && t.Key == "" {
 			for id := range x.classes {
 				try(id)
 			}

@@ -32,7 +32,8 @@ func (k *labelKey) with(value string) posting {
 }
 
 func (x *Index) indexLabels(order []int) {
-	x.labels, x.names = map[string]*labelKey{}, make(map[string]posting, len(order))
+	x.labels = map[string]*labelKey{}
+	x.names = make(map[string]posting, len(order))
 	for bit, i := range order {
 		node := &x.nodes[i]
 		x.names[node.name] = x.names[node.name].with(bit)
@@ -42,7 +43,8 @@ func (x *Index) indexLabels(order []int) {
 				k = &labelKey{values: map[string]posting{}}
 				x.labels[key] = k
 			}
-			k.nodes, k.values[value] = k.nodes.with(bit), k.values[value].with(bit)
+			k.nodes = k.nodes.with(bit)
+			k.values[value] = k.values[value].with(bit)
 		}
 	}
 	for key, k := range x.labels {
@@ -59,7 +61,9 @@ func (x *Index) indexLabels(order []int) {
 // retainAffine keeps the nodes of s that some term selects.
 func (x *Index) retainAffine(required *corev1.NodeSelector, s bitset) {
 	var small [3][stackWords]uint64
-	union, selected, scratch := x.newSet(&small[0]), x.newSet(&small[1]), x.newSet(&small[2])
+	union := x.newSet(&small[0])
+	selected := x.newSet(&small[1])
+	scratch := x.newSet(&small[2])
 	for _, t := range required.NodeSelectorTerms {
 		if term.IsEmpty(t) {
 			continue

@@ -43,7 +43,8 @@ func Pin(nodes []*corev1.Node, pool nodeselector.Labels) (toleration.List, error
 	found := false
 	for _, node := range nodes {
 		if node != nil && pool.Matches(node.Labels) {
-			found, taints = true, append(taints, node.Spec.Taints...)
+			found = true
+			taints = append(taints, node.Spec.Taints...)
 		}
 	}
 	if !found {

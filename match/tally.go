@@ -34,7 +34,8 @@ func (x *Index) Tally(pod *corev1.PodSpec) []Tally {
 			}
 			p, seen := places[o]
 			if !seen {
-				p, tallies = place{len(tallies), -1}, append(tallies, Tally{Reason: reason})
+				p = place{len(tallies), -1}
+				tallies = append(tallies, Tally{Reason: reason})
 			}
 			t := &tallies[p.index]
 			if p.lastNode != n {

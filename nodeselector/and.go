@@ -37,7 +37,8 @@ func And(a, b *corev1.NodeSelector) (*corev1.NodeSelector, error) {
 			terms = append(terms, *t.DeepCopy())
 		} else {
 			for _, other := range alternatives[:min(len(alternatives), maxTerms+1)] {
-				both, extra := t.DeepCopy(), term.Without(other, has)
+				both := t.DeepCopy()
+				extra := term.Without(other, has)
 				both.MatchExpressions = append(both.MatchExpressions, extra.MatchExpressions...)
 				both.MatchFields = append(both.MatchFields, extra.MatchFields...)
 				terms = append(terms, *both)

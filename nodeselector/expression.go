@@ -36,7 +36,8 @@ func ParseRequirements(s string) (Requirements, error) {
 	var r Requirements
 	for rest := (source.Word{Text: f.Text}).Trim(); rest.Text != "" && rest.Text != source.None; {
 		var item source.Word
-		if item, rest = cutExpression(rest); item.Text == "" {
+		item, rest = cutExpression(rest)
+		if item.Text == "" {
 			continue
 		}
 		req, fault := parseExpression(item)

@@ -26,9 +26,11 @@ func Parse(s string) (Labels, error) {
 	p := parser{labels: Labels{}}
 	plain := f
 	plain.BlankComments()
-	if text := (source.Word{Text: plain.Text}).Trim(); isDocument(text) {
+	switch text := (source.Word{Text: plain.Text}).Trim(); {
+	case isDocument(text):
 		fault = p.document(f.Text)
-	} else if f = plain; text.Text != source.None {
+	case text.Text != source.None:
+		f = plain
 		fault = p.pairs(text)
 	}
 	if fault != nil {
@@ -122,13 +124,16 @@ func (p *parser) document(text string) *source.Error {
 }
 
 func (p *parser) add(key, value source.Word) *source.Error {
-	if p.count++; p.count > source.MaxEntries {
+	p.count++
+	if p.count > source.MaxEntries {
 		return source.TooMany(key)
 	}
 	if errs := (Labels{key.Text: value.Text}).Validate(nil); len(errs) > 0 {
-		word, what := value, "value"
+		word := value
+		what := "value"
 		if len(validation.IsQualifiedName(key.Text)) > 0 {
-			word, what = key, "key"
+			word = key
+			what = "key"
 		}
 		return &source.Error{Offset: word.At, Token: word.String(), Err: source.Tagged(errs[0], "invalid %s %q: %s", what, word, errs[0].Detail)}
 	}

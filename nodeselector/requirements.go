@@ -48,9 +48,11 @@ func (r Requirements) Satisfiable() bool {
 func (r Requirements) oneKeySatisfiable() bool {
 	var present, absent, numeric bool
 	var lists int
-	listed, excluded := map[string]int{}, map[string]bool{}
+	listed := map[string]int{}
+	excluded := map[string]bool{}
 	// A label's value has no sign, so a number in it is never negative.
-	above, atMost := int64(-1), int64(math.MaxInt64)
+	above := int64(-1)
+	atMost := int64(math.MaxInt64)
 	for _, req := range r {
 		present = present || req.Operator != corev1.NodeSelectorOpNotIn && req.Operator != corev1.NodeSelectorOpDoesNotExist
 		absent = absent || req.Operator == corev1.NodeSelectorOpDoesNotExist
@@ -63,9 +65,11 @@ func (r Requirements) oneKeySatisfiable() bool {
 			case corev1.NodeSelectorOpNotIn:
 				excluded[v] = true
 			case corev1.NodeSelectorOpGt:
-				numeric, above = true, max(above, n)
+				numeric = true
+				above = max(above, n)
 			case corev1.NodeSelectorOpLt:
-				numeric, atMost = true, min(atMost, n-1)
+				numeric = true
+				atMost = min(atMost, n-1)
 			}
 		}
 		if req.Operator == corev1.NodeSelectorOpIn {

@@ -95,7 +95,9 @@ func indexPreferred(terms []corev1.PreferredSchedulingTerm) map[string]int {
 }
 
 func mergePreferred(have, add []corev1.PreferredSchedulingTerm) []corev1.PreferredSchedulingTerm {
-	out, places, own := slices.Clone(have), indexPreferred(have), indexPreferred(add)
+	out := slices.Clone(have)
+	places := indexPreferred(have)
+	own := indexPreferred(add)
 	for j, t := range add {
 		key := termKey(t.Preference)
 		switch i, ok := places[key]; {

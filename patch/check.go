@@ -62,7 +62,8 @@ func Check(src []byte, f toleration.Features) ([]Finding, error) {
 				if fault.warning {
 					finding.Severity = SeverityWarning
 				}
-				findings, offsets = append(findings, finding), append(offsets, fault.node.Start)
+				findings = append(findings, finding)
+				offsets = append(offsets, fault.node.Start)
 			}
 		}
 		return nil
@@ -116,7 +117,8 @@ func (c *checker) checkSite(s site) {
 	clean := !slices.ContainsFunc(c.faults[before:], func(f fault) bool { return !f.warning })
 	path := fieldPath(s.Path)
 
-	selector, keys := path.Child(selectorField), s.node.At(selectorField).Fields()
+	selector := path.Child(selectorField)
+	keys := s.node.At(selectorField).Fields()
 	for key := range s.node.At(selectorField).Pairs() {
 		name := key.Name()
 		if value, ok := p.NodeSelector[name]; ok {
@@ -146,11 +148,14 @@ func (c *checker) checkSite(s site) {
 // node that it names.
 func (d *decoder) invalid(n *tree.Node, path *field.Path, errs field.ErrorList) {
 	for _, e := range errs {
-		at, parent, readable := n, n, true
+		at := n
+		parent := n
+		readable := true
 		for _, step := range strings.FieldsFunc(strings.TrimPrefix(e.Field, path.String()), func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
 			// Below a value of the wrong type there is nothing more to say.
 			readable = readable && (at.IsNull() || at.Is(tree.Map) || at.Is(tree.List) && kinds.IsIndex(step))
-			parent, at = at, cmp.Or(at.At(step), at)
+			parent = at
+			at = cmp.Or(at.At(step), at)
 		}
 		if !readable {
 			continue
@@ -173,7 +178,8 @@ func (d *decoder) refused(at *tree.Node, e *field.Error) *fault {
 		message = e.Type.String() + ": " + e.Detail
 	}
 	f := d.note(at, nil, "invalid", "%s", message)
-	f.field, f.cause = e.Field, e
+	f.field = e.Field
+	f.cause = e
 	return f
 }
 

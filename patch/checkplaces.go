@@ -21,7 +21,8 @@ var freeForm = []string{"labels", "annotations", "managedFields", "status", "sel
 func (c *checker) checkMisplaced(kind kinds.Kind, sites []site) {
 	// A custom resource may have such fields in places that the table lacks, so
 	// only the maps on the way to a site, and containers, are judged.
-	at, towards := map[string]site{}, map[string]site{}
+	at := map[string]site{}
+	towards := map[string]site{}
 	for _, s := range slices.Backward(sites) {
 		at[tree.PathString(s.Path)] = s
 		for depth := range len(s.Path) {
@@ -43,7 +44,8 @@ func (c *checker) checkMisplaced(kind kinds.Kind, sites []site) {
 			return inner.node != nil // CloudNativePG calls its site "affinity"
 		}
 		if !near && len(sites) > 0 {
-			s, near = sites[0], kind.Builtin || len(parent) > 1 && strings.HasSuffix(strings.ToLower(parent[len(parent)-2]), "containers")
+			s = sites[0]
+			near = kind.Builtin || len(parent) > 1 && strings.HasSuffix(strings.ToLower(parent[len(parent)-2]), "containers")
 		}
 		if near && key.Text == meant {
 			c.misplaced(s, parent, key)

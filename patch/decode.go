@@ -53,7 +53,8 @@ func (d *decoder) expect(n *tree.Node, p *field.Path, want tree.Type) bool {
 	got := n.Type()
 	if got != want && got != tree.Null {
 		f := d.note(n, p, "wrong-type", "must be %s, but is %s", want, got)
-		if f.fatal = true; want == tree.Text && n.Kind == tree.Scalar {
+		f.fatal = true
+		if want == tree.Text && n.Kind == tree.Scalar {
 			f.message += "; quote it: " + strconv.Quote(source.Clip(n.Text))
 		}
 	}
@@ -69,7 +70,8 @@ func (d *decoder) field(n *tree.Node, parent []string, name string) (key, value 
 		if key != nil {
 			d.repeated(n, k, fieldPath(parent))
 		}
-		key, value = k, v
+		key = k
+		value = v
 	}
 	return key, value
 }
@@ -108,7 +110,8 @@ func (d *decoder) object(n *tree.Node, p *field.Path, names []string, read func(
 			return
 		}
 		f := d.note(key, p.Child(source.Clip(name)), "unknown-field", "unknown field")
-		if f.suggestion = spell.Nearest(name, names); f.suggestion == "" {
+		f.suggestion = spell.Nearest(name, names)
+		if f.suggestion == "" {
 			f.message += "; expected " + spell.Or(names)
 		}
 	})
@@ -137,7 +140,8 @@ func (d *decoder) integer(n *tree.Node, p *field.Path, most int64) (int64, bool)
 		i, _ = strconv.ParseInt(n.Text, 10, 64)
 		ok = strconv.FormatInt(i, 10) == n.Text
 	}
-	if ok = ok && i <= most && i >= -most-1; !ok && !n.IsNull() {
+	ok = ok && i <= most && i >= -most-1
+	if !ok && !n.IsNull() {
 		d.note(n, p, "wrong-type", "must be a whole number that fits its field, without quotes or a unit").fatal = true
 	}
 	return i, ok

@@ -115,7 +115,8 @@ func jsonPatch(old, next *tree.Node, path []string) (ops []*tree.Node) {
 var placementLists = []string{tolerationsField, "nodeSelectorTerms", shape.Preferred}
 
 func eachDifference(old, next *tree.Node, visit func(name string, old, next *tree.Node)) {
-	before, after := old.Fields(), next.Fields()
+	before := old.Fields()
+	after := next.Fields()
 	for key, value := range old.Pairs() {
 		if after[key.Name()] == nil {
 			visit(key.Name(), value, nil)

@@ -81,7 +81,8 @@ func graftTyped(dst, src reflect.Value, path []string) {
 		}
 	}
 	if !dst.CanSet() {
-		dst, src = dst.Elem(), src.Elem()
+		dst = dst.Elem()
+		src = src.Elem()
 	}
 	dst.Set(src)
 }
@@ -89,7 +90,8 @@ func graftTyped(dst, src reflect.Value, path []string) {
 // child returns a struct's field by its JSON name, or a slice's item. It is the
 // zero Value where a nil pointer, a map or a custom encoding is in the way.
 func child(v reflect.Value, step string) reflect.Value {
-	switch v = reflect.Indirect(v); v.Kind() {
+	v = reflect.Indirect(v)
+	switch v.Kind() {
 	case reflect.Slice:
 		if i, err := strconv.Atoi(step); err == nil && i < v.Len() {
 			return v.Index(i)

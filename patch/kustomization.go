@@ -121,7 +121,8 @@ func checkKustomization(root *tree.Node) *source.Error {
 	}
 	var d decoder
 	_, patches := d.field(root, nil, "patches")
-	if d.expect(patches, fieldPath([]string{"patches"}), tree.Array); len(d.faults) > 0 {
+	d.expect(patches, fieldPath([]string{"patches"}), tree.Array)
+	if len(d.faults) > 0 {
 		return d.faults[0].error()
 	}
 	return nil
@@ -129,7 +130,9 @@ func checkKustomization(root *tree.Node) *source.Error {
 
 func withEntries(root *tree.Node, entries []wantedEntry) *tree.Node {
 	old := root.At("patches")
-	patches, ours, obsolete := old, map[string]int{}, map[*tree.Node]bool{}
+	patches := old
+	ours := map[string]int{}
+	obsolete := map[*tree.Node]bool{}
 	for i, entry := range old.Items() {
 		if id, ok := entryID(entry); ok {
 			ours[id] = i

@@ -94,7 +94,8 @@ func renderKustomizeAppend(p Placement, ts []Target) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	patches, destinations := tree.NewList(), tree.NewList()
+	patches := tree.NewList()
+	destinations := tree.NewList()
 	for _, a := range entries {
 		if len(a.set) > 0 {
 			patches.Kids = append(patches.Kids, a.patchEntry(a.set, asText))

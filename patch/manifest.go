@@ -96,7 +96,8 @@ func Find(src []byte, ts ...Target) ([]Workload, error) {
 	s, err := eachPicked(src, ts, func(doc manifest, readings []reading) {
 		for _, r := range readings {
 			doc.id.Path = slices.Clone(r.Path)
-			found, offsets = append(found, Workload{Target: doc.id, Placement: r.Placement}), append(offsets, r.near.Start)
+			found = append(found, Workload{Target: doc.id, Placement: r.Placement})
+			offsets = append(offsets, r.near.Start)
 		}
 	})
 	if err != nil {
@@ -141,7 +142,8 @@ func EditYAML(src []byte, c Change, ts ...Target) (out []byte, changed []Target,
 				return doc.blame(fault)
 			}
 			if revised != m.Root {
-				next, changed = next.With(m.Path, revised), append(changed, doc.id)
+				next = next.With(m.Path, revised)
+				changed = append(changed, doc.id)
 			}
 		}
 		if next == d.Root {
@@ -153,7 +155,8 @@ func EditYAML(src []byte, c Change, ts ...Target) (out []byte, changed []Target,
 		copied = d.End
 		return fault
 	})
-	if err = cmp.Or(err, ms.unmatched()); err != nil {
+	err = cmp.Or(err, ms.unmatched())
+	if err != nil {
 		return nil, nil, err
 	}
 	b.WriteString(s.Text[copied:])

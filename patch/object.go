@@ -78,7 +78,8 @@ func kindOf(obj runtime.Object, root *tree.Node) (apiVersion, name string) {
 	if groupVersion, builtin := strings.CutPrefix(t.PkgPath(), "k8s.io/api/"); builtin {
 		return strings.TrimPrefix(groupVersion, "core/"), t.Name()
 	}
-	apiVersion, name = root.TextAt("apiVersion"), root.TextAt("kind")
+	apiVersion = root.TextAt("apiVersion")
+	name = root.TextAt("kind")
 	if _, untyped := obj.(runtime.Unstructured); untyped || name != "" {
 		return apiVersion, name
 	}
@@ -120,8 +121,11 @@ func EditSpec(spec *corev1.PodSpec, c Change) (changed bool, err error) {
 	}
 	// Only these fields, so that the cost does not depend on the containers.
 	pod := corev1.Pod{Spec: corev1.PodSpec{Tolerations: spec.Tolerations, NodeSelector: spec.NodeSelector, Affinity: spec.Affinity}}
-	if changed, err = EditObject(&pod, c, nil); changed {
-		spec.Tolerations, spec.NodeSelector, spec.Affinity = pod.Spec.Tolerations, pod.Spec.NodeSelector, pod.Spec.Affinity
+	changed, err = EditObject(&pod, c, nil)
+	if changed {
+		spec.Tolerations = pod.Spec.Tolerations
+		spec.NodeSelector = pod.Spec.NodeSelector
+		spec.Affinity = pod.Spec.Affinity
 	}
 	return changed, err
 }

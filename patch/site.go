@@ -96,7 +96,8 @@ func fieldPath(steps []string) (p *field.Path) {
 // placement reads the fields that a site has.
 func (d *decoder) placement(s site) (p Placement) {
 	at := func(path ...string) (*tree.Node, *field.Path) {
-		n, full := s.node, slices.Concat(s.Path, path)
+		n := s.node
+		full := slices.Concat(s.Path, path)
 		for depth := len(s.Path); depth < len(full); depth++ {
 			if !n.IsNull() && !n.Is(tree.Map) {
 				d.expect(n, fieldPath(full[:depth]), tree.Object)

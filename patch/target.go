@@ -120,7 +120,8 @@ func (ms matchers) read(doc manifest) (all []reading, _ *source.Error) {
 		}
 		for _, r := range readings {
 			if path := strings.Join(r.Path, "\x00"); !seen[path] {
-				seen[path], all = true, append(all, r)
+				seen[path] = true
+				all = append(all, r)
 			}
 			m.matched = true
 		}

@@ -53,7 +53,9 @@ func (p *parser) likelySpellings(group source.Word) string {
 	}
 	var spellings, items, names []string
 	flush := func() {
-		spellings, items, names = append(spellings, p.likelySpelling(source.Word{Text: strings.Join(items, ",")})), nil, nil
+		spellings = append(spellings, p.likelySpelling(source.Word{Text: strings.Join(items, ",")}))
+		items = nil
+		names = nil
 	}
 	for item := range group.Split(separators) {
 		name, _, _ := item.Cut("=:")
@@ -64,9 +66,11 @@ func (p *parser) likelySpellings(group source.Word) string {
 		if slices.Contains(names, meant) {
 			flush()
 		}
-		items, names = append(items, item.Text), append(names, meant)
+		items = append(items, item.Text)
+		names = append(names, meant)
 	}
-	if flush(); slices.Contains(spellings, "") {
+	flush()
+	if slices.Contains(spellings, "") {
 		return ""
 	}
 	return strings.Join(spellings, ";")
@@ -84,7 +88,8 @@ func (p *parser) likelySpelling(group source.Word) string {
 		meant := p.guessField(name.Text)
 		_, exact := spell.Find(name.Text, p.fieldNames())
 		typo = typo || !exact && spell.Nearest(name.Text, p.fieldNames()) != ""
-		*e.field(meant), mended = value, append(mended, meant+"="+value.Text)
+		*e.field(meant) = value
+		mended = append(mended, meant+"="+value.Text)
 	}
 	t, err := e.toleration()
 	if typo || err != nil {

@@ -106,7 +106,8 @@ func (p *parser) group(group source.Word) *source.Error {
 		items++
 		if i := p.fieldIndex(item); i >= 0 {
 			fields++
-			repeated, names = repeated || names&(1<<i) != 0, names|1<<i
+			repeated = repeated || names&(1<<i) != 0
+			names = names | 1<<i
 		}
 	}
 	switch {

@@ -66,9 +66,11 @@ func (e *entry) cutCompact(item source.Word) (rest source.Word, err *source.Erro
 	if colon == 0 {
 		return rest, nil
 	}
-	if e.effect, rest = cutWord(rest); strings.HasPrefix(rest.Text, ":") {
+	e.effect, rest = cutWord(rest)
+	if strings.HasPrefix(rest.Text, ":") {
 		at := rest.At
-		if e.seconds, rest = cutWord(rest.From(1)); e.seconds.Text == "" {
+		e.seconds, rest = cutWord(rest.From(1))
+		if e.seconds.Text == "" {
 			return rest, source.Errorf(at, ":", `expected seconds after the second ":"`)
 		}
 		if strings.HasPrefix(rest.Text, ":") && rest.At == e.seconds.End() {

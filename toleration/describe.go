@@ -46,7 +46,8 @@ func (p *parser) describe(text source.Word) *source.Error {
 		case e.operator.Text == string(Exists):
 			e.operator.Text = string(Equal)
 		}
-		if e.whole = line; seconds.Text != "" {
+		e.whole = line
+		if seconds.Text != "" {
 			e.seconds = seconds
 		}
 		if err := p.add(&e); err != nil {
@@ -61,7 +62,8 @@ func cutMarks(line source.Word) (item source.Word, exists bool, seconds source.W
 	item = line
 	if before, last := cutLastWord(item); before.Text != "" && strings.HasSuffix(last.Text, "s") && isDigits(strings.TrimLeft(last.Text, "-")[:1]) {
 		if before, word := cutLastWord(before); before.Text != "" && strings.EqualFold(word.Text, "for") {
-			item, seconds = before, last
+			item = before
+			seconds = last
 		}
 	}
 	i := strings.LastIndexByte(item.Text, '=')
@@ -83,7 +85,8 @@ func cutLastWord(w source.Word) (before, last source.Word) {
 func (p *parser) section(text source.Word) (source.Word, *source.Error) {
 	var header, section source.Word
 	indent := func(line source.Word) int { return line.At - source.LineStart(text.Text, line.At) }
-	open, headed := false, false
+	open := false
+	headed := false
 	for line := range text.Split(source.Breaks) {
 		name, rest, ok := cutHeading(line)
 		switch {
@@ -94,11 +97,15 @@ func (p *parser) section(text source.Word) (source.Word, *source.Error) {
 			if section.Text != "" && !headed {
 				return section, name.Errorf("the %s header must come before the entries", p.header())
 			}
-			header, section, open = name, text.From(line.End()-len(rest.Text)), true
+			header = name
+			section = text.From(line.End() - len(rest.Text))
+			open = true
 		case ok && open && indent(line) <= indent(header):
-			section, open = text.Slice(min(section.At, line.At), line.At), false
+			section = text.Slice(min(section.At, line.At), line.At)
+			open = false
 		case header.Text == "":
-			section, headed = text, headed || ok
+			section = text
+			headed = headed || ok
 		}
 	}
 	return section, nil

@@ -88,14 +88,17 @@ func (p *parser) guessField(name string) string {
 
 // toleration reads the words of e, and leaves validation to the caller.
 func (e *entry) toleration() (t Toleration, err *source.Error) {
-	t.Key, t.Value = e.key.Text, e.value.Text
-	if t.Operator, err = vocabulary(e.operator, "operator", operators); err != nil {
+	t.Key = e.key.Text
+	t.Value = e.value.Text
+	t.Operator, err = vocabulary(e.operator, "operator", operators)
+	if err != nil {
 		return t, err
 	}
 	if effect, ok := strings.CutSuffix(e.effect.Text, "-"); ok {
 		return t, e.effect.Errorf(`a trailing "-" removes a taint in kubectl, and has no meaning here`).Suggest(effect)
 	}
-	if t.Effect, err = vocabulary(e.effect, "effect", effects); err != nil {
+	t.Effect, err = vocabulary(e.effect, "effect", effects)
+	if err != nil {
 		return t, err
 	}
 	if e.seconds.Text != "" {
@@ -151,7 +154,8 @@ func (e *entry) refuse(t Toleration, cause *field.Error) *source.Error {
 		what = "repeated taint"
 	case cause.Type == field.ErrorTypeRequired:
 		what = "missing effect"
-		if meant.Effect = NoSchedule; wellknown.IsEffect(t.Value) {
+		meant.Effect = NoSchedule
+		if wellknown.IsEffect(t.Value) {
 			meant.Effect, _ = spell.Find(t.Value, effects)
 			meant.Value = ""
 		}
@@ -159,18 +163,25 @@ func (e *entry) refuse(t Toleration, cause *field.Error) *source.Error {
 		what = "missing key"
 		meant.Operator = Exists
 	case name == keyField:
-		word, what = e.key, "invalid key "+strconv.Quote(e.key.String())
-		if meant.Key = strings.TrimRight(t.Key, "-"); t.Key == "*" {
+		word = e.key
+		what = "invalid key " + strconv.Quote(e.key.String())
+		meant.Key = strings.TrimRight(t.Key, "-")
+		if t.Key == "*" {
 			meant.Key = ""
 		}
 	case name == effectField:
-		word, what = e.seconds, "misplaced seconds"
+		word = e.seconds
+		what = "misplaced seconds"
 		meant.Effect = NoExecute
 	default:
-		word, what = e.value, "invalid value "+strconv.Quote(e.value.String())
+		word = e.value
+		what = "invalid value " + strconv.Quote(e.value.String())
 		if n, err := strconv.ParseInt(t.Value, 10, 64); err == nil && name == valueField {
 			meant.Value = strconv.FormatInt(n, 10)
-		} else if meant.Value = strings.TrimRight(t.Value, "-"); t.Operator == Exists {
+			break
+		}
+		meant.Value = strings.TrimRight(t.Value, "-")
+		if t.Operator == Exists {
 			meant.Operator = Equal
 		}
 	}

@@ -14,7 +14,8 @@ func (l List) Equivalent(m List) bool {
 	if l.Equal(m) {
 		return true
 	}
-	a, b := newFirstMatch(l), newFirstMatch(m)
+	a := newFirstMatch(l)
+	b := newFirstMatch(m)
 	for taint := range witnesses(slices.Concat(l, m)) {
 		if a.outcome(taint) != b.outcome(taint) {
 			return false

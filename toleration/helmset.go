@@ -29,7 +29,8 @@ func (p *parser) helmSet(text source.Word) *source.Error {
 		case index >= source.MaxEntries:
 			return source.TooMany(left)
 		case entries[index] == nil:
-			list, entries[index] = path, &entry{whole: item}
+			list = path
+			entries[index] = &entry{whole: item}
 		}
 		if err := p.set(entries[index], name, value); err != nil {
 			return err
@@ -56,7 +57,8 @@ func (p *parser) helmJSON(value source.Word) *source.Error {
 
 // cutHelmPath splits path[index].name.
 func cutHelmPath(w source.Word) (path source.Word, index int, name source.Word, ok bool) {
-	open, end := strings.LastIndexByte(w.Text, '['), strings.LastIndex(w.Text, "].")
+	open := strings.LastIndexByte(w.Text, '[')
+	end := strings.LastIndex(w.Text, "].")
 	if open < 0 || end < open || !isDigits(w.Text[open+1:end]) {
 		return path, 0, name, false
 	}

@@ -32,7 +32,8 @@ type Warning struct {
 func (l List) Lint() []Warning {
 	var warnings []Warning
 	decides := l.decisions()
-	needed, first := l.needed(decides), newFirstMatch(l)
+	needed := l.needed(decides)
+	first := newFirstMatch(l)
 	for i, t := range l.All() {
 		warn := func(code, format string, args ...any) {
 			warnings = append(warnings, Warning{code, i, t.String() + " " + fmt.Sprintf(format, args...)})

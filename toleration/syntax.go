@@ -99,7 +99,8 @@ func formatEach(l List, separator string, format func(i int, t Toleration) (stri
 	texts := make([]string, len(l))
 	for i, t := range l.All() {
 		var err error
-		if texts[i], err = format(i, t); err != nil {
+		texts[i], err = format(i, t)
+		if err != nil {
 			return "", err
 		}
 	}

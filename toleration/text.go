@@ -27,7 +27,8 @@ func (t Toleration) text() (s string, compact bool) {
 	}
 	// The parser alone knows the rules of Auto. Its errors call String, so it
 	// is asked only about valid entries, and only for what it would refuse.
-	if s = t.compact(); len(t.Validate(nil, everyFeature)) == 0 {
+	s = t.compact()
+	if len(t.Validate(nil, everyFeature)) == 0 {
 		var p parser
 		var e entry
 		word := source.Word{Text: s}
@@ -41,10 +42,12 @@ func (t Toleration) text() (s string, compact bool) {
 // String prints l so that [ParseList] reads it back. Entries are separated by
 // ",", or by ";" if one of them prints as fields.
 func (l List) String() string {
-	texts, separator := make([]string, len(l)), ","
+	texts := make([]string, len(l))
+	separator := ","
 	for i, t := range l.All() {
 		var compact bool
-		if texts[i], compact = t.text(); !compact {
+		texts[i], compact = t.text()
+		if !compact {
 			separator = ";"
 		}
 	}
@@ -76,7 +79,8 @@ func (t Toleration) MarshalJSON() ([]byte, error) { return json.Marshal(t.Core()
 // is not validated, but an unknown or repeated field is an error, since dropping
 // a misspelt "key" would widen the toleration.
 func (t *Toleration) UnmarshalJSON(b []byte) error {
-	switch b = bytes.TrimSpace(b); {
+	b = bytes.TrimSpace(b)
+	switch {
 	case string(b) == "null":
 		return nil
 	case bytes.HasPrefix(b, []byte(`"`)):

@@ -91,7 +91,8 @@ func (t Toleration) Core() corev1.Toleration {
 
 // timeless is t without its seconds: the part that decides what it matches.
 func (t Toleration) timeless() Toleration {
-	t.Operator, t.Seconds = cmp.Or(t.Operator, Equal), Seconds{}
+	t.Operator = cmp.Or(t.Operator, Equal)
+	t.Seconds = Seconds{}
 	return t
 }
 
@@ -148,9 +149,11 @@ func isDigits(s string) bool {
 
 // Covers reports whether t tolerates every taint that u does, for at least as long.
 func (t Toleration) Covers(u Toleration) bool {
-	mine, theirs := t.Seconds.effective(), u.Seconds.effective()
+	mine := t.Seconds.effective()
+	theirs := u.Seconds.effective()
 	evictsSooner := mine.Set && (!theirs.Set || mine.N < theirs.N) && (u.Effect == "" || u.Effect == NoExecute)
-	t, u = t.timeless(), u.timeless()
+	t = t.timeless()
+	u = u.timeless()
 	switch {
 	case evictsSooner, t.Key != "" && t.Key != u.Key, t.Effect != "" && t.Effect != u.Effect:
 		return false

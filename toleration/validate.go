@@ -69,7 +69,8 @@ func (l List) ValidateUpdate(old List, p *field.Path) field.ErrorList {
 		kept[t] = true
 	}
 	for _, t := range old {
-		if t.TolerationSeconds = nil; !kept[t] {
+		t.TolerationSeconds = nil
+		if !kept[t] {
 			return field.ErrorList{field.Forbidden(p, "a live Pod must keep "+From(t).String()+" as it is; only its seconds may change")}
 		}
 	}

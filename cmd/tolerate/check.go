@@ -25,7 +25,8 @@ func (f fileFinding) String() string {
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	output, strict := "text", false
+	output := "text"
+	strict := false
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Give the API server's verdict on the placements in manifests",
@@ -48,7 +49,8 @@ likely mistakes. The exit status is 1 if there is an error, or with --strict a w
 			var text bytes.Buffer
 			var verdict error
 			for _, f := range all {
-				if text.WriteString(f.String() + "\n"); strict || f.Severity == patch.SeverityError {
+				text.WriteString(f.String() + "\n")
+				if strict || f.Severity == patch.SeverityError {
 					verdict = errNo
 				}
 			}

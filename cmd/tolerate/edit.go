@@ -77,11 +77,13 @@ func (j *editJob) run(c patch.Change, paths []string) error {
 	}
 	var results []input
 	var report bytes.Buffer
-	noMatch, matched := errors.New("there is no workload of a known kind"), false
+	noMatch := errors.New("there is no workload of a known kind")
+	matched := false
 	err = j.eachFile(paths, func(in input) error {
 		out, changed, err := patch.EditYAML(in.text, func(p *patch.Placement) error { matched = true; return c(p) }, targets...)
 		if errors.Is(err, patch.ErrNoMatch) {
-			out, noMatch = in.text, err // another file may match
+			out = in.text
+			noMatch = err // another file may match
 		} else if err != nil {
 			return err
 		}
@@ -128,7 +130,8 @@ func joinStreams(files []input) []byte {
 		if i > 0 {
 			b.WriteString("---\n")
 		}
-		if b.WriteString(asUTF8(f.text)); b.Len() > 0 && !bytes.HasSuffix(b.Bytes(), []byte("\n")) {
+		b.WriteString(asUTF8(f.text))
+		if b.Len() > 0 && !bytes.HasSuffix(b.Bytes(), []byte("\n")) {
 			b.WriteByte('\n')
 		}
 	}

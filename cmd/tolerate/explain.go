@@ -11,7 +11,8 @@ import (
 )
 
 func (a *app) explainCommand() *cobra.Command {
-	nodesPath, output := "", "text"
+	nodesPath := ""
+	output := "text"
 	cmd := &cobra.Command{
 		Use:   "explain --nodes FILE [PATH...]",
 		Short: "Say which nodes a workload may run on, why not the others, and what would fix it",
@@ -57,11 +58,13 @@ func (a *app) explainAll(workloads []workload, nodes []*corev1.Node, asJSON bool
 			return err
 		}
 		if key := fmt.Sprint(w.daemon, w.own, string(key)); key != last.key {
-			last.key, last.verdict = key, judge(w, nodes)
+			last.key = key
+			last.verdict = judge(w, nodes)
 		}
 		r := report{Workload: w.target, fleetVerdict: last.verdict, Ignored: w.inactive}
 		if n := slices.IndexFunc(nodes, func(n *corev1.Node) bool { return w.boundTo != "" && n.Name == w.boundTo }); n >= 0 {
-			r.Node, r.Evictions = w.boundTo, evictions(w, nodes[n:n+1])
+			r.Node = w.boundTo
+			r.Evictions = evictions(w, nodes[n:n+1])
 		}
 		if len(r.Eligible) == 0 {
 			verdict = errNo

@@ -37,7 +37,8 @@ func (f *placementFlags) read(a *app) (p patch.Placement, err error) {
 		if err != nil {
 			return p, err
 		}
-		if p, err = patch.ParsePlacement(in.text); err != nil {
+		p, err = patch.ParsePlacement(in.text)
+		if err != nil {
 			return p, in.blame(err)
 		}
 	}

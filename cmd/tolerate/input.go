@@ -93,7 +93,8 @@ func expand(paths []string) (files []string, err error) {
 			id, _ = filepath.Abs(resolved)
 		}
 		if !seen[id] {
-			seen[id], files = true, append(files, path)
+			seen[id] = true
+			files = append(files, path)
 		}
 	}
 	for _, path := range paths {

@@ -18,7 +18,8 @@ func (j patchJob) editKustomization(edit func(src []byte) ([]byte, error)) error
 	}
 	in, err := j.readFile(j.into)
 	if errors.Is(err, fs.ErrNotExist) {
-		in, err = input{path: j.into}, nil
+		in = input{path: j.into}
+		err = nil
 	}
 	if err != nil {
 		return err

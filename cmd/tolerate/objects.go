@@ -107,7 +107,8 @@ func streamJSON(d *json.Decoder, visit func(m tree.Manifest) error) error {
 
 // streamObject visits an object, or each of its items if it is a list.
 func streamObject(d *json.Decoder, visit func(m tree.Manifest) error) error {
-	fields, isList := map[string]json.RawMessage{}, false
+	fields := map[string]json.RawMessage{}
+	isList := false
 	for d.More() {
 		token, err := d.Token()
 		if err != nil {
@@ -119,7 +120,8 @@ func streamObject(d *json.Decoder, visit func(m tree.Manifest) error) error {
 			fields[name] = value
 		} else if token, err = d.Token(); token == json.Delim('[') {
 			list, _ := tree.FromValue(fields)
-			isList, err = true, streamItems(d, list, visit)
+			isList = true
+			err = streamItems(d, list, visit)
 		}
 		if err != nil {
 			return err

@@ -13,7 +13,9 @@ import (
 
 func (a *app) parseCommand() *cobra.Command {
 	const auto toleration.Syntax = "auto"
-	from, to, file := auto, toleration.YAML, ""
+	from := auto
+	to := toleration.YAML
+	file := ""
 	cmd := &cobra.Command{
 		Use:   "parse [TEXT... | -f FILE]",
 		Short: "Convert tolerations between notations",
@@ -54,7 +56,8 @@ func (a *app) parseAll(s toleration.Syntax, args []string, file string) (all tol
 		if err != nil {
 			return nil, err
 		}
-		if all, err = s.Parse(string(in.text)); err != nil {
+		all, err = s.Parse(string(in.text))
+		if err != nil {
 			return nil, in.blame(err)
 		}
 		return all, nil

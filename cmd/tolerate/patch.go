@@ -63,10 +63,12 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 			case j.into != "" && j.format != patch.Kustomize:
 				return errors.New("--into takes only --format kustomize")
 			}
-			if j.targets, err = target.read(); err != nil {
+			j.targets, err = target.read()
+			if err != nil {
 				return err
 			}
-			if j.placement, err = placement.readToAdd(a, target.target.Kind); err != nil {
+			j.placement, err = placement.readToAdd(a, target.target.Kind)
+			if err != nil {
 				return err
 			}
 			if j.current == "" {

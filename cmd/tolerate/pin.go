@@ -28,7 +28,8 @@ narrowest tolerations for its taints. Taints that come and go are left out.`,
 			}
 			progress := newProgress(a.stderr)
 			nodes, err := a.readNodes(nodesPath, progress)
-			if progress.clear(); err != nil {
+			progress.clear()
+			if err != nil {
 				return err
 			}
 			l, err := match.Pin(nodes, pool)

@@ -28,7 +28,8 @@ func (p *progress) show(format string, args ...any) {
 	if p.terminal == nil || time.Now().Before(p.next) {
 		return
 	}
-	p.next, p.shown = time.Now().Add(200*time.Millisecond), true
+	p.next = time.Now().Add(200 * time.Millisecond)
+	p.shown = true
 	_, _ = fmt.Fprintf(p.terminal, "\r\x1b[K"+format, args...)
 }
 

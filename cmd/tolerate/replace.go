@@ -20,7 +20,8 @@ func replaceFiles(files []input) error {
 	for _, f := range files {
 		target, err := filepath.EvalSymlinks(f.path)
 		if errors.Is(err, fs.ErrNotExist) {
-			target, err = f.path, nil
+			target = f.path
+			err = nil
 		}
 		if err != nil {
 			return err
@@ -29,7 +30,8 @@ func replaceFiles(files []input) error {
 		if err != nil {
 			return fmt.Errorf("%s: cannot write in its folder: %w", f.path, errors.Unwrap(err))
 		}
-		temporary, final = append(temporary, temp.Name()), append(final, target)
+		temporary = append(temporary, temp.Name())
+		final = append(final, target)
 		if err := errors.Join(fill(temp, f.text, target), temp.Close()); err != nil {
 			return fmt.Errorf("%s: %w", f.path, err)
 		}
@@ -46,7 +48,8 @@ func replaceFiles(files []input) error {
 func fill(temp *os.File, text []byte, target string) error {
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(target); err == nil {
-		if mode = info.Mode(); !mode.IsRegular() {
+		mode = info.Mode()
+		if !mode.IsRegular() {
 			return errors.New("not a regular file, so it cannot be replaced")
 		}
 		keepOwner(temp, info)

@@ -68,7 +68,8 @@ func (r report) write(b *bytes.Buffer) {
 		for _, reason := range g.Reasons[:min(len(g.Reasons), shownReasons)] {
 			hint := reason.Hint
 			reason.Hint = ""
-			if line("    %s", reason); hint != "" {
+			line("    %s", reason)
+			if hint != "" {
 				line("      hint: %s", hint)
 			}
 		}

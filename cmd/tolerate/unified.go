@@ -18,10 +18,12 @@ func unifiedDiff(w *bytes.Buffer, name, before, after string) {
 	if before == after {
 		return
 	}
-	a, b := lines(before), lines(after)
+	a := lines(before)
+	b := lines(after)
 	write := func(mark string, lines []string) {
 		for _, line := range lines {
-			if w.WriteString(mark + line); !strings.HasSuffix(line, "\n") {
+			w.WriteString(mark + line)
+			if !strings.HasSuffix(line, "\n") {
 				w.WriteString("\n\\ No newline at end of file\n")
 			}
 		}
@@ -35,8 +37,10 @@ func unifiedDiff(w *bytes.Buffer, name, before, after string) {
 		for n < len(rest) && rest[n].from-rest[n-1].to <= 2*contextLines {
 			n++
 		}
-		first, last := rest[0], rest[n-1]
-		lead, trail := min(contextLines, first.from), min(contextLines, len(a)-last.to)
+		first := rest[0]
+		last := rest[n-1]
+		lead := min(contextLines, first.from)
+		trail := min(contextLines, len(a)-last.to)
 		fmt.Fprintf(w, "@@ -%d,%d +%d,%d @@\n", first.from-lead+1, last.to-first.from+lead+trail, first.newFrom-lead+1, last.newTo-first.newFrom+lead+trail)
 		at := first.from - lead
 		for _, c := range rest[:n] {
@@ -55,12 +59,14 @@ func unifiedDiff(w *bytes.Buffer, name, before, after string) {
 func changes(a, b []string) (all []change) {
 	for i, j := 0, 0; i < len(a) || j < len(b); {
 		if i < len(a) && j < len(b) && a[i] == b[j] {
-			i, j = i+1, j+1
+			i = i + 1
+			j = j + 1
 			continue
 		}
 		dropped, added := resync(a[i:], b[j:])
 		all = append(all, change{i, i + dropped, j, j + added})
-		i, j = i+dropped, j+added
+		i = i + dropped
+		j = j + added
 	}
 	return all
 }

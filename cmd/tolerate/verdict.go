@@ -47,11 +47,13 @@ type elsewhere struct {
 func judge(w workload, nodes []*corev1.Node) fleetVerdict {
 	v := fleetVerdict{Total: len(nodes), Eligible: []string{}, Groups: []*group{}}
 	var eligible []*corev1.Node
-	spec, groups := w.spec(), map[string]*group{}
+	spec := w.spec()
+	groups := map[string]*group{}
 	for _, node := range nodes {
 		r := match.Explain(spec, node)
 		if r.Eligible() {
-			eligible, v.Eligible = append(eligible, node), append(v.Eligible, node.Name)
+			eligible = append(eligible, node)
+			v.Eligible = append(v.Eligible, node.Name)
 			if len(r.Discouraged) > 0 {
 				v.Discouraged = append(v.Discouraged, node.Name)
 			}
@@ -92,7 +94,8 @@ func signature(reasons []match.Reason) string {
 
 // add keeps only the hints that hold for every node of the group.
 func (g *group) add(node *corev1.Node, reasons []match.Reason) {
-	g.Nodes, g.members = append(g.Nodes, node.Name), append(g.members, node)
+	g.Nodes = append(g.Nodes, node.Name)
+	g.members = append(g.members, node)
 	for i := range g.Reasons {
 		if g.Reasons[i].Hint != reasons[i].Hint {
 			g.Reasons[i].Hint = ""
@@ -146,7 +149,8 @@ func evictions(w workload, nodes []*corev1.Node) (found []eviction) {
 		}
 		e.Taint.TimeAdded = nil
 		if _, seen := places[e]; !seen {
-			places[e], found = len(found), append(found, eviction{Taint: e.Taint, AfterSeconds: int64(e.After.Seconds())})
+			places[e] = len(found)
+			found = append(found, eviction{Taint: e.Taint, AfterSeconds: int64(e.After.Seconds())})
 		}
 		found[places[e]].Nodes = append(found[places[e]].Nodes, node.Name)
 	}
@@ -165,7 +169,8 @@ func strays(own toleration.List, eligible []*corev1.Node) *elsewhere {
 		if slices.ContainsFunc(node.Spec.Taints, isNamed) {
 			pool = append(pool, node)
 		} else {
-			others, e.Nodes = append(others, node), append(e.Nodes, node.Name)
+			others = append(others, node)
+			e.Nodes = append(e.Nodes, node.Name)
 		}
 	}
 	if len(pool) == 0 || len(others) == 0 {
@@ -176,7 +181,8 @@ func strays(own toleration.List, eligible []*corev1.Node) *elsewhere {
 	taint := first.Spec.Taints[slices.IndexFunc(first.Spec.Taints, isNamed)]
 	best := -1
 	for _, key := range slices.Sorted(maps.Keys(first.Labels)) {
-		score, label := 0, nodeselector.Labels{key: first.Labels[key]}
+		score := 0
+		label := nodeselector.Labels{key: first.Labels[key]}
 		if key == taint.Key {
 			score += 2
 		}
@@ -184,7 +190,8 @@ func strays(own toleration.List, eligible []*corev1.Node) *elsewhere {
 			score++
 		}
 		if score > best && key != corev1.LabelHostname && all(pool, label, true) && all(others, label, false) {
-			best, e.NodeSelector = score, label
+			best = score
+			e.NodeSelector = label
 		}
 	}
 	return &e

@@ -22,7 +22,8 @@ func Webhook(want patch.Placement) http.Handler {
 			http.Error(w, "expected an AdmissionReview", http.StatusBadRequest)
 			return
 		}
-		review.Request, review.Response = nil, admit(review.Request, want)
+		review.Response = admit(review.Request, want)
+		review.Request = nil
 		if err := json.NewEncoder(w).Encode(review); err != nil {
 			log.Print(err)
 		}
@@ -38,7 +39,8 @@ func admit(request *admissionv1.AdmissionRequest, want patch.Placement) *admissi
 		response.Patch, err = patch.Diff(&obj, patch.Add(want), types.JSONPatchType, &patch.Options{NoLock: true})
 	}
 	if err != nil {
-		response.Allowed, response.Result = false, &metav1.Status{Message: err.Error()}
+		response.Allowed = false
+		response.Result = &metav1.Status{Message: err.Error()}
 	} else if response.Patch != nil {
 		patchType := admissionv1.PatchTypeJSONPatch
 		response.PatchType = &patchType

@@ -15,8 +15,10 @@ import (
 func node(name, labels, taints string) *corev1.Node {
 	var n corev1.Node
 	var err error
-	n.Name, n.Labels = name, nodeselector.MustParse(labels)
-	if n.Spec.Taints, err = toleration.ParseTaints(taints); err != nil {
+	n.Name = name
+	n.Labels = nodeselector.MustParse(labels)
+	n.Spec.Taints, err = toleration.ParseTaints(taints)
+	if err != nil {
 		log.Fatal(err)
 	}
 	return &n

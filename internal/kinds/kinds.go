@@ -74,7 +74,8 @@ func Lookup(apiVersion, name string) (found Kind, ok bool) {
 		case apiVersion == k.APIVersion:
 			return k, len(k.Sites) > 0
 		case !ok && (apiVersion == "" || Group(apiVersion) == Group(k.APIVersion)):
-			found, ok = k, true
+			found = k
+			ok = true
 		}
 	}
 	return found, len(found.Sites) > 0
@@ -90,7 +91,8 @@ func (k Kind) At(path []string) Site {
 	site := PodAt(slices.Clone(path))
 	for _, s := range k.Sites {
 		if slices.EqualFunc(s.Path, path, func(a, b string) bool { return a == b || a == Every && IsIndex(b) }) {
-			site.Selector, site.Affinity = s.Selector, s.Affinity
+			site.Selector = s.Selector
+			site.Affinity = s.Affinity
 		}
 	}
 	return site

@@ -142,7 +142,10 @@ func (p printer) value(v any, indent string) string {
 	case string:
 		switch {
 		case strings.HasSuffix(v, "\n") && p.IntN(4) > 0:
-			header := map[bool]string{true: " |+", false: " |"}[strings.HasSuffix(v, "\n\n")]
+			header := " |"
+			if strings.HasSuffix(v, "\n\n") {
+				header = " |+"
+			}
 			return header + strings.ReplaceAll("\n"+strings.TrimSuffix(v, "\n"), "\n", "\n"+deeper)
 		case strings.HasPrefix(v, "long") && p.IntN(2) == 0:
 			return " " + strings.ReplaceAll(v, " ", "\n"+deeper)
@@ -161,7 +164,8 @@ func (p printer) value(v any, indent string) string {
 
 func (p printer) flow(v any, indent string) string {
 	var parts []string
-	open, end := "[", "]"
+	open := "["
+	end := "]"
 	switch v := v.(type) {
 	case nil:
 		return "null"
@@ -174,7 +178,8 @@ func (p printer) flow(v any, indent string) string {
 			parts = append(parts, p.flow(item, indent+"  "))
 		}
 	case map[string]any:
-		open, end = "{", "}"
+		open = "{"
+		end = "}"
 		for _, key := range p.keys(v) {
 			parts = append(parts, p.scalar(key)+": "+p.flow(v[key], indent+"  "))
 		}
@@ -252,7 +257,8 @@ func Placement(g *tolerationtest.Generator) patch.Placement {
 // Change returns a random change: an addition, a removal of some of what is
 // there, or a rearrangement.
 func Change(g *tolerationtest.Generator, seed uint64) patch.Change {
-	p, kind := Placement(g), rand.New(rand.NewPCG(seed, 2)).IntN(6)
+	p := Placement(g)
+	kind := rand.New(rand.NewPCG(seed, 2)).IntN(6)
 	return func(current *patch.Placement) error {
 		r := rand.New(rand.NewPCG(seed, 3))
 		some := current.DeepCopy()
@@ -270,7 +276,8 @@ func Change(g *tolerationtest.Generator, seed uint64) patch.Change {
 		case 1:
 			current.Tolerations = append(p.DeepCopy().Tolerations, some.Tolerations...)
 			r.Shuffle(len(current.Tolerations)/2, reflect.Swapper(current.Tolerations))
-			current.NodeSelector, current.NodeAffinity = p.NodeSelector, p.NodeAffinity
+			current.NodeSelector = p.NodeSelector
+			current.NodeAffinity = p.NodeAffinity
 			return nil
 		}
 		return patch.Add(p)(current)

@@ -45,7 +45,8 @@ func unquote(s string) (text string, skipped int) {
 	if len(w.Text) < 2 {
 		return s, 0
 	}
-	quote, inner := w.Text[:1], w.Text[1:len(w.Text)-1]
+	quote := w.Text[:1]
+	inner := w.Text[1 : len(w.Text)-1]
 	if quote != `"` && quote != `'` || !strings.HasSuffix(w.Text, quote) {
 		return s, 0
 	}
@@ -100,7 +101,8 @@ func (f *File) BlankComments() {
 	if !strings.Contains(f.Text, "#") {
 		return
 	}
-	previous, inComment := '\n', false
+	previous := '\n'
+	inComment := false
 	f.Text = strings.Map(func(r rune) rune {
 		inComment = r != '\n' && r != '\r' && (inComment || r == '#' && unicode.IsSpace(previous))
 		previous = r

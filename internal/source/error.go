@@ -83,7 +83,8 @@ func (f File) Locate(e *Error) *Error {
 		at += size
 	}
 	p := Positions(f.decoded, []int{at})[0]
-	e.Line, e.Column = p.Line, p.Column
+	e.Line = p.Line
+	e.Column = p.Column
 	switch {
 	case f.utf16 != nil:
 		e.Offset = 2
@@ -109,7 +110,8 @@ func Positions(text string, offsets []int) []Position {
 	}
 	slices.SortFunc(order, func(a, b int) int { return offsets[a] - offsets[b] })
 	positions := make([]Position, len(offsets))
-	at, p := 0, Position{1, 1}
+	at := 0
+	p := Position{1, 1}
 	for _, i := range order {
 		for ; at < offsets[i]; at++ {
 			switch b := text[at]; {

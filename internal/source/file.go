@@ -88,10 +88,12 @@ func fromUTF16(raw string, order byteOrder) (text string, whole bool) {
 		}
 		r := rune(order.Uint16(rest))
 		if utf16.IsSurrogate(r) {
-			if rest = rest[2:]; len(rest) < 2 {
+			rest = rest[2:]
+			if len(rest) < 2 {
 				return b.String(), false
 			}
-			if r = utf16.DecodeRune(r, rune(order.Uint16(rest))); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, rune(order.Uint16(rest)))
+			if r == utf8.RuneError {
 				return b.String(), false
 			}
 		}
@@ -122,6 +124,7 @@ func DecodeManifest(src []byte) (File, *Error) {
 
 func tooLong(limit string) *Error {
 	e := Errorf(0, "", "the input is longer than %s, which is the limit", limit)
-	e.Line, e.Column = 1, 1
+	e.Line = 1
+	e.Column = 1
 	return e
 }

@@ -49,7 +49,8 @@ func Nearest[W ~string](s string, words []W) W {
 			continue
 		}
 		if d := distance(strings.ToLower(s), strings.ToLower(string(w))); d <= most {
-			best, least = w, d
+			best = w
+			least = d
 		}
 	}
 	return best
@@ -57,7 +58,9 @@ func Nearest[W ~string](s string, words []W) W {
 
 // distance counts insertions, deletions, replacements and swaps of neighbours.
 func distance(a, b string) int {
-	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	old := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}

@@ -82,7 +82,8 @@ func (s stream) document(start, end int) bool {
 		if !s.json(at, stop) {
 			return false
 		}
-		start, at = stop, next
+		start = stop
+		at = next
 	}
 	return true
 }

@@ -39,10 +39,12 @@ func hclAttributes(n *Node, indent string) string {
 		for i, name := range names {
 			b.WriteString(indent + name + spaces(width-len([]rune(name))) + " = " + values[i] + "\n")
 		}
-		names, values = nil, nil
+		names = nil
+		values = nil
 	}
 	for key, value := range n.Pairs() {
-		name, text := key.Text, hclValue(value, indent)
+		name := key.Text
+		text := hclValue(value, indent)
 		if key.Style == Quoted || name == "for" {
 			name = hclValue(key, "")
 		}
@@ -50,7 +52,8 @@ func hclAttributes(n *Node, indent string) string {
 		if multiline {
 			flush()
 		}
-		names, values = append(names, name), append(values, text)
+		names = append(names, name)
+		values = append(values, text)
 		if multiline {
 			flush()
 		}

@@ -68,9 +68,12 @@ func (r jsonReader) read(at, depth int) (*Node, *source.Error) {
 	n := &Node{Start: at, body: at, json: true}
 	switch c := r.text[at]; {
 	case at == r.hollow:
-		n.Kind, n.Style, n.End = List, Flow, skipJSON(r.text, at)
+		n.Kind = List
+		n.Style = Flow
+		n.End = skipJSON(r.text, at)
 	case c == '{' || c == '[':
-		n.Kind, n.Style = Map, Flow
+		n.Kind = Map
+		n.Style = Flow
 		if c == '[' {
 			n.Kind = List
 		}
@@ -79,11 +82,13 @@ func (r jsonReader) read(at, depth int) (*Node, *source.Error) {
 			if err != nil {
 				return nil, err
 			}
-			n.Kids, at = append(n.Kids, kid), nextJSON(r.text, kid.End)
+			n.Kids = append(n.Kids, kid)
+			at = nextJSON(r.text, kid.End)
 		}
 		n.End = at + 1
 	case c == '"':
-		n.Style, n.End = Quoted, quotedEnd(r.text, at)
+		n.Style = Quoted
+		n.End = quotedEnd(r.text, at)
 		n.Text = r.text[at+1 : n.End-1]
 		if strings.Contains(n.Text, `\`) {
 			if err := json.Unmarshal([]byte(r.text[at:n.End]), &n.Text); err != nil {
@@ -91,7 +96,8 @@ func (r jsonReader) read(at, depth int) (*Node, *source.Error) {
 			}
 		}
 	default:
-		n.typed, n.End = true, skipJSON(r.text, at)
+		n.typed = true
+		n.End = skipJSON(r.text, at)
 		n.Text = r.text[at:n.End]
 	}
 	return n, nil

@@ -28,9 +28,11 @@ func (d *Document) layout() layout {
 		}
 		switch {
 		case value.Kind == Map && !sawMap:
-			sawMap, l.step = true, max(1, column(value.body)-column(key.Start))
+			sawMap = true
+			l.step = max(1, column(value.body)-column(key.Start))
 		case value.Kind == List && !sawList:
-			sawList, l.listIndent = true, column(value.body)-column(key.Start)
+			sawList = true
+			l.listIndent = column(value.body) - column(key.Start)
 			l.learnDash(d.text, value.body, value.Kids[0])
 		}
 		return true

@@ -48,7 +48,8 @@ func jsonItems(text string, start int) int {
 func (s stream) yaml(start, end int) bool {
 	if end-start > longDocument && !hasAlias(s.text[start:end]) {
 		if bounds := yamlItems(s.text[:end], start); len(bounds) > 1 {
-			first, last := bounds[0], bounds[len(bounds)-1]
+			first := bounds[0]
+			last := bounds[len(bounds)-1]
 			if list, _ := readYAML(s.text[start:first]+s.text[last:end], 0); list.IsList() && list.At("items").IsNull() {
 				return s.yamlItems(list, bounds)
 			}

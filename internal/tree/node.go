@@ -145,7 +145,8 @@ func (n *Node) pairs() []*Node {
 	}
 	var kids []*Node
 	for i := 0; i < len(n.Kids); i += 2 {
-		key, value := n.Kids[i], n.Kids[i+1]
+		key := n.Kids[i]
+		value := n.Kids[i+1]
 		if !key.isMerge() {
 			kids = append(kids, key, value)
 			continue
@@ -196,7 +197,8 @@ func (n *Node) index(step string) (int, bool) {
 
 // TextAt returns the text of the scalar at a path, or "".
 func (n *Node) TextAt(path ...string) string {
-	if n = n.At(path...); n.IsNull() {
+	n = n.At(path...)
+	if n.IsNull() {
 		return ""
 	}
 	return n.Text
@@ -239,7 +241,8 @@ func Equal(a, b *Node) bool {
 		bType, bText := b.resolve()
 		return aType == bType && aText == bText
 	}
-	x, y := a.pairs(), b.pairs()
+	x := a.pairs()
+	y := b.pairs()
 	inOrder := len(x) == len(y)
 	for i := 0; inOrder && i < len(x); i += 2 {
 		inOrder = x[i].Text == y[i].Text

@@ -35,7 +35,8 @@ func manifests(n *Node, path []string, list *Node, yield func(Manifest) bool) bo
 	m := Manifest{n, path, n.TextAt("apiVersion"), n.TextAt("kind")}
 	if m.Kind == "" {
 		// The items of a typed list, such as a PodList, need not repeat their kind.
-		m.APIVersion, m.Kind = cmp.Or(m.APIVersion, list.TextAt("apiVersion")), strings.TrimSuffix(list.TextAt("kind"), "List")
+		m.APIVersion = cmp.Or(m.APIVersion, list.TextAt("apiVersion"))
+		m.Kind = strings.TrimSuffix(list.TextAt("kind"), "List")
 	}
 	return yield(m)
 }

@@ -19,13 +19,15 @@ func (n *Node) With(path []string, value *Node) *Node {
 	if !n.Is(Map) {
 		return NewMap().Add(path[0], value)
 	}
-	r, found := n.revision(), false
+	r := n.revision()
+	found := false
 	for i := len(r.Kids) - 2; i >= 0; i -= 2 {
 		if r.Kids[i].Name() != path[0] {
 			continue
 		}
 		if value != nil {
-			r.Kids[i+1], found = value, true
+			r.Kids[i+1] = value
+			found = true
 			break
 		}
 		r.Kids = slices.Delete(r.Kids, i, i+2)
@@ -87,7 +89,8 @@ func rebaseMap(found *Node, before map[string]*Node, after *Node) *Node {
 	var kids []*Node
 	wanted := after.Fields()
 	for key, value := range found.Pairs() {
-		if value = Rebase(value, before[key.Name()], wanted[key.Name()]); value != nil {
+		value = Rebase(value, before[key.Name()], wanted[key.Name()])
+		if value != nil {
 			kids = append(kids, key, value)
 		}
 	}
@@ -133,7 +136,8 @@ func rebaseList(found *Node, before, after []*Node) *Node {
 			continue
 		}
 		settle(same[k])
-		kids, next = append(kids, found.Kids[same[k]]), same[k]+1
+		kids = append(kids, found.Kids[same[k]])
+		next = same[k] + 1
 	}
 	settle(len(before))
 	return found.revised(kids)

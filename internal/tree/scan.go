@@ -61,7 +61,8 @@ func textEnd(text string, at int, value string) int {
 	for _, want := range value {
 		for found := isWhite(want); !found && at < len(text); {
 			c, size := utf8.DecodeRuneInString(text[at:])
-			at, found = at+size, !isWhite(c)
+			at = at + size
+			found = !isWhite(c)
 		}
 	}
 	return at

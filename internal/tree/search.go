@@ -87,7 +87,8 @@ func (n *Node) Entries() iter.Seq2[*Node, *Node] {
 	seen := own.Fields()
 	for kids := n.pairs(); len(kids) > 0; kids = kids[:len(kids)-2] {
 		if key, value := kids[len(kids)-2], kids[len(kids)-1]; seen[key.Name()] == nil {
-			seen[key.Name()], own.Kids = value, append(own.Kids, key, value)
+			seen[key.Name()] = value
+			own.Kids = append(own.Kids, key, value)
 		}
 	}
 	return own.Pairs()

@@ -148,13 +148,15 @@ func (s *splicer) slots(old, next *Node) (before []entry, slots []slot) {
 			start = skipGap(s.text, end)
 		}
 		slots = append(slots, slot{entry: entry{value: item}, start: start})
-		index[item], end = i, item.End
+		index[item] = i
+		end = item.End
 	}
 	last := -1
 	for _, item := range next.Kids {
 		switch i, ok := index[cmp.Or(item.origin, item)]; {
 		case ok && i > last:
-			slots[i].next, last = item, i
+			slots[i].next = item
+			last = i
 		case last < 0:
 			before = append(before, entry{value: item})
 		default:
@@ -170,10 +172,12 @@ func (s *splicer) mapSlots(old, next *Node) (slots []slot) {
 		wanted[key] = value
 	}
 	for i := 0; i < len(old.Kids); i += 2 {
-		key, value := old.Kids[i], old.Kids[i+1]
+		key := old.Kids[i]
+		value := old.Kids[i+1]
 		slots = append(slots, slot{entry: entry{key, value}, start: key.Start, next: wanted[key]})
 		if key.isMerge() {
-			slots[len(slots)-1].next, s.shared = value, cmp.Or(s.shared, s.changedMerge(key, value, wanted))
+			slots[len(slots)-1].next = value
+			s.shared = cmp.Or(s.shared, s.changedMerge(key, value, wanted))
 		}
 	}
 	for key := range old.Pairs() {
@@ -206,7 +210,8 @@ func (s *splicer) changedMerge(key, value *Node, wanted map[*Node]*Node) *Node {
 // isOpenEnded reports whether n ends in a block scalar whose value depends on
 // the line breaks after its last word.
 func (s *splicer) isOpenEnded(n *Node) bool {
-	if n = lastLeaf(n); n.Kind != Scalar || n.Style != Block || n.alias {
+	n = lastLeaf(n)
+	if n.Kind != Scalar || n.Style != Block || n.alias {
 		return false
 	}
 	trailing := n.Text[len(strings.TrimRight(n.Text, " \t\n")):]

@@ -22,7 +22,8 @@ func (s *splicer) reviseBlock(old *Node, before []entry, slots []slot) {
 		l.learnDash(s.text, last.start, last.value)
 	}
 	if old.Kind == Map && len(first.after) > 0 && s.isOpenEnded(first.value) {
-		before, slots[0].after = first.after, nil
+		before = first.after
+		slots[0].after = nil
 	}
 	for _, e := range before {
 		l.newline = s.newlineAt(first.start)
@@ -75,18 +76,22 @@ func (s *splicer) deleteGlued(slots []slot, nothingBefore bool) {
 // further lines of n.
 func (s *splicer) replaceLines(from int, n *Node, text string) {
 	end := source.LineEnd(s.text, from)
-	if s.replace(from, end, text); end < n.End {
+	s.replace(from, end, text)
+	if end < n.End {
 		s.deleteLines(source.NextLine(s.text, end), n)
 	}
 }
 
 // replaceValue writes a new value after a key, keeping a comment on its line.
 func (s *splicer) replaceValue(slot slot, l layout, indent string) {
-	old, colon := slot.value, pastIndicator(s.text, slot.key.End)
-	text, start := l.afterColon(slot.next, indent), old.Start
+	old := slot.value
+	colon := pastIndicator(s.text, slot.key.End)
+	text := l.afterColon(slot.next, indent)
+	start := old.Start
 	// An anchor stays, but not a tag, which may not suit the new value.
 	if end, _ := skipProperties(s.text, start); old.anchored && !strings.Contains(s.text[start:end], "!") {
-		colon, start = end, old.body
+		colon = end
+		start = old.body
 	}
 	keyLineEnd := source.LineEnd(s.text, colon)
 	switch {

@@ -21,10 +21,12 @@ func (s *splicer) reviseFlow(old *Node, before []entry, slots []slot) bool {
 		last--
 	}
 
-	l, indent := s.layout, ""
+	l := s.layout
+	indent := ""
 	gap := l.space()
 	if at := slots[len(slots)-1].start; startsLine(s.text, at) {
-		indent, l.newline = s.text[source.LineStart(s.text, at):at], s.newlineAt(at)
+		indent = s.text[source.LineStart(s.text, at):at]
+		l.newline = s.newlineAt(at)
 		gap = l.newline + indent
 	} else {
 		l.unit = ""
@@ -81,7 +83,8 @@ func (s *splicer) appendFlow(end int, added string, ownLines bool) {
 // deleteFlow deletes an entry and the gap, with its comma, on one side of it.
 // Of a gap with a comment, only the comma goes.
 func (s *splicer) deleteFlow(slot slot, gapStart, gapEnd int) {
-	start, end := slot.start, slot.value.End
+	start := slot.start
+	end := slot.value.End
 	if !strings.Contains(s.text[gapStart:gapEnd], "#") && (gapStart == end || !s.commentFollows(end)) {
 		s.replace(min(start, gapStart), max(end, gapEnd), "")
 		return
@@ -89,7 +92,8 @@ func (s *splicer) deleteFlow(slot slot, gapStart, gapEnd int) {
 	comma := skipGap(s.text, gapStart)
 	s.replace(comma, comma+1, "")
 	if startsLine(s.text, start) && (endsLine(s.text, end) || comma == end && endsLine(s.text, end+1)) {
-		start, end = s.breakBefore(start), source.LineEnd(s.text, end)
+		start = s.breakBefore(start)
+		end = source.LineEnd(s.text, end)
 	}
 	s.replace(start, end, "")
 }

@@ -60,7 +60,8 @@ func (r *yamlReader) explain(err error) *source.Error {
 	// The library often notices a fault on the line after it.
 	from = max(r.start, source.LineStart(r.text, max(0, source.LineStart(r.text, from)-2)))
 	for line := range (source.Word{Text: r.text[from:source.LineEnd(r.text, at)], At: from}).Split(source.Breaks) {
-		start, braces := source.LineStart(r.text, line.At), strings.Index(line.Text, "{{")
+		start := source.LineStart(r.text, line.At)
+		braces := strings.Index(line.Text, "{{")
 		switch {
 		case strings.HasPrefix(strings.TrimPrefix(line.Text, "-"), noBreakSpace):
 			return noBreakIndent(line.At)

@@ -85,9 +85,11 @@ func (l layout) flow(n *Node, indent string) string {
 		}
 		return Quote(text)
 	}
-	open, end := "{", "}"
+	open := "{"
+	end := "}"
 	if n.Kind == List {
-		open, end = "[", "]"
+		open = "["
+		end = "]"
 	}
 	var parts []string
 	for _, item := range n.Items() {

@@ -62,10 +62,12 @@ func load(text string) (doc yaml.Node, err error) {
 	if err != nil {
 		return doc, err
 	}
-	if err = loader.Load(&doc); err == nil {
+	err = loader.Load(&doc)
+	if err == nil {
 		// Text that follows the root node shows only when more is asked for.
 		var more yaml.Node
-		if err = loader.Load(&more); err == nil {
+		err = loader.Load(&more)
+		if err == nil {
 			err = &yaml.LoadError{Message: `expected "---" at the start of a line`, Mark: yaml.Mark{Line: more.Line, Column: more.Column}}
 		}
 	}
@@ -95,7 +97,9 @@ func (r *yamlReader) offset(line, column int) int {
 		return len(r.text)
 	}
 	if line != r.line || column < r.column {
-		r.line, r.column, r.at = line, 1, r.lines[line-1]
+		r.line = line
+		r.column = 1
+		r.at = r.lines[line-1]
 	}
 	for ; r.column < column && r.at < len(r.text); r.column++ {
 		_, size := utf8.DecodeRuneInString(r.text[r.at:])
@@ -113,8 +117,10 @@ func (r *yamlReader) read(y *yaml.Node, empty, depth int) (*Node, *source.Error)
 	if y.Kind == yaml.AliasNode {
 		return r.readAlias(y, at, depth)
 	}
-	weight, deepest := r.weight, r.deepest
-	r.weight, r.deepest = r.weight+1+len(y.Value), depth
+	weight := r.weight
+	deepest := r.deepest
+	r.weight = r.weight + 1 + len(y.Value)
+	r.deepest = depth
 
 	n := &Node{Start: at, anchored: y.Anchor != ""}
 	var err *source.Error
@@ -135,7 +141,8 @@ func (r *yamlReader) read(y *yaml.Node, empty, depth int) (*Node, *source.Error)
 
 func (r *yamlReader) readAlias(y *yaml.Node, at, depth int) (*Node, *source.Error) {
 	a, ok := r.anchors[y.Alias]
-	r.weight, r.deepest = r.weight+a.weight, max(r.deepest, depth+a.height)
+	r.weight = r.weight + a.weight
+	r.deepest = max(r.deepest, depth+a.height)
 	switch {
 	case !ok:
 		return nil, source.Errorf(at, "*", "an alias refers to a node that contains it")
@@ -145,8 +152,11 @@ func (r *yamlReader) readAlias(y *yaml.Node, at, depth int) (*Node, *source.Erro
 		return nil, tooDeep(at)
 	}
 	n := *a.node
-	n.alias, n.anchored = true, false
-	n.Start, n.body, n.End = at, at, min(at+1+len(y.Value), len(r.text))
+	n.alias = true
+	n.anchored = false
+	n.Start = at
+	n.body = at
+	n.End = min(at+1+len(y.Value), len(r.text))
 	return &n, nil
 }
 
@@ -159,7 +169,8 @@ func (r *yamlReader) readScalar(n *Node, y *yaml.Node, empty int) *source.Error 
 	if plain && n.Text == "" {
 		if !tagged && !n.anchored {
 			n.Start = empty
-			n.body, n.End = empty, empty
+			n.body = empty
+			n.End = empty
 			return nil
 		}
 		n.End, _ = skipProperties(r.text, n.Start)
@@ -174,10 +185,12 @@ func (r *yamlReader) readScalar(n *Node, y *yaml.Node, empty int) *source.Error 
 			return err
 		}
 	case y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
-		n.Style, n.End = Block, source.LineEnd(r.text, n.body)
+		n.Style = Block
+		n.End = source.LineEnd(r.text, n.body)
 		n.End = textEnd(r.text, n.End, n.Text)
 	default:
-		n.Style, n.End = Quoted, quotedEnd(r.text, n.body)
+		n.Style = Quoted
+		n.End = quotedEnd(r.text, n.body)
 	}
 	if tagged && y.Tag == "!!binary" {
 		if b, err := base64.StdEncoding.DecodeString(n.Text); err == nil {
@@ -188,7 +201,8 @@ func (r *yamlReader) readScalar(n *Node, y *yaml.Node, empty int) *source.Error 
 }
 
 func (r *yamlReader) readCollection(n *Node, y *yaml.Node, depth int) *source.Error {
-	n.Kind, n.Style = List, Block
+	n.Kind = List
+	n.Style = Block
 	if y.Kind == yaml.MappingNode {
 		n.Kind = Map
 	}
@@ -196,11 +210,13 @@ func (r *yamlReader) readCollection(n *Node, y *yaml.Node, depth int) *source.Er
 		n.Style = Flow
 	}
 	// What stands before the first key of a map may be the key's own anchor.
-	if n.body = n.Start; n.anchored || y.Style&yaml.TaggedStyle != 0 || n.Kind == List || n.Style == Flow {
+	n.body = n.Start
+	if n.anchored || y.Style&yaml.TaggedStyle != 0 || n.Kind == List || n.Style == Flow {
 		_, n.body = skipProperties(r.text, n.Start)
 	}
 	bracketed := n.Style == Flow && (n.Kind == List || strings.HasPrefix(r.text[n.body:], "{"))
-	if n.End = n.body; bracketed {
+	n.End = n.body
+	if bracketed {
 		n.End = min(n.body+1, len(r.text))
 	}
 
@@ -220,7 +236,8 @@ func (r *yamlReader) readCollection(n *Node, y *yaml.Node, depth int) *source.Er
 			}
 			n.merges = n.merges || kid.isMerge()
 		}
-		n.Kids[i], n.End = kid, max(n.End, kid.End)
+		n.Kids[i] = kid
+		n.End = max(n.End, kid.End)
 	}
 	if bracketed {
 		n.End = flowEnd(r.text, n.End)

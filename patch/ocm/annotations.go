@@ -26,10 +26,12 @@ const acmDefault = "node-role.kubernetes.io/infra:NoSchedule"
 func annotations(p patch.Placement, existing map[string]string) (map[string]string, error) {
 	var current patch.Placement
 	var err error
-	if current.Tolerations, err = toleration.JSON.Parse(existing[tolerationsAnnotation]); err != nil {
+	current.Tolerations, err = toleration.JSON.Parse(existing[tolerationsAnnotation])
+	if err != nil {
 		return nil, fmt.Errorf("the annotation %s: %w", tolerationsAnnotation, err)
 	}
-	if current.NodeSelector, err = nodeselector.Parse(existing[selectorAnnotation]); err != nil {
+	current.NodeSelector, err = nodeselector.Parse(existing[selectorAnnotation])
+	if err != nil {
 		return nil, fmt.Errorf("the annotation %s: %w", selectorAnnotation, err)
 	}
 	next := current.DeepCopy()

@@ -80,7 +80,8 @@ type Warning struct {
 // Klusterlet, the config, ManagedClusters, KlusterletConfigs and the
 // ClusterManager. They are left untouched.
 func Place(p patch.Placement, o Options, current ...runtime.Object) (*Plan, error) {
-	o.Name, o.APIVersion = cmp.Or(o.Name, wellknown.Placement), cmp.Or(o.APIVersion, addOnGroup+"/v1alpha1")
+	o.Name = cmp.Or(o.Name, wellknown.Placement)
+	o.APIVersion = cmp.Or(o.APIVersion, addOnGroup+"/v1alpha1")
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
@@ -111,7 +112,8 @@ func Place(p patch.Placement, o Options, current ...runtime.Object) (*Plan, erro
 			return nil, err
 		}
 	}
-	if pl.Annotations, err = annotations(p, nil); err != nil {
+	pl.Annotations, err = annotations(p, nil)
+	if err != nil {
 		return nil, err
 	}
 	pl.warnOfRest()
@@ -169,7 +171,8 @@ func (pl *planner) add(obj runtime.Object) error {
 			pl.warn("other-config", "%s is left as it is: the placement goes into %s/%s", target, pl.options.Namespace, pl.options.Name)
 			return nil
 		}
-		if body, err = patch.Diff(u, patch.Add(pl.placement), types.MergePatchType, nil); err == nil {
+		body, err = patch.Diff(u, patch.Add(pl.placement), types.MergePatchType, nil)
+		if err == nil {
 			err = pl.placeConfig(u)
 		}
 	default:

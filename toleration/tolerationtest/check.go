@@ -125,7 +125,8 @@ func guarded(subject string, test func() string) (complaint string) {
 			complaint = fmt.Sprintf("%s: panic: %v", subject, r)
 		}
 	}()
-	if complaint = test(); complaint == "" {
+	complaint = test()
+	if complaint == "" {
 		return ""
 	}
 	return subject + ": " + complaint

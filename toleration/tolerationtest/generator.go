@@ -91,9 +91,11 @@ func (g *Generator) Toleration() corev1.Toleration {
 	t := toleration.Toleration{Key: g.key(), Operator: pick(g, "", toleration.Equal, toleration.Exists)}
 	switch {
 	case g.oneIn(12):
-		t.Key, t.Operator = "", toleration.Exists
+		t.Key = ""
+		t.Operator = toleration.Exists
 	case g.Features.ComparisonOperators && g.oneIn(3):
-		t.Operator, t.Value = pick(g, toleration.Gt, toleration.Lt), pick(g, "-5", "0", "4", "5", "6", "7", strconv.FormatInt(math.MaxInt64, 10))
+		t.Operator = pick(g, toleration.Gt, toleration.Lt)
+		t.Value = pick(g, "-5", "0", "4", "5", "6", "7", strconv.FormatInt(math.MaxInt64, 10))
 	case t.Operator != toleration.Exists:
 		t.Value = g.value()
 	}
@@ -142,7 +144,8 @@ func (g *Generator) nodeName() string { return "node-" + strconv.Itoa(g.below(3)
 // Node returns a node with labels and taints, which is sometimes cordoned. Names repeat.
 func (g *Generator) Node() *corev1.Node {
 	var node corev1.Node
-	node.Name, node.Labels = g.nodeName(), g.labels(5)
+	node.Name = g.nodeName()
+	node.Labels = g.labels(5)
 	node.Spec = corev1.NodeSpec{Taints: g.Taints(), Unschedulable: g.oneIn(10)}
 	return &node
 }

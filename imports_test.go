@@ -13,7 +13,7 @@ const module = "tolerate.example/tolerate"
 func TestLibraryStaysLight(t *testing.T) {
 	heavy := []string{
 		"strategicpatch", "kyaml", "text/template", "spf13/", "client-go", "controller-runtime", "k8s.io/api/apps",
-		"testify", "go-cmp", "tolerationtest", "internal/law", "internal/recorded",
+		"testify", "go-cmp", "tolerationtest", "internal/testkit",
 	}
 	for pkg, above := range map[string][]string{
 		"toleration":   {"nodeselector", "match", "patch"},

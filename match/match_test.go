@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/law"
-	"tolerate.example/tolerate/internal/recorded"
+	"tolerate.example/tolerate/internal/testkit/law"
+	"tolerate.example/tolerate/internal/testkit/recorded"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"

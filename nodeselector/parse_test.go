@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"tolerate.example/tolerate/internal/law"
+	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration/tolerationtest"
 )
@@ -35,7 +35,7 @@ func TestSavedFiles(t *testing.T) {
 		"nodeSelector: &s {pool: Batch, a.io/n: 010}\n",
 		"spec:\n  NodeSelector:\n    pool: Batch\n    a.io/n: 010\n",
 	} {
-		for name, save := range law.Savings() {
+		for name, save := range law.WaysToSave() {
 			got, err := nodeselector.Parse(save(text))
 			require.NoError(t, err, "%s: %q", name, text)
 			require.Equal(t, "a.io/n=010,pool=Batch", got.String())

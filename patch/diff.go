@@ -134,5 +134,5 @@ func operation(op string, path []string, value *tree.Node) *tree.Node {
 	for _, step := range path {
 		pointer.WriteString("/" + strings.ReplaceAll(strings.ReplaceAll(step, "~", "~0"), "/", "~1"))
 	}
-	return tree.NewMap().Add("op", tree.Word(op)).Add("path", tree.String(pointer.String())).Add("value", value)
+	return tree.NewMap().Add("op", tree.Keyword(op)).Add("path", tree.String(pointer.String())).Add("value", value)
 }

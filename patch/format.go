@@ -183,9 +183,9 @@ func with(root *tree.Node, set []part) *tree.Node {
 func header(apiVersion, kind string, metadata *tree.Node) *tree.Node {
 	n := tree.NewMap()
 	if apiVersion != "" {
-		n.Add("apiVersion", tree.Word(apiVersion))
+		n.Add("apiVersion", tree.Keyword(apiVersion))
 	}
-	return n.Add("kind", tree.Word(kind)).Add("metadata", metadata)
+	return n.Add("kind", tree.Keyword(kind)).Add("metadata", metadata)
 }
 
 func optional(s string) *tree.Node { return shape.Optional(s, tree.String) }

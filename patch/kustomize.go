@@ -27,7 +27,7 @@ func kustomizeAim(t Target) (aim, error) {
 // selection returns a target for kustomize, which reads all but the label
 // selector as regular expressions.
 func (a aim) selection() *tree.Node {
-	literal := func(s string) *tree.Node { return shape.Optional(regexp.QuoteMeta(s), tree.Word) }
+	literal := func(s string) *tree.Node { return shape.Optional(regexp.QuoteMeta(s), tree.Keyword) }
 	group := kinds.Group(a.APIVersion)
 	n := tree.NewMap().Add("group", literal(group))
 	if group == "" {
@@ -43,7 +43,7 @@ func (a aim) selection() *tree.Node {
 // that Flux and Argo CD take too. Given a target, kustomize ignores the patch's
 // name, which is therefore free to mark the entry as ours.
 func (a aim) patchEntry(set []part, embed func(*tree.Node) *tree.Node) *tree.Node {
-	body := with(header(a.APIVersion, a.Kind, tree.NewMap().Add("name", tree.Word(wellknown.Placement))), set)
+	body := with(header(a.APIVersion, a.Kind, tree.NewMap().Add("name", tree.Keyword(wellknown.Placement))), set)
 	return tree.NewMap().Add("target", a.selection()).Add("patch", embed(body))
 }
 
@@ -117,8 +117,8 @@ func renderKustomizeAppend(p Placement, ts []Target) (string, error) {
 	list := shape.Tolerations(p.Tolerations)
 	// Two components in one build must not share the ConfigMap's name.
 	sum := sha256.Sum256([]byte(list.JSON() + destinations.JSON()))
-	name := tree.Word(fmt.Sprintf("%s-%x", wellknown.Placement, sum[:5]))
-	holder := func() *tree.Node { return tree.NewMap().Add("kind", tree.Word("ConfigMap")).Add("name", name) }
+	name := tree.Keyword(fmt.Sprintf("%s-%x", wellknown.Placement, sum[:5]))
+	holder := func() *tree.Node { return tree.NewMap().Add("kind", tree.Keyword("ConfigMap")).Add("name", name) }
 	component.Add("configMapGenerator", tree.NewList(tree.NewMap().Add("name", name).Add("options", tree.NewMap().
 		Add("disableNameSuffixHash", tree.True()).
 		Add("annotations", shape.Labels(map[string]string{"config.kubernetes.io/local-config": "true"})))))
@@ -128,7 +128,7 @@ func renderKustomizeAppend(p Placement, ts []Target) (string, error) {
 	replacements := tree.NewList()
 	for i := range p.Tolerations {
 		replacements.Kids = append(replacements.Kids, tree.NewMap().
-			Add("source", holder().Add("fieldPath", tree.Word(tolerationsField+"."+strconv.Itoa(i)))).
+			Add("source", holder().Add("fieldPath", tree.Keyword(tolerationsField+"."+strconv.Itoa(i)))).
 			Add("targets", destinations))
 	}
 	return component.Add("patches", patches).Add("replacements", replacements).YAML(), nil

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
-	"tolerate.example/tolerate/internal/law"
-	"tolerate.example/tolerate/internal/recorded"
+	"tolerate.example/tolerate/internal/testkit/law"
+	"tolerate.example/tolerate/internal/testkit/recorded"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 	"tolerate.example/tolerate/toleration/tolerationtest"

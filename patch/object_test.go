@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
-	"tolerate.example/tolerate/internal/law"
-	"tolerate.example/tolerate/internal/recorded"
+	"tolerate.example/tolerate/internal/testkit/law"
+	"tolerate.example/tolerate/internal/testkit/recorded"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
@@ -222,7 +222,7 @@ func TestParsePlacement(t *testing.T) {
 		"nodeSelector:\n  \"y\": \"1.10\"\ntolerations:\n- key: \"a\"\n  operator: Equal\n  value: \"true\"\nnodeAffinity: " + affinity + "\n",
 		"containers: [{name: c}]\nTolerations: [{key: a, operator: equal, value: true}]\nnodeSelector: {y: 1.10}\naffinity:\n  podAntiAffinity: {x: 1}\n  nodeAffinity: " + affinity + "\n",
 	} {
-		for name, save := range law.Savings() {
+		for name, save := range law.WaysToSave() {
 			got, err := patch.ParsePlacement([]byte(save(src)))
 			require.NoError(t, err, name)
 			require.Equal(t, placement("a=true|y=1.10|n>010"), got)

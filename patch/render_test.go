@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"tolerate.example/tolerate/internal/law"
+	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
@@ -99,7 +99,7 @@ func TestEditKustomization(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, string(rendered), into("", "a", job, pod))
 	require.Equal(t, "# mine\n"+string(rendered), into("# mine", "a", job, pod))
-	for name, save := range law.Savings() {
+	for name, save := range law.WaysToSave() {
 		if name != "no final newline" && name != "blank lines" {
 			require.Equal(t, save("# mine\n---\n"+string(rendered)), into(save("# mine\n---\n"), "a", job, pod), name)
 		}

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"tolerate.example/tolerate/internal/hcl"
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
@@ -15,13 +16,13 @@ func renderTerraform(p Placement, _ []Target) (string, error) {
 		seconds := block.At("tolerationSeconds")
 		blocks.Kids[i] = block.With([]string{"tolerationSeconds"}, nil).Add("toleration_seconds", seconds)
 	}
-	return tree.NewMap().Add("toleration", blocks).Add("node_selector", shape.Labels(p.NodeSelector)).HCL(), nil
+	return hcl.Body(tree.NewMap().Add("toleration", blocks).Add("node_selector", shape.Labels(p.NodeSelector))), nil
 }
 
 func renderTerraformKustomize(p Placement, ts []Target) (string, error) {
-	k, err := kustomization(p, ts, tree.Encoded)
+	k, err := kustomization(p, ts, hcl.Encoded)
 	if err != nil {
 		return "", err
 	}
-	return tree.NewMap().Add("kustomization", tree.Encoded(k)).HCL(), nil
+	return hcl.Body(tree.NewMap().Add("kustomization", hcl.Encoded(k))), nil
 }

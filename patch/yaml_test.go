@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"tolerate.example/tolerate/internal/kinds"
-	"tolerate.example/tolerate/internal/law"
+	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
@@ -117,7 +117,7 @@ func TestEditJSON(t *testing.T) {
 func TestEditKeepsTheSaving(t *testing.T) {
 	const before = "# é\n---\nkind: Service\n...\n%YAML 1.1\n---\nkind: Pod\nspec:\n  x: 1\n--- # next\n\ufeffkind: Pod\nspec:\n  x: 1\n\ufeff---\n---\nkind: Pod\nspec:\n  x: 1\n"
 	after := strings.ReplaceAll(before, "  x: 1\n", "  x: 1\n  tolerations:\n  - operator: Exists\n")
-	for name, save := range law.Savings() {
+	for name, save := range law.WaysToSave() {
 		require.Equal(t, save(after), edit(t, save(before), add("*")), name)
 		require.Equal(t, save(before), edit(t, save(after), remove("*")), name)
 	}

@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"tolerate.example/tolerate/internal/law"
-	"tolerate.example/tolerate/internal/recorded"
+	"tolerate.example/tolerate/internal/testkit/law"
+	"tolerate.example/tolerate/internal/testkit/recorded"
 	"tolerate.example/tolerate/toleration"
 	"tolerate.example/tolerate/toleration/tolerationtest"
 )

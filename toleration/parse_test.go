@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"tolerate.example/tolerate/internal/law"
+	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/toleration"
 	"tolerate.example/tolerate/toleration/tolerationtest"
 )
@@ -153,7 +153,7 @@ func TestErrorText(t *testing.T) {
 	require.Equal(t, "tolerations[1].key", cause.Field)
 	require.ErrorContains(t, err, "line 2, column 1: ")
 
-	_, err = toleration.ParseList(law.Savings()["UTF-16BE"]("a,b:X"))
+	_, err = toleration.ParseList(law.WaysToSave()["UTF-16BE"]("a,b:X"))
 	require.Equal(t, 2+2*4, parseError(t, err).Offset)
 
 	_, err = toleration.ParseList("kind: Secret\nstringData:\n  password: *hunter2\n")
@@ -183,7 +183,7 @@ func TestSavedFiles(t *testing.T) {
 		"Tolerations:\n  - Key: pool\n    Value: Batch\n    Effect: NO_SCHEDULE\n  - {key: drain, operator: exists, effect: NoExecute, TolerationSeconds: '300'}\n",
 		"[\n\t{\"key\": \"pool\", \"value\": \"Batch\", \"effect\": \"NoSchedule\"},\n\t{\"key\": \"drain\", \"operator\": \"Exists\", \"effect\": \"NoExecute\", \"tolerationSeconds\": 300}\n]\n",
 	} {
-		for name, save := range law.Savings() {
+		for name, save := range law.WaysToSave() {
 			got, err := toleration.ParseList(save(text))
 			require.NoError(t, err, "%s: %q", name, text)
 			requireEqual(t, want, got)

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"tolerate.example/tolerate/internal/recorded"
+	"tolerate.example/tolerate/internal/testkit/recorded"
 	"tolerate.example/tolerate/toleration"
 	"tolerate.example/tolerate/toleration/tolerationtest"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"tolerate.example/tolerate/internal/law"
+	"tolerate.example/tolerate/internal/testkit/law"
 )
 
 const web = `apiVersion: apps/v1
@@ -206,7 +206,7 @@ func fleet(padding int) string {
 }
 
 func TestExplain(t *testing.T) {
-	inFolder(t, map[string]string{"nodes.json": fleet(0), "big.json": "\ufeff" + fleet(1000), "cut.json": fleet(1000)[:5<<20], "wide.json": law.Savings()["UTF-16LE, CRLF"](fleet(0))})
+	inFolder(t, map[string]string{"nodes.json": fleet(0), "big.json": "\ufeff" + fleet(1000), "cut.json": fleet(1000)[:5<<20], "wide.json": law.WaysToSave()["UTF-16LE, CRLF"](fleet(0))})
 	const pod = "kind: Pod\nmetadata: {name: job}\nspec:\n  nodeSelector: {pool: batch}\n"
 	pending := tolerate(pod, "explain --nodes nodes.json")
 	require.Equal(t, 1, pending.status)

@@ -15,7 +15,7 @@ import (
 	helpers "k8s.io/component-helpers/scheduling/corev1"
 	"sigs.k8s.io/yaml"
 
-	"tolerate.example/tolerate/internal/law"
+	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 	"tolerate.example/tolerate/toleration/tolerationtest"

@@ -21,9 +21,9 @@ const (
 func Toleration(t corev1.Toleration) *tree.Node {
 	n := tree.NewMap().
 		Add("key", Optional(t.Key, tree.String)).
-		Add("operator", Optional(string(t.Operator), tree.Word)).
+		Add("operator", Optional(string(t.Operator), tree.Keyword)).
 		Add("value", Optional(t.Value, tree.String)).
-		Add("effect", Optional(string(t.Effect), tree.Word))
+		Add("effect", Optional(string(t.Effect), tree.Keyword))
 	if t.TolerationSeconds != nil {
 		n.Add("tolerationSeconds", tree.Int(*t.TolerationSeconds))
 	}
@@ -69,7 +69,7 @@ func Term(t corev1.NodeSelectorTerm) *tree.Node {
 func requirement(r corev1.NodeSelectorRequirement) *tree.Node {
 	return tree.NewMap().
 		Add("key", tree.String(r.Key)).
-		Add("operator", tree.Word(string(r.Operator))).
+		Add("operator", tree.Keyword(string(r.Operator))).
 		Add("values", list(r.Values, tree.String))
 }
 

@@ -55,9 +55,9 @@ type Node struct {
 	merges   bool // a map with a "<<" key
 }
 
-// Word returns a scalar of a fixed vocabulary, such as a kind or an effect. It
+// Keyword returns a scalar of a fixed vocabulary, such as a kind or an effect. It
 // is quoted only if it has to be.
-func Word(s string) *Node { return word(s, "0123456789./-") }
+func Keyword(s string) *Node { return word(s, "0123456789./-") }
 
 // word leaves s unquoted if it is a letter followed by letters and extras.
 func word(s, extras string) *Node {

@@ -80,7 +80,7 @@ func (n *Node) isLiteral() bool {
 func (l layout) flow(n *Node, indent string) string {
 	if n.Kind == Scalar {
 		t, text := n.resolve()
-		if t != Text || n.Style == Plain && !l.json && Word(text).Style == Plain {
+		if t != Text || n.Style == Plain && !l.json && Keyword(text).Style == Plain {
 			return text
 		}
 		return Quote(text)

@@ -24,8 +24,8 @@ func Check(f *testing.F, seeds uint64, property func(t *testing.T, g *toleration
 	})
 }
 
-// Savings are the ways in which an editor may save a text, by name.
-func Savings() map[string]func(string) string {
+// WaysToSave are the ways in which an editor may save a text, by name.
+func WaysToSave() map[string]func(string) string {
 	crlf := func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }
 	wide := func(order binary.AppendByteOrder, s string) string {
 		var b []byte

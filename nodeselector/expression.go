@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 )
@@ -28,21 +29,21 @@ var operators = map[selection.Operator]corev1.NodeSelectorOperator{
 // "zone in (a,b),!spot,gen>4", and keeps the order. A ";" or a line break
 // separates as "," does. An error is a [*ParseError].
 func ParseRequirements(s string) (Requirements, error) {
-	f, fault := source.Clean(s)
-	if fault != nil {
-		return nil, (*ParseError)(fault)
+	f, refusal := lex.Clean(s)
+	if refusal != nil {
+		return nil, (*ParseError)(refusal)
 	}
 	f.BlankComments()
 	var r Requirements
-	for rest := (source.Word{Text: f.Text}).Trim(); rest.Text != "" && rest.Text != source.None; {
-		var item source.Word
+	for rest := (lex.Word{Text: f.Text}).Trim(); rest.Text != "" && rest.Text != lex.None; {
+		var item lex.Word
 		item, rest = cutExpression(rest)
 		if item.Text == "" {
 			continue
 		}
 		req, fault := parseExpression(item)
-		if len(r) == source.MaxEntries {
-			fault = source.TooMany(item)
+		if len(r) == lex.MaxEntries {
+			fault = lex.TooMany(item)
 		}
 		if fault != nil {
 			return nil, (*ParseError)(f.Locate(fault))
@@ -54,22 +55,22 @@ func ParseRequirements(s string) (Requirements, error) {
 
 // cutExpression splits at the first separator outside parentheses. labels.Parse
 // gets one expression at a time, since its errors have no position.
-func cutExpression(w source.Word) (item, rest source.Word) {
+func cutExpression(w lex.Word) (item, rest lex.Word) {
 	inside := false
 	for i, c := range w.Text {
 		inside = c == '(' || inside && c != ')'
-		if !inside && strings.ContainsRune(source.Items, c) {
+		if !inside && strings.ContainsRune(lex.Items, c) {
 			return w.Slice(0, i), w.From(i + 1)
 		}
 	}
-	return w, source.Word{}
+	return w, lex.Word{}
 }
 
-func parseExpression(item source.Word) (corev1.NodeSelectorRequirement, *source.Error) {
+func parseExpression(item lex.Word) (corev1.NodeSelectorRequirement, *source.Error) {
 	var none corev1.NodeSelectorRequirement
 	text := item.Text
 	if head, paren, values := item.Cut("("); paren != 0 {
-		key, _, word := head.Cut(source.Blanks)
+		key, _, word := head.Cut(lex.Blanks)
 		words := []selection.Operator{selection.In, selection.NotIn}
 		operator, ok := spell.Find(strings.Join(strings.Fields(word.Text), ""), words)
 		if !ok {

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
@@ -19,17 +20,18 @@ type ParseError = toleration.ParseError
 // separated by ",", ";" or line breaks; or a JSON or YAML map, bare or under one
 // nodeSelector key. An error is a [*ParseError].
 func Parse(s string) (Labels, error) {
-	f, fault := source.Clean(s)
-	if fault != nil {
-		return nil, (*ParseError)(fault)
+	f, refusal := lex.Clean(s)
+	if refusal != nil {
+		return nil, (*ParseError)(refusal)
 	}
 	p := parser{labels: Labels{}}
+	var fault *source.Error
 	plain := f
 	plain.BlankComments()
-	switch text := (source.Word{Text: plain.Text}).Trim(); {
+	switch text := (lex.Word{Text: plain.Text}).Trim(); {
 	case isDocument(text):
 		fault = p.document(f.Text)
-	case text.Text != source.None:
+	case text.Text != lex.None:
 		f = plain
 		fault = p.pairs(text)
 	}
@@ -49,8 +51,8 @@ func MustParse(s string) Labels {
 }
 
 // isDocument tells "pool: batch" from "pool: batch, gpu: true", which is not YAML.
-func isDocument(text source.Word) bool {
-	line, _, _ := text.Cut(source.Breaks)
+func isDocument(text lex.Word) bool {
+	line, _, _ := text.Cut(lex.Breaks)
 	_, rest, isKey := tree.CutKey(line)
 	return tree.Opens(line.Text) || isKey && (strings.IndexAny(rest.Text, `[{"'&!`) == 0 || !strings.ContainsAny(rest.Text, ",;"))
 }
@@ -60,8 +62,8 @@ type parser struct {
 	count  int
 }
 
-func (p *parser) pairs(text source.Word) *source.Error {
-	for item := range text.Split(source.Items) {
+func (p *parser) pairs(text lex.Word) *source.Error {
+	for item := range text.Split(lex.Items) {
 		key, separator, value := item.Cut("=:")
 		if separator == '=' && strings.HasPrefix(value.Text, "=") {
 			value = value.From(1)
@@ -85,7 +87,7 @@ func (p *parser) pairs(text source.Word) *source.Error {
 	return nil
 }
 
-func pastedTaint(w source.Word) *source.Error {
+func pastedTaint(w lex.Word) *source.Error {
 	return w.Errorf("%q reads as a taint, but a node selector names labels, which have no effect", w)
 }
 
@@ -111,7 +113,7 @@ func (p *parser) document(text string) *source.Error {
 				return k.Word().Errorf("the label %q takes one value, but this is %s", k.Word(), v.Type()).
 					Suggest(spell.Nearest(k.Text, []string{"nodeSelector"}))
 			case value == nil && root.Style == tree.Block && v.Style == tree.Plain && wellknown.IsEffect(v.Text):
-				return pastedTaint(source.Word{Text: k.Text + ": " + v.Text, At: k.Start})
+				return pastedTaint(lex.Word{Text: k.Text + ": " + v.Text, At: k.Start})
 			case v.IsNull():
 				word.Text = ""
 			}
@@ -123,10 +125,10 @@ func (p *parser) document(text string) *source.Error {
 	return nil
 }
 
-func (p *parser) add(key, value source.Word) *source.Error {
+func (p *parser) add(key, value lex.Word) *source.Error {
 	p.count++
-	if p.count > source.MaxEntries {
-		return source.TooMany(key)
+	if p.count > lex.MaxEntries {
+		return lex.TooMany(key)
 	}
 	if errs := (Labels{key.Text: value.Text}).Validate(nil); len(errs) > 0 {
 		word := value
@@ -135,7 +137,7 @@ func (p *parser) add(key, value source.Word) *source.Error {
 			word = key
 			what = "key"
 		}
-		return &source.Error{Offset: word.At, Token: word.String(), Err: source.Tagged(errs[0], "invalid %s %q: %s", what, word, errs[0].Detail)}
+		return &source.Error{At: word.At, Token: word.String(), Err: source.Tagged(errs[0], "invalid %s %q: %s", what, word, errs[0].Detail)}
 	}
 	if err := p.labels.add(key.Text, value.Text); err != nil {
 		return key.Errorf("%w; for either value use node affinity: %s in (%s,%s)", err, key, p.labels[key.Text], value)

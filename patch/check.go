@@ -71,7 +71,7 @@ func Check(src []byte, f toleration.Features) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, at := range source.Positions(s.Text, offsets) {
+	for i, at := range s.Positions(offsets) {
 		findings[i].Line, findings[i].Column = at.Line, at.Column
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })

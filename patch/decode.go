@@ -38,7 +38,7 @@ type fault struct {
 
 func (f fault) error() *source.Error {
 	return &source.Error{
-		Offset: f.node.Start, Token: f.node.Token(), Suggestion: f.suggestion,
+		At: f.node.Start, Token: f.node.Token(), Suggestion: f.suggestion,
 		Err: source.Tagged(f.cause, "%s: %s", f.field, f.message),
 	}
 }

@@ -37,9 +37,9 @@ func manifestOf(m tree.Manifest) manifest {
 type stream struct{ source.File }
 
 func openStream(src []byte) (stream, error) {
-	f, fault := source.DecodeManifest(src)
-	if fault != nil {
-		return stream{}, (*toleration.ParseError)(fault)
+	f, refusal := source.DecodeManifest(src)
+	if refusal != nil {
+		return stream{}, (*toleration.ParseError)(refusal)
 	}
 	return stream{f}, nil
 }
@@ -103,7 +103,7 @@ func Find(src []byte, ts ...Target) ([]Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, at := range source.Positions(s.Text, offsets) {
+	for i, at := range s.Positions(offsets) {
 		found[i].Line = at.Line
 	}
 	return found, nil

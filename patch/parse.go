@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
@@ -22,10 +23,10 @@ import (
 // do, and validates with every feature on.
 func ParsePlacement(src []byte) (Placement, error) {
 	// One byte past the limit is enough to be refused.
-	text := string(src[:min(len(src), source.MaxText+1)])
-	f, fault := source.Clean(text)
-	if fault != nil {
-		return Placement{}, (*toleration.ParseError)(fault)
+	text := string(src[:min(len(src), lex.MaxText+1)])
+	f, refusal := lex.Clean(text)
+	if refusal != nil {
+		return Placement{}, (*toleration.ParseError)(refusal)
 	}
 	doc, fault := tree.Parse(f.Text)
 	if fault != nil {
@@ -97,4 +98,8 @@ func jsonNames(t reflect.Type) (names []string) {
 	return names
 }
 
-func located(f source.File, e *source.Error) error { return (*toleration.ParseError)(f.Locate(e)) }
+func located(f interface {
+	Locate(*source.Error) *source.Located
+}, e *source.Error) error {
+	return (*toleration.ParseError)(f.Locate(e))
+}

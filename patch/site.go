@@ -156,7 +156,7 @@ func revise(root *tree.Node, readings []reading, c Change) (next *tree.Node, cha
 	for n, r := range readings {
 		after, err := c.apply(r.Placement)
 		if err != nil {
-			return nil, nil, &source.Error{Offset: r.near.Start, Err: fmt.Errorf("%s: %w", tree.PathString(r.Path), err)}
+			return nil, nil, &source.Error{At: r.near.Start, Err: fmt.Errorf("%s: %w", tree.PathString(r.Path), err)}
 		}
 		before := befores[n]
 		for i, p := range parts(r.Site, after) {
@@ -164,7 +164,7 @@ func revise(root *tree.Node, readings []reading, c Change) (next *tree.Node, cha
 			case tree.Equal(before[i].value, p.value):
 				continue
 			case p.path == nil:
-				return nil, nil, &source.Error{Offset: r.near.Start, Err: cannotHold(r.Site, p.name)}
+				return nil, nil, &source.Error{At: r.near.Start, Err: cannotHold(r.Site, p.name)}
 			case r.Overrides && before[i].value == nil && inheritable[p.name]:
 				continue // writing here would hide what the site inherits
 			}

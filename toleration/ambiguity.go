@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 )
@@ -39,21 +40,21 @@ func (e *entry) mistake() *source.Error {
 }
 
 // ambiguous refuses a group that is partly fields and partly compact items.
-func (p *parser) ambiguous(group source.Word) *source.Error {
+func (p *parser) ambiguous(group lex.Word) *source.Error {
 	return group.Errorf("%w: %q is neither clearly fields (key=pool,value=batch,effect=NoSchedule) nor clearly compact (pool=batch:NoSchedule)",
 		ErrAmbiguous, group).Suggest(source.Clip(p.likelySpellings(group)))
 }
 
 // likelySpellings allows for a blank in place of a comma, and for a comma in
 // place of the ";" before a name that repeats.
-func (p *parser) likelySpellings(group source.Word) string {
+func (p *parser) likelySpellings(group lex.Word) string {
 	separators := ","
 	if !strings.Contains(group.Text, " =") && !strings.Contains(group.Text, "= ") && !strings.Contains(group.Text, ": ") {
-		separators += source.Blanks
+		separators += lex.Blanks
 	}
 	var spellings, items, names []string
 	flush := func() {
-		spellings = append(spellings, p.likelySpelling(source.Word{Text: strings.Join(items, ",")}))
+		spellings = append(spellings, p.likelySpelling(lex.Word{Text: strings.Join(items, ",")}))
 		items = nil
 		names = nil
 	}
@@ -79,7 +80,7 @@ func (p *parser) likelySpellings(group source.Word) string {
 const mostSuggested = 10
 
 // likelySpelling reads one entry's fields, with slips in their names.
-func (p *parser) likelySpelling(group source.Word) string {
+func (p *parser) likelySpelling(group lex.Word) string {
 	var e entry
 	var mended []string
 	typo := false

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
@@ -14,7 +15,7 @@ import (
 // turn, which would turn typos into valid entries. Auto stands for groups of
 // compact items and fields.
 func (p *parser) detect(s string) Syntax {
-	text := source.Word{Text: s}
+	text := lex.Word{Text: s}
 	first := firstLine(text)
 	switch {
 	case tree.Opens(first.Text):
@@ -26,7 +27,7 @@ func (p *parser) detect(s string) Syntax {
 	case isHelmSet(first):
 		return HelmSet
 	}
-	for line := range text.Split(source.Items) {
+	for line := range text.Split(lex.Items) {
 		line, _, _ = line.Cut("#")
 		if item, exists, seconds := cutMarks(line); exists && item.Text != "" || seconds.Text != "" {
 			return Describe
@@ -36,18 +37,18 @@ func (p *parser) detect(s string) Syntax {
 }
 
 // firstLine returns the first line that is neither blank nor a comment.
-func firstLine(text source.Word) source.Word {
-	for line := range text.Split(source.Breaks) {
+func firstLine(text lex.Word) lex.Word {
+	for line := range text.Split(lex.Breaks) {
 		if line.Text[0] != '#' {
 			return line
 		}
 	}
-	return source.Word{At: text.End()}
+	return lex.Word{At: text.End()}
 }
 
 // hasHeader reports whether a line is the describe header over plain items.
-func (p *parser) hasHeader(text source.Word) bool {
-	for line := range text.Split(source.Breaks) {
+func (p *parser) hasHeader(text lex.Word) bool {
+	for line := range text.Split(lex.Breaks) {
 		name, rest, ok := cutHeading(line)
 		if !ok || name.Text != p.header() && name.Text != strings.ToUpper(p.header()) {
 			continue
@@ -63,9 +64,9 @@ func (p *parser) hasHeader(text source.Word) bool {
 
 // isYAML looks at lines until one decides. "gpu:" and "gpu: NoSchedule" do not,
 // since they are compact items as well as YAML.
-func (p *parser) isYAML(text source.Word) bool {
+func (p *parser) isYAML(text lex.Word) bool {
 	undecided := false
-	for line := range text.Split(source.Breaks) {
+	for line := range text.Split(lex.Breaks) {
 		if line.Text[0] == '#' {
 			continue
 		}
@@ -89,8 +90,8 @@ func (p *parser) isYAML(text source.Word) bool {
 }
 
 // groups judges each group between ";" or line breaks by its items.
-func (p *parser) groups(text source.Word) *source.Error {
-	for group := range text.Split(source.Groups) {
+func (p *parser) groups(text lex.Word) *source.Error {
+	for group := range text.Split(lex.Groups) {
 		if err := p.group(group); err != nil {
 			return err
 		}
@@ -98,7 +99,7 @@ func (p *parser) groups(text source.Word) *source.Error {
 	return nil
 }
 
-func (p *parser) group(group source.Word) *source.Error {
+func (p *parser) group(group lex.Word) *source.Error {
 	var items, fields int
 	var names uint
 	repeated := false
@@ -126,7 +127,7 @@ func (p *parser) group(group source.Word) *source.Error {
 }
 
 // fieldIndex says which field an item looks like, or returns -1.
-func (p *parser) fieldIndex(item source.Word) int {
+func (p *parser) fieldIndex(item lex.Word) int {
 	name, separator, rest := item.Cut("=:")
 	known, ok := spell.Find(name.Text, p.fieldNames())
 	if !ok {
@@ -140,13 +141,13 @@ func (p *parser) fieldIndex(item source.Word) int {
 	return -1
 }
 
-func isOperatorExists(group source.Word) bool {
+func isOperatorExists(group lex.Word) bool {
 	name, _, value := group.Cut("=:")
 	return strings.EqualFold(name.Text, operatorField) && strings.EqualFold(strings.TrimRight(value.Text, ", \t"), string(Exists))
 }
 
 // namesEffects reports whether every item is a whole taint, as "effect:NoSchedule" is.
-func namesEffects(group source.Word) bool {
+func namesEffects(group lex.Word) bool {
 	for item := range group.Split(",") {
 		_, _, rest := item.Cut(":")
 		if word, _ := cutWord(rest); !wellknown.IsEffect(word.Text) {

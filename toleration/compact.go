@@ -5,13 +5,14 @@ import (
 	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
 
 const everyKey = "*"
 
-func (p *parser) compact(text source.Word) *source.Error {
-	for item := range text.Split(source.Items) {
+func (p *parser) compact(text lex.Word) *source.Error {
+	for item := range text.Split(lex.Items) {
 		if err := p.compactItem(item, false); err != nil {
 			return err
 		}
@@ -22,7 +23,7 @@ func (p *parser) compact(text source.Word) *source.Error {
 // compactItem reads the entries between two separators: one, or several that
 // each name an effect and have spaces between them. If wary, it refuses those
 // that are almost surely mistakes.
-func (p *parser) compactItem(item source.Word, wary bool) *source.Error {
+func (p *parser) compactItem(item lex.Word, wary bool) *source.Error {
 	for first := true; item.Text != ""; first = false {
 		var e entry
 		rest, err := e.cutCompact(item)
@@ -46,7 +47,7 @@ func (p *parser) compactItem(item source.Word, wary bool) *source.Error {
 }
 
 // cutCompact fills e from the start of item, and returns what follows it.
-func (e *entry) cutCompact(item source.Word) (rest source.Word, err *source.Error) {
+func (e *entry) cutCompact(item lex.Word) (rest lex.Word, err *source.Error) {
 	head, colon, rest := item.Cut(":")
 	var sign byte
 	e.key, sign, e.value = head.Cut("=<>")
@@ -84,7 +85,7 @@ func (e *entry) cutCompact(item source.Word) (rest source.Word, err *source.Erro
 }
 
 // cutWord splits w before its first blank or colon.
-func cutWord(w source.Word) (word, rest source.Word) {
+func cutWord(w lex.Word) (word, rest lex.Word) {
 	word, _, _ = w.Cut(": \t")
 	return word, w.From(len(word.Text))
 }

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/wellknown"
@@ -22,13 +23,13 @@ func (p *parser) header() string {
 	return "Tolerations"
 }
 
-func (p *parser) describe(text source.Word) *source.Error {
+func (p *parser) describe(text lex.Word) *source.Error {
 	section, err := p.section(text)
 	if err != nil {
 		return err
 	}
-	for line := range section.Split(source.Items) {
-		if line.Text == source.None {
+	for line := range section.Split(lex.Items) {
+		if line.Text == lex.None {
 			continue
 		}
 		item, exists, seconds := cutMarks(line)
@@ -58,7 +59,7 @@ func (p *parser) describe(text source.Word) *source.Error {
 }
 
 // cutMarks takes " op=Exists" and " for 300s" off the end of a line.
-func cutMarks(line source.Word) (item source.Word, exists bool, seconds source.Word) {
+func cutMarks(line lex.Word) (item lex.Word, exists bool, seconds lex.Word) {
 	item = line
 	if before, last := cutLastWord(item); before.Text != "" && strings.HasSuffix(last.Text, "s") && isDigits(strings.TrimLeft(last.Text, "-")[:1]) {
 		if before, word := cutLastWord(before); before.Text != "" && strings.EqualFold(word.Text, "for") {
@@ -76,18 +77,18 @@ func cutMarks(line source.Word) (item source.Word, exists bool, seconds source.W
 	return item, false, seconds
 }
 
-func cutLastWord(w source.Word) (before, last source.Word) {
-	i := strings.LastIndexAny(w.Text, source.Blanks) + 1
+func cutLastWord(w lex.Word) (before, last lex.Word) {
+	i := strings.LastIndexAny(w.Text, lex.Blanks) + 1
 	return w.Slice(0, i), w.From(i)
 }
 
 // section returns the lines under the header, or all of them if there is none.
-func (p *parser) section(text source.Word) (source.Word, *source.Error) {
-	var header, section source.Word
-	indent := func(line source.Word) int { return line.At - source.LineStart(text.Text, line.At) }
+func (p *parser) section(text lex.Word) (lex.Word, *source.Error) {
+	var header, section lex.Word
+	indent := func(line lex.Word) int { return line.At - source.LineStart(text.Text, line.At) }
 	open := false
 	headed := false
-	for line := range text.Split(source.Breaks) {
+	for line := range text.Split(lex.Breaks) {
 		name, rest, ok := cutHeading(line)
 		switch {
 		case ok && strings.EqualFold(name.Text, p.header()):
@@ -112,7 +113,7 @@ func (p *parser) section(text source.Word) (source.Word, *source.Error) {
 }
 
 // cutHeading splits a line such as "Events:  <none>", but not "gpu: NoSchedule".
-func cutHeading(line source.Word) (name, rest source.Word, ok bool) {
+func cutHeading(line lex.Word) (name, rest lex.Word, ok bool) {
 	name, rest, ok = tree.CutKey(line)
 	word, _ := cutWord(rest)
 	return name, rest, ok && (!wellknown.IsEffect(word.Text) || name.Text == "Tolerations")
@@ -130,7 +131,7 @@ func formatDescribe(l List) (string, error) {
 		if t.Effect != "" {
 			s += ":" + string(t.Effect)
 		}
-		if _, misread, _ := cutMarks(source.Word{Text: s}); misread {
+		if _, misread, _ := cutMarks(lex.Word{Text: s}); misread {
 			return "", source.Unsupported("the describe notation cannot hold %s: it would read as the mark %s", t, existsMark)
 		}
 		if t.Operator == Exists {
@@ -145,7 +146,7 @@ func formatDescribe(l List) (string, error) {
 		return "", err
 	}
 	if len(l) == 0 {
-		return source.None, nil
+		return lex.None, nil
 	}
 	// Without a mark or the header, "gpu:NoSchedule" would pass for compact, and be wider.
 	differs := func(t corev1.Toleration) bool { _, compact := From(t).text(); return !compact || t.Value == "" }

@@ -4,20 +4,21 @@ import (
 	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
 )
 
-func (p *parser) json(text source.Word) *source.Error {
+func (p *parser) json(text lex.Word) *source.Error {
 	if line := firstLine(text); line.Text != "" && line.Text != "null" && !strings.ContainsAny(line.Text[:1], "[{") {
 		return source.Errorf(line.At, string([]rune(line.Text)[:1]), `JSON starts with "[" or "{"`)
 	}
 	return p.yaml(text)
 }
 
-func (p *parser) yaml(text source.Word) *source.Error {
+func (p *parser) yaml(text lex.Word) *source.Error {
 	name := p.noun() + "s"
 	value, roots, err := tree.Search(text.Text, name, ErrAmbiguous)
 	switch {
@@ -83,7 +84,7 @@ func (p *parser) node(n *tree.Node) (*entry, *source.Error) {
 	if !n.Is(tree.Map) {
 		return nil, source.Errorf(n.Start, n.Token(), "a %s is a map, such as {key: pool, value: batch, effect: NoSchedule}, but this is %s", p.noun(), n.Type())
 	}
-	e := &entry{whole: source.Word{Text: n.Token(), At: n.Start}}
+	e := &entry{whole: lex.Word{Text: n.Token(), At: n.Start}}
 	for key, value := range n.Entries() {
 		word := value.Word()
 		if value.IsNull() {

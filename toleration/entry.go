@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/wellknown"
@@ -30,8 +31,8 @@ var (
 
 // entry is a toleration or a taint as it was written, in any notation.
 type entry struct {
-	whole                                       source.Word
-	key, operator, value, effect, seconds, time source.Word
+	whole                                       lex.Word
+	key, operator, value, effect, seconds, time lex.Word
 	given                                       []string // the fields that set has seen
 }
 
@@ -45,7 +46,7 @@ func (p *parser) fieldNames() []string {
 func (p *parser) path() *field.Path { return field.NewPath(p.noun() + "s").Index(p.count()) }
 
 // set fills in a field by its name as written.
-func (p *parser) set(e *entry, name, value source.Word) *source.Error {
+func (p *parser) set(e *entry, name, value lex.Word) *source.Error {
 	known, ok := spell.Find(name.Text, p.fieldNames())
 	if !ok {
 		if meant := p.guessField(name.Text); meant != "" {
@@ -61,7 +62,7 @@ func (p *parser) set(e *entry, name, value source.Word) *source.Error {
 	return nil
 }
 
-func (e *entry) field(name string) *source.Word {
+func (e *entry) field(name string) *lex.Word {
 	switch name {
 	case keyField:
 		return &e.key
@@ -107,7 +108,7 @@ func (e *entry) toleration() (t Toleration, err *source.Error) {
 	return t, err
 }
 
-func vocabulary[W ~string](w source.Word, noun string, words []W) (W, *source.Error) {
+func vocabulary[W ~string](w lex.Word, noun string, words []W) (W, *source.Error) {
 	known, ok := spell.Find(w.Trim().Text, words)
 	if ok || w.Text == "" {
 		return known, nil
@@ -118,7 +119,7 @@ func vocabulary[W ~string](w source.Word, noun string, words []W) (W, *source.Er
 	return "", w.Errorf("unknown %s %q; use %s", noun, w, spell.Or(words))
 }
 
-func parseSeconds(w source.Word) (Seconds, *source.Error) {
+func parseSeconds(w lex.Word) (Seconds, *source.Error) {
 	digits, negative := strings.CutPrefix(w.Text, "-")
 	if len(digits) > 1 && digits[0] == '0' && isDigits(digits[1:2]) {
 		meant := strings.TrimLeft(digits, "0")
@@ -146,7 +147,7 @@ func parseSeconds(w source.Word) (Seconds, *source.Error) {
 // refuse points a validation error at the word that causes it, which is not
 // always the field that the API server names.
 func (e *entry) refuse(t Toleration, cause *field.Error) *source.Error {
-	var word source.Word
+	var word lex.Word
 	var what string
 	meant := t
 	switch name := cause.Field[strings.LastIndexByte(cause.Field, '.')+1:]; {
@@ -188,7 +189,7 @@ func (e *entry) refuse(t Toleration, cause *field.Error) *source.Error {
 	if word.Text == "" {
 		word = e.whole
 	}
-	err := &source.Error{Offset: word.At, Token: word.String(), Err: source.Tagged(cause, "%s: %s", what, cause.Detail)}
+	err := &source.Error{At: word.At, Token: word.String(), Err: source.Tagged(cause, "%s: %s", what, cause.Detail)}
 	if meant != t && len(meant.Validate(nil, everyFeature)) == 0 {
 		err.Suggest(meant.String())
 	}

@@ -23,7 +23,7 @@ type ParseError struct {
 // Error gives the position, the cause and the suggestion. It leaves the line
 // number out on the first line, where most flag values end.
 func (e *ParseError) Error() string {
-	message := (*source.Error)(e).Message()
+	message := (*source.Located)(e).Message()
 	if e.Line > 1 {
 		return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, message)
 	}

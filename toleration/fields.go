@@ -6,12 +6,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
 )
 
-func (p *parser) fields(text source.Word) *source.Error {
-	for group := range text.Split(source.Groups) {
+func (p *parser) fields(text lex.Word) *source.Error {
+	for group := range text.Split(lex.Groups) {
 		e := entry{whole: group}
 		for item := range group.Split(",") {
 			name, separator, value := item.Cut("=:")

@@ -7,18 +7,19 @@ import (
 	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
 )
 
-func (p *parser) helmSet(text source.Word) *source.Error {
+func (p *parser) helmSet(text lex.Word) *source.Error {
 	if _, _, value := text.Cut("="); strings.HasPrefix(value.Text, "[") {
 		return p.helmJSON(value)
 	}
-	var list source.Word
+	var list lex.Word
 	entries := map[int]*entry{}
-	for item := range text.Split(source.Items) {
+	for item := range text.Split(lex.Items) {
 		left, sign, value := item.Cut("=")
 		path, index, name, ok := cutHelmPath(left)
 		switch {
@@ -26,8 +27,8 @@ func (p *parser) helmSet(text source.Word) *source.Error {
 			return item.Errorf("expected path[0].field=value, but found %q", item)
 		case len(entries) > 0 && path.Text != list.Text:
 			return path.Errorf("%q is a second list, beside %q; give one at a time", path, list)
-		case index >= source.MaxEntries:
-			return source.TooMany(left)
+		case index >= lex.MaxEntries:
+			return lex.TooMany(left)
 		case entries[index] == nil:
 			list = path
 			entries[index] = &entry{whole: item}
@@ -47,16 +48,16 @@ func (p *parser) helmSet(text source.Word) *source.Error {
 	return nil
 }
 
-func (p *parser) helmJSON(value source.Word) *source.Error {
-	err := p.json(source.Word{Text: strings.TrimRight(value.Text, source.Items+source.Blanks)})
+func (p *parser) helmJSON(value lex.Word) *source.Error {
+	err := p.json(lex.Word{Text: strings.TrimRight(value.Text, lex.Items+lex.Blanks)})
 	if err != nil {
-		err.Offset += value.At
+		err.At += value.At
 	}
 	return err
 }
 
 // cutHelmPath splits path[index].name.
-func cutHelmPath(w source.Word) (path source.Word, index int, name source.Word, ok bool) {
+func cutHelmPath(w lex.Word) (path lex.Word, index int, name lex.Word, ok bool) {
 	open := strings.LastIndexByte(w.Text, '[')
 	end := strings.LastIndex(w.Text, "].")
 	if open < 0 || end < open || !isDigits(w.Text[open+1:end]) {
@@ -66,7 +67,7 @@ func cutHelmPath(w source.Word) (path source.Word, index int, name source.Word, 
 	return w.Slice(0, open), index, w.From(end + 2), true
 }
 
-func isHelmSet(line source.Word) bool {
+func isHelmSet(line lex.Word) bool {
 	if !strings.Contains(line.Text, "[") {
 		return false
 	}

@@ -3,17 +3,18 @@ package toleration
 import (
 	"strings"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
 
-func (p *parser) keys(text source.Word) *source.Error {
-	for key := range text.Split(source.Items) {
+func (p *parser) keys(text lex.Word) *source.Error {
+	for key := range text.Split(lex.Items) {
 		if key.Text == everyKey || strings.ContainsAny(key.Text, "=:<>") {
 			before, _, _ := key.Cut("=:<>")
 			return key.Errorf("%q is not a key; this notation takes only keys, and tolerates them with any value and effect", key).
 				Suggest(strings.Trim(before.String(), everyKey))
 		}
-		if err := p.add(&entry{whole: key, key: key, operator: source.Word{Text: string(Exists)}}); err != nil {
+		if err := p.add(&entry{whole: key, key: key, operator: lex.Word{Text: string(Exists)}}); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package toleration
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
 
@@ -30,7 +31,7 @@ func (p *parser) count() int { return len(p.list) + len(p.taints) }
 func (p *parser) run(s Syntax, raw string) error {
 	// One plain compact item is the commonest input by far, and needs none of
 	// the passes of read, unless it is refused and they must say where.
-	if item := (source.Word{Text: raw}); (s == Auto || s == Compact) && isPlainItem(raw) && p.fieldIndex(item) < 0 {
+	if item := (lex.Word{Text: raw}); (s == Auto || s == Compact) && isPlainItem(raw) && p.fieldIndex(item) < 0 {
 		if p.compactItem(item, s == Auto && !p.forTaints) == nil {
 			return nil
 		}
@@ -48,9 +49,9 @@ func (p *parser) read(s Syntax, raw string) error {
 	if err != nil {
 		return err
 	}
-	f, fault := source.Clean(raw)
-	if fault != nil {
-		return (*ParseError)(fault)
+	f, refusal := lex.Clean(raw)
+	if refusal != nil {
+		return (*ParseError)(refusal)
 	}
 	if s == Auto {
 		n, _ = p.detect(f.Text).notation()
@@ -58,8 +59,9 @@ func (p *parser) read(s Syntax, raw string) error {
 	if !n.quotes {
 		f.BlankComments()
 	}
-	text := source.Word{Text: f.Text}
-	if content := text.Trim().Text; content != "" && content != source.None {
+	var fault *source.Error
+	text := lex.Word{Text: f.Text}
+	if content := text.Trim().Text; content != "" && content != lex.None {
 		fault = n.parse(p, text)
 	}
 	if fault == nil && p.single && p.count() == 0 {
@@ -79,15 +81,15 @@ func isPlainItem(s string) bool {
 			return false
 		}
 	}
-	return s != "" && len(s) < source.MaxText && s[len(s)-1] != ':'
+	return s != "" && len(s) < lex.MaxText && s[len(s)-1] != ':'
 }
 
 func (p *parser) add(e *entry) *source.Error {
 	switch {
 	case p.single && p.count() == 1:
 		return e.whole.Errorf("expected one %s, but here is a second", p.noun())
-	case p.count() == source.MaxEntries:
-		return source.TooMany(e.whole)
+	case p.count() == lex.MaxEntries:
+		return lex.TooMany(e.whole)
 	case p.forTaints:
 		return p.addTaint(e)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 )
@@ -28,7 +29,7 @@ const (
 
 type notation struct {
 	syntax Syntax
-	parse  func(p *parser, text source.Word) *source.Error
+	parse  func(p *parser, text lex.Word) *source.Error
 	format func(l List) (string, error)
 	quotes bool // it has strings and comments of its own
 }
@@ -81,14 +82,14 @@ func (s Syntax) Format(l List) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if len(l) > source.MaxEntries {
+	if len(l) > lex.MaxEntries {
 		return "", source.Unsupported("more than 10,000 entries, which is the limit of the parsers")
 	}
 	if errs := l.Validate(field.NewPath("tolerations"), everyFeature); len(errs) > 0 {
 		return "", errs[0]
 	}
 	text, err := n.format(l)
-	if len(text) > source.MaxText {
+	if len(text) > lex.MaxText {
 		return "", source.Unsupported("longer than 1 MiB, which is the limit of the parsers")
 	}
 	return text, err

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
@@ -31,7 +32,7 @@ func (t Toleration) text() (s string, compact bool) {
 	if len(t.Validate(nil, everyFeature)) == 0 {
 		var p parser
 		var e entry
-		word := source.Word{Text: s}
+		word := lex.Word{Text: s}
 		if _, err := e.cutCompact(word); err == nil && p.detect(s) == Auto && p.fieldIndex(word) < 0 && e.mistake() == nil {
 			return s, true
 		}
@@ -94,9 +95,9 @@ func (t *Toleration) UnmarshalJSON(b []byte) error {
 	if err := json.Unmarshal(b, &core); err != nil {
 		return err
 	}
-	f, fault := source.Decode(string(b))
-	if fault != nil {
-		return (*ParseError)(fault)
+	f, refusal := source.Decode(string(b))
+	if refusal != nil {
+		return (*ParseError)(refusal)
 	}
 	d, fault := tree.Parse(f.Text)
 	if fault != nil {

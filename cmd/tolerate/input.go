@@ -35,7 +35,7 @@ func displayName(path string) string {
 func (in input) blame(err error) error {
 	var parse *toleration.ParseError
 	if errors.As(err, &parse) {
-		return fmt.Errorf("%s:%d:%d: %s", displayName(in.path), parse.Line, parse.Column, (*source.Error)(parse).Message())
+		return fmt.Errorf("%s:%d:%d: %s", displayName(in.path), parse.Line, parse.Column, (*source.Located)(parse).Message())
 	}
 	return fmt.Errorf("%s: %w", displayName(in.path), err)
 }

@@ -62,9 +62,9 @@ func isJSONStart(text []byte) bool {
 
 // objectsIn visits the objects in text, which are items of list if that is not nil.
 func objectsIn(text []byte, list *tree.Node, visit func(m tree.Manifest) error) error {
-	f, fault := source.DecodeManifest(text)
-	if fault != nil {
-		return (*toleration.ParseError)(fault)
+	f, refusal := source.DecodeManifest(text)
+	if refusal != nil {
+		return (*toleration.ParseError)(refusal)
 	}
 	for d, fault := range tree.Documents(f.Text) {
 		if fault != nil {
@@ -73,7 +73,7 @@ func objectsIn(text []byte, list *tree.Node, visit func(m tree.Manifest) error) 
 		d.List = cmp.Or(d.List, list)
 		for m := range d.Manifests() {
 			if err := visit(m); err != nil {
-				return (*toleration.ParseError)(f.Locate(&source.Error{Offset: m.Root.Start, Err: err}))
+				return (*toleration.ParseError)(f.Locate(&source.Error{At: m.Root.Start, Err: err}))
 			}
 		}
 	}

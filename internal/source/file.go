@@ -3,128 +3,103 @@
 package source
 
 import (
-	"encoding/binary"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // BOM is the byte-order mark, in UTF-8.
 const BOM = "\ufeff"
 
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
+// MaxManifest is the limit on the text of manifests that is in memory at once.
+const MaxManifest = 128 << 20
+
+// decoder reads UTF-8, or what a byte-order mark announces. It passes invalid
+// UTF-8 through, so that checkText can say where it is.
+func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
+
+// form is how a text was saved, which its offsets and its rewriting depend on.
+type form struct {
+	mark     string
+	encoding encoding.Encoding
+	wide     bool
 }
 
-// File is decoded input.
+func formOf(raw string) form {
+	for _, f := range []form{
+		{BOM, unicode.UTF8BOM, false},
+		{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), true},
+		{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.UseBOM), true},
+	} {
+		if strings.HasPrefix(raw, f.mark) {
+			return f
+		}
+	}
+	return form{}
+}
+
+func (f form) start(text string) Piece {
+	return Piece{Text: text, origin: Position{len(f.mark), 1, 1}, wide: f.wide}
+}
+
+// File is the whole of a decoded input.
 type File struct {
-	// Text is what parsers read, and what the offsets of their errors refer to.
-	Text string
-
-	// Text matches decoded rune for rune, after skipped runes.
-	decoded string
-	skipped int
-
-	bom   bool
-	utf16 byteOrder // nil for UTF-8
+	Piece
+	form form
 }
 
-// Decode reads UTF-8, or UTF-16 with a byte-order mark. It loses nothing:
-// Encode gives the same bytes back.
-func Decode(raw string) (File, *Error) {
-	var f File
-	switch {
-	case strings.HasPrefix(raw, "\xff\xfe"):
-		f.utf16 = binary.LittleEndian
-	case strings.HasPrefix(raw, "\xfe\xff"):
-		f.utf16 = binary.BigEndian
+// Decode reads UTF-8, or UTF-16 with a byte-order mark. It refuses what Encode
+// could not give back byte for byte.
+func Decode(raw string) (File, *Located) {
+	text, _, err := transform.String(decoder(), raw)
+	f := File{form: formOf(raw)}
+	f.Piece = f.form.start(text)
+	if err != nil || f.wide && string(f.Encode([]byte(text))) != raw {
+		at := max(0, strings.IndexRune(text, utf8.RuneError))
+		return f, f.Locate(Errorf(at, "", "the UTF-16 text is cut short or damaged"))
 	}
-	whole := true
-	if f.utf16 != nil {
-		raw, whole = fromUTF16(raw, f.utf16)
-	}
-	f.decoded, f.bom = strings.CutPrefix(raw, BOM)
-	f.Text = f.decoded
-
-	if !whole {
-		return f, f.Locate(Errorf(len(f.Text), "", "the UTF-16 text is cut short or damaged"))
-	}
-	if i := strings.IndexByte(f.Text, 0); i >= 0 {
-		return f, f.Locate(Errorf(i, "\x00", "found a NUL byte, as in UTF-32 or in UTF-16 without a byte-order mark; save the text as UTF-8"))
-	}
-	if !utf8.ValidString(f.Text) {
-		i := firstInvalid(f.Text)
-		return f, f.Locate(Errorf(i, f.Text[i:i+1], "the text is not UTF-8; save it as UTF-8"))
+	if e := checkText(text, 0); e != nil {
+		return f, f.Locate(e)
 	}
 	return f, nil
 }
 
-// Encode returns UTF-8 text in the file's own encoding. It may reuse text.
-func (f File) Encode(text []byte) []byte {
-	if f.utf16 == nil {
-		if f.bom {
-			return append([]byte(BOM), text...)
-		}
-		return text
-	}
-	out := f.utf16.AppendUint16(make([]byte, 0, 2*len(text)+2), 0xfeff)
-	var units [2]uint16
-	for _, r := range string(text) {
-		for _, u := range utf16.AppendRune(units[:0], r) {
-			out = f.utf16.AppendUint16(out, u)
-		}
-	}
-	return out
-}
-
-// fromUTF16 stops at damage, where utf16.Decode would replace it in silence.
-func fromUTF16(raw string, order byteOrder) (text string, whole bool) {
-	var b strings.Builder
-	b.Grow(len(raw) / 2)
-	for rest := []byte(raw); len(rest) > 0; rest = rest[2:] {
-		if len(rest) < 2 {
-			return b.String(), false
-		}
-		r := rune(order.Uint16(rest))
-		if utf16.IsSurrogate(r) {
-			rest = rest[2:]
-			if len(rest) < 2 {
-				return b.String(), false
-			}
-			r = utf16.DecodeRune(r, rune(order.Uint16(rest)))
-			if r == utf8.RuneError {
-				return b.String(), false
-			}
-		}
-		b.WriteRune(r)
-	}
-	return b.String(), true
-}
-
-func firstInvalid(s string) int {
-	for i, r := range s {
-		if r == utf8.RuneError && !strings.HasPrefix(s[i:], string(utf8.RuneError)) {
-			return i
-		}
-	}
-	return len(s)
-}
-
-// MaxManifest is the limit on a stream of manifests.
-const MaxManifest = 128 << 20
-
 // DecodeManifest is Decode for a stream of manifests.
-func DecodeManifest(src []byte) (File, *Error) {
+func DecodeManifest(src []byte) (File, *Located) {
 	if len(src) > MaxManifest {
-		return File{}, tooLong("128 MiB")
+		return File{}, TooLong("128 MiB")
 	}
 	return Decode(string(src))
 }
 
-func tooLong(limit string) *Error {
-	e := Errorf(0, "", "the input is longer than %s, which is the limit", limit)
-	e.Line = 1
-	e.Column = 1
-	return e
+// Encode returns UTF-8 text in the file's own encoding. It may reuse text.
+func (f File) Encode(text []byte) []byte {
+	switch {
+	case f.form.mark == "":
+		return text
+	case len(text) == 0:
+		return []byte(f.form.mark)
+	}
+	encoded, _ := f.form.encoding.NewEncoder().Bytes(text) // these encodings hold every rune
+	return encoded
+}
+
+// checkText refuses text[from:] if it is not text at all.
+func checkText(text string, from int) *Error {
+	if i := strings.IndexByte(text[from:], 0); i >= 0 {
+		return Errorf(from+i, "\x00", "found a NUL byte, as in UTF-32 or in UTF-16 without a byte-order mark; save the text as UTF-8")
+	}
+	if utf8.ValidString(text[from:]) {
+		return nil
+	}
+	for at := from; ; {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if r == utf8.RuneError && size == 1 {
+			return Errorf(at, text[at:at+1], "the text is not UTF-8; save it as UTF-8")
+		}
+		at += size
+	}
 }

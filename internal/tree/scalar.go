@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/lex"
 )
 
 // Type is what a value is to the API server, in words that suit a message.
@@ -42,11 +42,11 @@ func (n *Node) IsNull() bool { return n.Type() == Null }
 func (n *Node) IsEmpty() bool { return n.IsNull() || n.Kind != Scalar && len(n.Kids) == 0 }
 
 // Word returns a scalar's own text, whatever its type, with its position.
-func (n *Node) Word() source.Word {
+func (n *Node) Word() lex.Word {
 	if n.Style == Quoted && !n.alias {
-		return source.Word{Text: n.Text, At: n.body + 1}
+		return lex.Word{Text: n.Text, At: n.body + 1}
 	}
-	return source.Word{Text: n.Text, At: n.Start}
+	return lex.Word{Text: n.Text, At: n.Start}
 }
 
 // Name returns a key as the API server stores it: yes is "true", and 010 is "8".

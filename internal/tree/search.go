@@ -5,6 +5,7 @@ import (
 	"iter"
 	"strings"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
 
@@ -50,7 +51,7 @@ func Opens(line string) bool {
 }
 
 // CutKey splits a line of the form "key: rest", where key is a name or is quoted.
-func CutKey(line source.Word) (key, rest source.Word, ok bool) {
+func CutKey(line lex.Word) (key, rest lex.Word, ok bool) {
 	key, sep, rest := line.Cut(":")
 	if sep == 0 || key.Text == "" || rest.Text != "" && line.Text[rest.At-line.At-1] == ':' {
 		return key, rest, false
@@ -68,7 +69,7 @@ func (n *Node) Token() string {
 	case n.Kind == List:
 		return "["
 	}
-	line, _, _ := source.Word{Text: cmp.Or(n.Text, "null")}.Cut(source.Breaks)
+	line, _, _ := lex.Word{Text: cmp.Or(n.Text, "null")}.Cut(lex.Breaks)
 	return line.String()
 }
 

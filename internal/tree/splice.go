@@ -37,13 +37,13 @@ func (d *Document) Rewrite(next *Node) (string, *source.Error) {
 	case got != nil && Equal(got, next):
 		return text, nil
 	case s.shared == nil && s.isOpenEnded(d.Root) && source.LineEnd(d.text, d.Root.End) == len(d.text):
-		return "", &source.Error{Offset: len(d.text), Err: source.Unsupported(
+		return "", &source.Error{At: len(d.text), Err: source.Unsupported(
 			`a line cannot be added without changing the "|" text that ends the file; add a final newline first`)}
 	case s.shared != nil:
-		return "", &source.Error{Offset: s.shared.Start, Err: source.Unsupported(
+		return "", &source.Error{At: s.shared.Start, Err: source.Unsupported(
 			"this value is shared through a YAML anchor, alias or merge key, so editing it would change something else; write it out in full")}
 	}
-	return "", &source.Error{Offset: cmp.Or(s.touched, d.Root).Start, Err: source.Unsupported(
+	return "", &source.Error{At: cmp.Or(s.touched, d.Root).Start, Err: source.Unsupported(
 		"this YAML cannot be edited safely in place; write it in plain block style")}
 }
 
@@ -56,7 +56,7 @@ func Begin(text string, root *Node) (string, *source.Error) {
 	}
 	text += s.layout.block(root, "") + s.layout.newline
 	if got, _ := Parse(text); got == nil || !Equal(got.Root, root) {
-		return "", &source.Error{Offset: skipGap(s.text, 0), Err: source.Unsupported(
+		return "", &source.Error{At: skipGap(s.text, 0), Err: source.Unsupported(
 			"nothing can be added to this empty document; delete what it holds first")}
 	}
 	return text, nil

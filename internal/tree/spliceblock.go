@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
 
@@ -67,7 +68,7 @@ func (s *splicer) deleteGlued(slots []slot, nothingBefore bool) {
 	}
 	from := first.start
 	if nothingBefore {
-		from = max(s.start, len(strings.TrimRight(s.text[:from], source.Blanks)))
+		from = max(s.start, len(strings.TrimRight(s.text[:from], lex.Blanks)))
 	}
 	s.replaceLines(from, first.value, "")
 }
@@ -134,7 +135,7 @@ func (s *splicer) deleteLines(start int, n *Node) {
 func (s *splicer) entryEnd(value *Node, indent int) int {
 	end := source.LineEnd(s.text, value.End)
 	for {
-		at := len(s.text) - len(strings.TrimLeft(s.text[end:], source.Blanks+source.Breaks))
+		at := len(s.text) - len(strings.TrimLeft(s.text[end:], lex.Blanks+lex.Breaks))
 		if at == len(s.text) || s.text[at] != '#' || s.column(at) <= indent {
 			return end
 		}

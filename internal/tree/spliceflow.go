@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
 
@@ -31,7 +32,7 @@ func (s *splicer) reviseFlow(old *Node, before []entry, slots []slot) bool {
 	} else {
 		l.unit = ""
 	}
-	if sibling := slots[last].value; old.Kind == List && !strings.ContainsAny(s.text[sibling.Start:sibling.End], source.Breaks) {
+	if sibling := slots[last].value; old.Kind == List && !strings.ContainsAny(s.text[sibling.Start:sibling.End], lex.Breaks) {
 		l.unit = ""
 	}
 

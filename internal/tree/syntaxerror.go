@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
 
@@ -31,7 +32,7 @@ func (r *yamlReader) checkNoBreakSpace(n *Node) *source.Error {
 	if !strings.Contains(n.Text, noBreakSpace) {
 		return nil
 	}
-	for line := range (source.Word{Text: r.text[n.body:n.End], At: n.body}).Split(source.Breaks) {
+	for line := range (lex.Word{Text: r.text[n.body:n.End], At: n.body}).Split(lex.Breaks) {
 		if strings.HasPrefix(strings.TrimPrefix(line.Text, "-"), noBreakSpace) && startsLine(r.text, line.At) {
 			return noBreakIndent(line.At)
 		}
@@ -59,7 +60,7 @@ func (r *yamlReader) explain(err error) *source.Error {
 	}
 	// The library often notices a fault on the line after it.
 	from = max(r.start, source.LineStart(r.text, max(0, source.LineStart(r.text, from)-2)))
-	for line := range (source.Word{Text: r.text[from:source.LineEnd(r.text, at)], At: from}).Split(source.Breaks) {
+	for line := range (lex.Word{Text: r.text[from:source.LineEnd(r.text, at)], At: from}).Split(lex.Breaks) {
 		start := source.LineStart(r.text, line.At)
 		braces := strings.Index(line.Text, "{{")
 		switch {

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
 
@@ -38,7 +39,7 @@ type anchor struct {
 
 // readYAML reads the one document in text[start:]. It is nil if there is none.
 func readYAML(text string, start int) (*Node, *source.Error) {
-	if at := skipGap(text, start); source.IsWrapping(strings.TrimSpace(text[at:source.LineEnd(text, at)])) {
+	if at := skipGap(text, start); lex.IsWrapping(strings.TrimSpace(text[at:source.LineEnd(text, at)])) {
 		return nil, source.Errorf(at, text[at:at+2], `a Markdown fence or a "//" comment is neither YAML nor JSON; delete it`)
 	}
 	r := yamlReader{text: text, start: start, lines: lineStarts(text, start)}

@@ -1,9 +1,11 @@
-package source
+package lex
 
 import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"tolerate.example/tolerate/internal/source"
 )
 
 // Limits on the text that is given to a parser.
@@ -13,23 +15,42 @@ const (
 )
 
 // TooMany is the error for the entry that passes MaxEntries.
-func TooMany(w Word) *Error {
+func TooMany(w Word) *source.Error {
 	return w.Errorf("more than 10,000 entries, which is the limit")
 }
 
+// Input is text that is ready for a parser.
+type Input struct {
+	// Text is what parsers read, and what their errors point into. It matches
+	// the original rune for rune, after the skipped ones, so positions survive.
+	Text string
+
+	original source.Piece
+	skipped  int
+}
+
 // Clean decodes typed or pasted text, and forgives what has only one reading.
-// It replaces rune for rune, so that positions survive.
-func Clean(raw string) (File, *Error) {
+func Clean(raw string) (Input, *source.Located) {
 	if len(raw) > MaxText {
-		return File{}, tooLong("1 MiB")
+		return Input{}, source.TooLong("1 MiB")
 	}
-	f, err := Decode(raw)
+	f, err := source.Decode(raw)
 	if err != nil {
-		return f, err
+		return Input{}, err
 	}
-	f.Text, f.skipped = unquote(strings.Map(plainSpace, f.Text))
-	f.Text = blankMargins(f.Text)
-	return f, nil
+	text, skipped := unquote(strings.Map(plainSpace, f.Text))
+	return Input{blankMargins(text), f.Piece, skipped}, nil
+}
+
+// Locate gives an error in Text its position in the original.
+func (in Input) Locate(e *source.Error) *source.Located {
+	moved := *e
+	moved.At = 0
+	for range in.skipped + utf8.RuneCountInString(in.Text[:min(e.At, len(in.Text))]) {
+		_, size := utf8.DecodeRuneInString(in.original.Text[moved.At:])
+		moved.At += size
+	}
+	return in.original.Locate(&moved)
 }
 
 func plainSpace(r rune) rune {
@@ -78,13 +99,13 @@ func blankMargins(s string) string {
 	margin := len(s)
 	for line := range (Word{Text: s}).Split(Breaks) {
 		if !isNoise(line) {
-			margin = min(margin, line.At-LineStart(s, line.At))
+			margin = min(margin, line.At-source.LineStart(s, line.At))
 		}
 	}
 	var b strings.Builder
 	copied := 0
 	for line := range (Word{Text: s}).Split(Breaks) {
-		start := LineStart(s, line.At)
+		start := source.LineStart(s, line.At)
 		end := start + margin
 		if isNoise(line) {
 			end = line.End()
@@ -97,18 +118,18 @@ func blankMargins(s string) string {
 
 // BlankComments blanks what follows a "#" that starts a line or follows a
 // space. It is for the notations that have no quotes.
-func (f *File) BlankComments() {
-	if !strings.Contains(f.Text, "#") {
+func (in *Input) BlankComments() {
+	if !strings.Contains(in.Text, "#") {
 		return
 	}
 	previous := '\n'
 	inComment := false
-	f.Text = strings.Map(func(r rune) rune {
+	in.Text = strings.Map(func(r rune) rune {
 		inComment = r != '\n' && r != '\r' && (inComment || r == '#' && unicode.IsSpace(previous))
 		previous = r
 		if inComment {
 			return ' '
 		}
 		return r
-	}, f.Text)
+	}, in.Text)
 }

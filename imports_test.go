@@ -21,6 +21,7 @@ func TestLibraryStaysLight(t *testing.T) {
 		"match":        {"patch"},
 		"patch":        {"match"},
 		"patch/ocm":    {"match"},
+		"match/fleet":  {},
 	} {
 		out, err := exec.Command("go", "list", "-deps", "./"+pkg).Output()
 		require.NoError(t, err)
@@ -33,6 +34,20 @@ func TestLibraryStaysLight(t *testing.T) {
 		}
 		for _, name := range above {
 			require.NotContains(t, deps, module+"/"+name, "imports run one way")
+		}
+	}
+}
+
+// The command proves that the exported API is enough. Quoting for a shell and
+// matching a flag's words are all that it borrows.
+func TestCommandUsesTheExportedAPI(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{join .Imports " "}}`, "./cmd/tolerate", "./examples/...").Output()
+	require.NoError(t, err)
+	imports := strings.Fields(string(out))
+	require.Contains(t, imports, module+"/patch")
+	for _, path := range imports {
+		if inner, ok := strings.CutPrefix(path, module+"/internal/"); ok {
+			require.Contains(t, []string{"shell", "spell"}, inner)
 		}
 	}
 }

@@ -1,16 +1,15 @@
 package patch
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"tolerate.example/tolerate/internal/shape"
+	"tolerate.example/tolerate/internal/codec"
+	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/workload"
 	"tolerate.example/tolerate/nodeselector"
 )
 
@@ -27,18 +26,22 @@ type Change func(p *Placement) error
 func Add(p Placement) Change {
 	p = *p.DeepCopy()
 	return func(current *Placement) error {
-		required, err := nodeselector.And(term.Required(current.NodeAffinity), term.Required(p.NodeAffinity))
-		if err != nil {
-			return err
+		if codec.Placement(p).Has(site.NodeAffinity) {
+			required, err := nodeselector.And(term.Required(current.NodeAffinity), term.Required(p.NodeAffinity))
+			if err != nil {
+				return err
+			}
+			current.setAffinity(required, mergePreferred(term.Preferred(current.NodeAffinity), term.Preferred(p.NodeAffinity)))
 		}
 		if len(p.Tolerations) > 0 {
 			current.Tolerations = current.Tolerations.Merge(p.Tolerations)
 		}
-		if current.NodeSelector == nil && len(p.NodeSelector) > 0 {
-			current.NodeSelector = nodeselector.Labels{}
+		if len(p.NodeSelector) > 0 {
+			merged := nodeselector.Labels{}
+			maps.Copy(merged, current.NodeSelector)
+			maps.Copy(merged, p.NodeSelector)
+			current.NodeSelector = merged
 		}
-		maps.Copy(current.NodeSelector, p.NodeSelector)
-		current.setAffinity(required, mergePreferred(term.Preferred(current.NodeAffinity), term.Preferred(p.NodeAffinity)))
 		return nil
 	}
 }
@@ -56,9 +59,12 @@ func Remove(p Placement) Change {
 			unwanted, ok := p.NodeSelector[key]
 			return ok && unwanted == value
 		})
+		if !codec.Placement(p).Has(site.NodeAffinity) {
+			return nil
+		}
 		unwanted := indexPreferred(term.Preferred(p.NodeAffinity))
 		preferred := slices.DeleteFunc(slices.Clone(term.Preferred(current.NodeAffinity)), func(t corev1.PreferredSchedulingTerm) bool {
-			_, ok := unwanted[termKey(t.Preference)]
+			_, ok := unwanted[term.Key(t.Preference)]
 			return ok
 		})
 		current.setAffinity(withoutRequired(term.Required(current.NodeAffinity), term.Required(p.NodeAffinity)), preferred)
@@ -75,21 +81,15 @@ func (p *Placement) setAffinity(required *corev1.NodeSelector, preferred []corev
 			RequiredDuringSchedulingIgnoredDuringExecution:  required,
 			PreferredDuringSchedulingIgnoredDuringExecution: preferred,
 		}
-	case hasAffinity(p.NodeAffinity):
+	case codec.Placement(*p).Has(site.NodeAffinity):
 		p.NodeAffinity = nil
 	}
 }
 
-func hasAffinity(a *corev1.NodeAffinity) bool {
-	return term.Required(a) != nil || len(term.Preferred(a)) > 0
-}
-
-func termKey(t corev1.NodeSelectorTerm) string { return shape.Term(t).JSON() }
-
 func indexPreferred(terms []corev1.PreferredSchedulingTerm) map[string]int {
 	first := map[string]int{}
 	for i, t := range slices.Backward(terms) {
-		first[termKey(t.Preference)] = i
+		first[term.Key(t.Preference)] = i
 	}
 	return first
 }
@@ -99,7 +99,7 @@ func mergePreferred(have, add []corev1.PreferredSchedulingTerm) []corev1.Preferr
 	places := indexPreferred(have)
 	own := indexPreferred(add)
 	for j, t := range add {
-		key := termKey(t.Preference)
+		key := term.Key(t.Preference)
 		switch i, ok := places[key]; {
 		case own[key] != j:
 		case ok:
@@ -120,8 +120,8 @@ func withoutRequired(have, drop *corev1.NodeSelector) *corev1.NodeSelector {
 	narrowed := map[string]bool{}
 	for _, t := range have.NodeSelectorTerms {
 		rest := term.Without(t, unwanted)
-		switch key := termKey(rest); {
-		case key == termKey(t):
+		switch key := term.Key(rest); {
+		case key == term.Key(t):
 		case term.IsEmpty(rest):
 			// This alternative now admits every node, which an empty term cannot say.
 			return nil
@@ -135,29 +135,9 @@ func withoutRequired(have, drop *corev1.NodeSelector) *corev1.NodeSelector {
 	return &out
 }
 
-// apply runs c on a copy of before. It refuses what c makes invalid, since a
-// custom resource would store it, and fail much later.
-func (c Change) apply(before Placement) (Placement, error) {
+func (c Change) internal() workload.Change {
 	if c == nil {
-		return before, errors.New("the change is nil")
+		return nil
 	}
-	after := before.DeepCopy()
-	if err := c(after); err != nil {
-		return before, err
-	}
-	errs := after.Validate(nil, everyFeature)
-	if len(errs) == 0 {
-		return *after, nil
-	}
-	fault := func(e *field.Error) string { return fmt.Sprintf("%s %q %s", e.Type, e.BadValue, e.Detail) }
-	old := map[string]bool{}
-	for _, e := range before.Validate(nil, everyFeature) {
-		old[fault(e)] = true
-	}
-	for _, e := range errs {
-		if !old[fault(e)] {
-			return before, e
-		}
-	}
-	return *after, nil
+	return func(p *codec.Placement) error { return c((*Placement)(p)) }
 }

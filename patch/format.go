@@ -1,16 +1,13 @@
 package patch
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
+	"cmp"
 
-	"tolerate.example/tolerate/internal/kinds"
-	"tolerate.example/tolerate/internal/shape"
+	"tolerate.example/tolerate/internal/codec"
+	"tolerate.example/tolerate/internal/kustomization"
+	"tolerate.example/tolerate/internal/render"
 	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/spell"
-	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/workload"
 )
 
 // Format is an output of [Render].
@@ -31,31 +28,11 @@ const (
 	NamespaceDefaults  Format = "namespace"           // a Namespace whose annotations place all of its pods
 )
 
-type renderer struct {
-	format Format
-	render func(p Placement, ts []Target) (string, error)
-	merges bool
-}
-
-var renderers = []renderer{
-	{StrategicMerge, renderStrategic, false},
-	{MergePatch, renderMerge, false},
-	{JSONPatch, renderJSONPatch, false},
-	{ServerSideApply, renderApply, false},
-	{Kustomize, renderKustomize, false},
-	{KustomizeAppend, renderKustomizeAppend, true},
-	{HelmValues, renderHelmValues, false},
-	{HelmArgs, renderHelmArgs, false},
-	{Terraform, renderTerraform, false},
-	{TerraformKustomize, renderTerraformKustomize, false},
-	{NamespaceDefaults, renderNamespace, true},
-}
-
 // Formats returns all the formats.
 func Formats() []Format {
 	var all []Format
-	for _, r := range renderers {
-		all = append(all, r.format)
+	for _, f := range render.Formats() {
+		all = append(all, Format(f.Name))
 	}
 	return all
 }
@@ -63,7 +40,8 @@ func Formats() []Format {
 // Replaces reports whether applying the output discards the tolerations that
 // are already there. It is true for an unknown format, to be safe.
 func (f Format) Replaces() bool {
-	return !slices.ContainsFunc(renderers, func(r renderer) bool { return r.format == f && r.merges })
+	format, _ := render.Lookup(string(f))
+	return !format.Keeps
 }
 
 // Render prints a placement for another tool, if it is valid with every feature
@@ -74,118 +52,47 @@ func (f Format) Replaces() bool {
 // Patches need a target with a known kind, or with a path. Helm's formats take a
 // target's path as the prefix of their keys, and NamespaceDefaults its namespace.
 func Render(f Format, p Placement, ts ...Target) ([]byte, error) {
-	i := slices.IndexFunc(renderers, func(r renderer) bool { return r.format == f })
-	if i < 0 {
-		if meant := spell.Nearest(string(f), Formats()); meant != "" {
-			return nil, fmt.Errorf("unknown format %q; did you mean %q?", f, meant)
-		}
-		return nil, fmt.Errorf("unknown format %q; use %s", f, spell.Or(Formats()))
-	}
-	p, err := p.renderable()
+	return Scope{Targets: ts}.Render(f, p)
+}
+
+// RenderFrom is [Render] for objects that can be seen, so that nothing is lost.
+// It applies a change to the workloads in current that the targets pick, and
+// prints each field that the change sets, whole.
+//
+// The three patch formats give what [Diff] does, and so nil if nothing changes.
+// They, and the formats for Helm and Terraform, are for one workload. For
+// NamespaceDefaults, current holds the Namespaces, or objects that name them.
+func RenderFrom(f Format, current []byte, c Change, ts ...Target) ([]byte, error) {
+	return matched(Scope{Targets: ts}.RenderFrom(f, current, c))
+}
+
+// Render is the package's [Render], for the scope's targets and kinds.
+func (s Scope) Render(f Format, p Placement) ([]byte, error) {
+	format, err := render.Lookup(string(f))
 	if err != nil {
 		return nil, err
 	}
-	text, err := renderers[i].render(p, orAny(ts))
+	return bytesOf(format.Blind(s.internal(), codec.Placement(p)))
+}
+
+// RenderFrom is the package's [RenderFrom], with a report.
+func (s Scope) RenderFrom(f Format, current []byte, c Change) ([]byte, Report, error) {
+	format, err := render.Lookup(string(f))
 	if err != nil {
+		return nil, Report{}, err
+	}
+	return s.run(current, func(pass *workload.Pass, file source.File) ([]byte, error) {
+		if f != Kustomize {
+			return bytesOf(format.Merged(pass, file, c.internal()))
+		}
+		out, err := kustomization.Merged(kustomization.Host{}, pass, file, c.internal())
+		return out, cmp.Or(err, pass.NothingPicked())
+	})
+}
+
+func bytesOf(text string, err error) ([]byte, error) {
+	if err != nil || text == "" {
 		return nil, err
 	}
 	return []byte(text), nil
 }
-
-func orAny(ts []Target) []Target {
-	if len(ts) == 0 {
-		return []Target{{}}
-	}
-	return ts
-}
-
-// renderable returns p without an empty affinity, or an error if it is empty or invalid.
-func (p Placement) renderable() (Placement, error) {
-	if !hasAffinity(p.NodeAffinity) {
-		p.NodeAffinity = nil
-	}
-	if len(p.Tolerations) == 0 && len(p.NodeSelector) == 0 && p.NodeAffinity == nil {
-		return p, errors.New("the placement is empty; give tolerations, a node selector or node affinity")
-	}
-	return p, p.validate()
-}
-
-// aim is a target whose kind and site are settled.
-type aim struct {
-	Target
-	site    kinds.Site
-	builtin bool
-}
-
-// aimAt settles a target without seeing an object, which is possible only where
-// the kind has one site, outside any list.
-func aimAt(t Target) (aim, error) {
-	kind, known := kinds.Lookup(t.APIVersion, t.Kind)
-	a := aim{Target: t, builtin: kind.Builtin}
-	if known {
-		a.Kind = kind.Name
-		if !strings.Contains(t.APIVersion, "/") {
-			a.APIVersion = kind.APIVersion
-		}
-	}
-	switch {
-	case slices.Contains(t.Path, ""):
-		return a, fmt.Errorf("the path %q has an empty step", strings.Join(t.Path, "."))
-	case len(t.Path) > 0:
-		a.site = kind.At(t.Path)
-	case !known:
-		return a, kinds.Unknown(t.APIVersion, t.Kind)
-	case len(kind.Sites) > 1:
-		var paths []string
-		for _, s := range kind.Sites {
-			paths = append(paths, strings.Join(s.Path, "."))
-		}
-		return a, source.Unsupported("a %s has several placements, and a blind patch cannot tell which exist; edit the object itself, or give one path: %s", kind.Name, spell.Or(paths))
-	default:
-		a.site = kind.Sites[0]
-	}
-	if slices.ContainsFunc(a.site.Path, kinds.IsIndex) {
-		return a, source.Unsupported("%s is inside a list, which a blind patch would replace; edit the object itself", tree.PathString(a.site.Path))
-	}
-	_, err := t.selector()
-	return a, err
-}
-
-// given returns the parts of p that are not empty, with their paths from the
-// root of the object.
-func given(s kinds.Site, p Placement) ([]part, error) {
-	var set []part
-	for _, part := range parts(s, p) {
-		if part.value != nil && part.path == nil {
-			return nil, cannotHold(s, part.name)
-		} else if part.value != nil {
-			part.path = slices.Concat(s.Path, part.path)
-			set = append(set, part)
-		}
-	}
-	return set, nil
-}
-
-// fill returns root with p at the site.
-func fill(root *tree.Node, s kinds.Site, p Placement) (*tree.Node, error) {
-	set, err := given(s, p)
-	return with(root, set), err
-}
-
-func with(root *tree.Node, set []part) *tree.Node {
-	for _, part := range set {
-		root = root.With(part.path, part.value)
-	}
-	return root
-}
-
-// header returns the start of a manifest.
-func header(apiVersion, kind string, metadata *tree.Node) *tree.Node {
-	n := tree.NewMap()
-	if apiVersion != "" {
-		n.Add("apiVersion", tree.Keyword(apiVersion))
-	}
-	return n.Add("kind", tree.Keyword(kind)).Add("metadata", metadata)
-}
-
-func optional(s string) *tree.Node { return shape.Optional(s, tree.String) }

@@ -1,18 +1,18 @@
 package patch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"path"
-	"reflect"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"tolerate.example/tolerate/internal/kinds"
-	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/codec"
+	"tolerate.example/tolerate/internal/manifest"
+	"tolerate.example/tolerate/internal/object"
+	"tolerate.example/tolerate/internal/site"
+	"tolerate.example/tolerate/internal/workload"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -27,91 +27,53 @@ type Options struct {
 	NoLock bool
 }
 
-// object is a runtime.Object as a tree, with its placements.
-type object struct {
-	root     *tree.Node
-	kind     kinds.Kind
-	readings []reading
-}
-
-func open(obj runtime.Object, o *Options) (object, error) {
-	if v := reflect.ValueOf(obj); v.Kind() != reflect.Pointer || v.IsNil() {
-		return object{}, errors.New("the object must be a pointer that is not nil")
+// open returns an object with its placements, of which there is at least one.
+func open(obj runtime.Object, o *Options) (workload.Workload, error) {
+	if err := object.Check(obj); err != nil {
+		return workload.Workload{}, err
 	}
-	if _, partial := obj.(*metav1.PartialObjectMetadata); partial {
-		return object{}, errors.New("the object has only its metadata, so its placement is unknown")
-	}
-	root, err := treeOf(obj)
-	if err != nil {
-		return object{}, err
-	}
-	apiVersion, name := kindOf(obj, root)
-	kind, known := kinds.Lookup(apiVersion, name)
-	table := kind.Sites
+	var catalog *site.Catalog
+	apiVersion, name := object.KindOf(obj, catalog)
+	kind, known := catalog.Lookup(apiVersion, name)
+	sites := kind.Sites
 	if o != nil && len(o.Path) > 0 {
-		table = []kinds.Site{kind.At(o.Path)}
+		sites = []site.Site{kind.SiteAt(site.ParsePath(o.Path))}
 	} else if !known {
-		return object{}, kinds.Unknown(apiVersion, name)
+		return workload.Workload{}, catalog.Unknown(apiVersion, name)
 	}
-	readings, fault := read(root, table)
+	root, err := object.Tree(obj)
+	if err != nil {
+		return workload.Workload{}, err
+	}
+	w, fault := workload.Read(manifest.ObjectOf(root), kind, sites)
 	if fault != nil {
-		return object{}, fault.Err
+		return w, fault.Err
 	}
-	if len(readings) == 0 {
-		return object{}, fmt.Errorf("%w: this %s has no %s", ErrNoMatch, name, tree.PathString(table[0].Path))
+	if len(w.Readings) == 0 {
+		return w, fmt.Errorf("%w: this %s has no %s", ErrNoMatch, name, site.Describe(sites[0].Path.Names()))
 	}
-	return object{root, kind, readings}, nil
-}
-
-// treeOf reads a typed object as JSON, since apimachinery's converter panics on
-// unexported fields.
-func treeOf(obj runtime.Object) (*tree.Node, error) {
-	if u, ok := obj.(runtime.Unstructured); ok {
-		return tree.FromValue(u.UnstructuredContent())
-	}
-	return tree.FromValue(obj)
-}
-
-// kindOf falls back on the Go type, since clients leave TypeMeta empty.
-func kindOf(obj runtime.Object, root *tree.Node) (apiVersion, name string) {
-	t := reflect.TypeOf(obj).Elem()
-	if groupVersion, builtin := strings.CutPrefix(t.PkgPath(), "k8s.io/api/"); builtin {
-		return strings.TrimPrefix(groupVersion, "core/"), t.Name()
-	}
-	apiVersion = root.TextAt("apiVersion")
-	name = root.TextAt("kind")
-	if _, untyped := obj.(runtime.Unstructured); untyped || name != "" {
-		return apiVersion, name
-	}
-	// Someone's own type is not the built-in kind whose name it shares. If it is
-	// not the custom kind either, retype finds that it lacks the fields.
-	for _, k := range kinds.All() {
-		if !k.Builtin && k.Name == t.Name() {
-			return kinds.Group(k.APIVersion) + "/" + path.Base(t.PkgPath()), k.Name
-		}
-	}
-	return t.PkgPath() + "/", t.Name()
+	return w, nil
 }
 
 // Read returns the placement of an object: typed, with or without TypeMeta, or
 // unstructured. If the object has several that differ, the error wraps
 // [toleration.ErrAmbiguous], and Options.Path picks one.
 func Read(obj runtime.Object, o *Options) (Placement, error) {
-	x, err := open(obj, o)
+	w, err := open(obj, o)
 	if err != nil {
 		return Placement{}, err
 	}
-	first := x.readings[0]
-	for _, r := range x.readings[1:] {
-		theirs := parts(r.Site, r.Placement)
-		for i, p := range parts(first.Site, first.Placement) {
-			if inherited := r.Overrides && theirs[i].value == nil; !inherited && !tree.Equal(p.value, theirs[i].value) {
+	first := w.Readings[0].InForce()
+	for _, r := range w.Readings[1:] {
+		theirs := r.InForce()
+		for _, f := range codec.Fields() {
+			if !first.Same(f, theirs) {
 				return Placement{}, fmt.Errorf("%w: the placements at %s and %s differ; give a path",
-					toleration.ErrAmbiguous, tree.PathString(first.Path), tree.PathString(r.Path))
+					toleration.ErrAmbiguous, site.Describe(w.Readings[0].Steps), site.Describe(r.Steps))
 			}
 		}
 	}
-	return first.Placement, nil
+	return Placement(first), nil
 }
 
 // EditSpec applies a change in place. On an error the spec is untouched.
@@ -119,45 +81,60 @@ func EditSpec(spec *corev1.PodSpec, c Change) (changed bool, err error) {
 	if spec == nil {
 		return false, errors.New("the pod spec is nil")
 	}
-	// Only these fields, so that the cost does not depend on the containers.
-	pod := corev1.Pod{Spec: corev1.PodSpec{Tolerations: spec.Tolerations, NodeSelector: spec.NodeSelector, Affinity: spec.Affinity}}
-	changed, err = EditObject(&pod, c, nil)
-	if changed {
-		spec.Tolerations = pod.Spec.Tolerations
-		spec.NodeSelector = pod.Spec.NodeSelector
-		spec.Affinity = pod.Spec.Affinity
+	before := codec.Placement{Tolerations: spec.Tolerations, NodeSelector: spec.NodeSelector}
+	if spec.Affinity != nil {
+		before.NodeAffinity = spec.Affinity.NodeAffinity
 	}
-	return changed, err
+	out, err := c.internal().Apply(before)
+	if err != nil {
+		return false, fmt.Errorf("spec: %w", err)
+	}
+	// The change may have put memory of its own into the result.
+	after := out.After.Clone()
+	for _, f := range out.Assigned {
+		if !before.Same(f, after) {
+			setField(spec, f, after)
+			changed = true
+		}
+	}
+	return changed, nil
+}
+
+// setField leaves what has become empty nil.
+func setField(spec *corev1.PodSpec, f site.Field, p codec.Placement) {
+	if f != site.NodeAffinity && !p.Has(f) {
+		p = codec.Placement{}
+	}
+	switch f {
+	case site.Tolerations:
+		spec.Tolerations = p.Tolerations
+	case site.NodeSelector:
+		spec.NodeSelector = p.NodeSelector
+	default:
+		// A new Affinity, since others may share the old one.
+		affinity := *cmp.Or(spec.Affinity, &corev1.Affinity{})
+		affinity.NodeAffinity = p.NodeAffinity
+		spec.Affinity = &affinity
+		if affinity == (corev1.Affinity{}) {
+			spec.Affinity = nil
+		}
+	}
 }
 
 // EditObject applies a change in place, at each of the object's placements. On
 // an error the object is untouched.
 func EditObject(obj runtime.Object, c Change, o *Options) (changed bool, err error) {
-	x, err := open(obj, o)
+	w, err := open(obj, o)
 	if err != nil {
 		return false, err
 	}
-	next, fields, fault := revise(x.root, x.readings, c)
+	rev, fault := w.Revise(c.internal())
 	if fault != nil {
 		return false, fault.Err
 	}
-	if len(fields) == 0 {
+	if !rev.Changed() {
 		return false, nil
 	}
-	if u, ok := obj.(runtime.Unstructured); ok {
-		content := u.UnstructuredContent()
-		for _, field := range fields {
-			graftValue(content, next, field)
-		}
-		u.SetUnstructuredContent(content)
-		return true, nil
-	}
-	revised, err := retype(obj, next, fields)
-	if err != nil {
-		return false, err
-	}
-	for _, field := range fields {
-		graftTyped(reflect.ValueOf(obj), reflect.ValueOf(revised), field)
-	}
-	return true, nil
+	err = object.Store(obj, rev.Next, rev.Fields())
+	return err == nil, err
 }

@@ -1,11 +1,12 @@
 package patch
 
 import (
-	"maps"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/internal/codec"
+	"tolerate.example/tolerate/internal/lex"
+	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )
@@ -25,42 +26,14 @@ type Placement struct {
 	NodeAffinity *corev1.NodeAffinity `json:"nodeAffinity,omitempty"`
 }
 
-// The names of a placement's fields.
-const (
-	tolerationsField = "tolerations"
-	selectorField    = "nodeSelector"
-	affinityField    = "nodeAffinity"
-)
-
 // Validate returns the errors that the API server gives for these fields, in
 // its order, under path, which may be nil.
 func (p Placement) Validate(path *field.Path, f toleration.Features) field.ErrorList {
-	errs := p.NodeSelector.Validate(path.Child(selectorField))
-	errs = append(errs, nodeselector.ValidateAffinity(p.NodeAffinity, path.Child(affinityField))...)
-	return append(errs, p.Tolerations.Validate(path.Child(tolerationsField), f)...)
+	return codec.Placement(p).Validate(path, f)
 }
-
-// validate returns the first error that a cluster with every feature would give.
-func (p Placement) validate() error {
-	if errs := p.Validate(nil, everyFeature); len(errs) > 0 {
-		return errs[0]
-	}
-	return nil
-}
-
-var everyFeature = toleration.Features{ComparisonOperators: true}
 
 // DeepCopyInto copies p into out, sharing no memory.
-func (p *Placement) DeepCopyInto(out *Placement) {
-	c := Placement{NodeSelector: maps.Clone(p.NodeSelector), NodeAffinity: p.NodeAffinity.DeepCopy()}
-	if p.Tolerations != nil {
-		c.Tolerations = make(toleration.List, len(p.Tolerations))
-		for i := range p.Tolerations {
-			p.Tolerations[i].DeepCopyInto(&c.Tolerations[i])
-		}
-	}
-	*out = c
-}
+func (p *Placement) DeepCopyInto(out *Placement) { *out = Placement(codec.Placement(*p).Clone()) }
 
 // DeepCopy returns a copy of p that shares no memory.
 func (p *Placement) DeepCopy() *Placement {
@@ -70,4 +43,24 @@ func (p *Placement) DeepCopy() *Placement {
 	out := new(Placement)
 	p.DeepCopyInto(out)
 	return out
+}
+
+// ParsePlacement reads YAML or JSON in the shape of a [Placement] or of a pod
+// spec, whose other fields it passes over. It forgives what the other parsers
+// do, and validates with every feature on.
+func ParsePlacement(src []byte) (Placement, error) {
+	// One byte past the limit is enough to be refused.
+	in, refusal := lex.Clean(string(src[:min(len(src), lex.MaxText+1)]))
+	if refusal != nil {
+		return Placement{}, (*toleration.ParseError)(refusal)
+	}
+	var p codec.Placement
+	doc, fault := tree.Parse(in.Text)
+	if doc != nil {
+		p, fault = codec.Parse(doc.Root)
+	}
+	if fault != nil {
+		return Placement{}, (*toleration.ParseError)(in.Locate(fault))
+	}
+	return Placement(p), nil
 }

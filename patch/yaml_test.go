@@ -8,7 +8,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"tolerate.example/tolerate/internal/kinds"
 	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
@@ -120,31 +119,6 @@ func TestEditKeepsTheSaving(t *testing.T) {
 	for name, save := range law.WaysToSave() {
 		require.Equal(t, save(after), edit(t, save(before), add("*")), name)
 		require.Equal(t, save(before), edit(t, save(after), remove("*")), name)
-	}
-}
-
-// skeleton returns the least YAML that has a site.
-func skeleton(path []string) string {
-	switch {
-	case len(path) == 0:
-		return "{x: 1}"
-	case path[0] == kinds.Every:
-		return "[" + skeleton(path[1:]) + "]"
-	}
-	return "{" + path[0] + ": " + skeleton(path[1:]) + "}"
-}
-
-func TestEveryKind(t *testing.T) {
-	for _, k := range kinds.All() {
-		for _, s := range k.Sites {
-			src := fmt.Sprintf("apiVersion: %s\nkind: %s\n%s: %s\n", k.APIVersion, k.Name, s.Path[0], skeleton(s.Path[1:]))
-			out := edit(t, src, add("a"))
-			require.Contains(t, out, `{x: 1, tolerations: [{key: "a", operator: Exists}]}`, k.Name)
-			findings, err := patch.Check([]byte(out), toleration.Features{})
-			require.NoError(t, err)
-			require.Empty(t, findings, out)
-			require.Equal(t, src, edit(t, out, remove("a")))
-		}
 	}
 }
 

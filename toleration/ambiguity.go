@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
@@ -13,28 +14,28 @@ import (
 var everyKeyWords = []string{"all"}
 
 // mistake refuses a compact entry that is valid, but almost surely not meant.
-func (e *entry) mistake() *source.Error {
+func mistake(e *entry.Entry) *source.Error {
 	const anyway = "if it is meant, use the fields form, such as key=%s,operator=%s"
-	if effect, ok := spell.Find(e.value.Text, effects); ok && !strings.Contains(e.whole.Text, ":") {
-		return e.value.Errorf("%w: the effect %s stands as a value; "+anyway+",value=%s", ErrAmbiguous, effect, e.key, e.operator, e.value).
-			Suggest(e.key.String() + ":" + string(effect))
+	if effect, ok := spell.Find(e.Value.Text, effects); ok && !strings.Contains(e.Whole.Text, ":") {
+		return e.Value.Errorf("%w: the effect %s stands as a value; "+anyway+",value=%s", ErrAmbiguous, effect, e.Key, e.Operator, e.Value).
+			Suggest(e.Key.String() + ":" + string(effect))
 	}
-	if strings.EqualFold(e.key.Text, "op") && strings.EqualFold(e.value.Text, string(Exists)) && !strings.Contains(e.whole.Text, ":") {
-		return e.whole.Errorf("%w: kubectl describe prints %s for a toleration of everything, but here it would be the key op", ErrAmbiguous, existsMark).Suggest(everyKey)
+	if strings.EqualFold(e.Key.Text, "op") && strings.EqualFold(e.Value.Text, string(Exists)) && !strings.Contains(e.Whole.Text, ":") {
+		return e.Whole.Errorf("%w: kubectl describe prints %s for a toleration of everything, but here it would be the key op", ErrAmbiguous, existsMark).Suggest(everyKey)
 	}
-	effect, isEffect := spell.Find(e.key.Text, effects)
-	operator, isOperator := spell.Find(e.key.Text, operators)
-	_, isAll := spell.Find(e.key.Text, everyKeyWords)
+	effect, isEffect := spell.Find(e.Key.Text, effects)
+	operator, isOperator := spell.Find(e.Key.Text, operators)
+	_, isAll := spell.Find(e.Key.Text, everyKeyWords)
 	if !isEffect && !isOperator && !isAll {
 		return nil
 	}
-	err := e.key.Errorf("%w: %q would be an ordinary key; "+anyway, ErrAmbiguous, e.key, e.key, e.operator)
+	err := e.Key.Errorf("%w: %q would be an ordinary key; "+anyway, ErrAmbiguous, e.Key, e.Key, e.Operator)
 	switch {
-	case e.operator.Text != string(Exists):
+	case e.Operator.Text != string(Exists):
 	case isEffect:
 		err.Suggest(everyKey + ":" + string(effect))
 	case isAll || operator == Exists:
-		err.Suggest(everyKey + source.Clip(e.whole.Text[len(e.key.Text):]))
+		err.Suggest(everyKey + source.Clip(e.Whole.Text[len(e.Key.Text):]))
 	}
 	return err
 }
@@ -60,7 +61,7 @@ func (p *parser) likelySpellings(group lex.Word) string {
 	}
 	for item := range group.Split(separators) {
 		name, _, _ := item.Cut("=:")
-		meant := p.guessField(name.Text)
+		meant := p.sort().GuessField(name.Text)
 		if meant == "" || len(spellings) == mostSuggested {
 			return ""
 		}
@@ -81,18 +82,18 @@ const mostSuggested = 10
 
 // likelySpelling reads one entry's fields, with slips in their names.
 func (p *parser) likelySpelling(group lex.Word) string {
-	var e entry
+	var e entry.Entry
 	var mended []string
 	typo := false
 	for item := range group.Split(",") {
 		name, _, value := item.Cut("=:")
-		meant := p.guessField(name.Text)
-		_, exact := spell.Find(name.Text, p.fieldNames())
-		typo = typo || !exact && spell.Nearest(name.Text, p.fieldNames()) != ""
-		*e.field(meant) = value
+		meant := p.sort().GuessField(name.Text)
+		_, exact := spell.Find(name.Text, p.sort().Fields())
+		typo = typo || !exact && spell.Nearest(name.Text, p.sort().Fields()) != ""
+		*e.Field(meant) = value
 		mended = append(mended, meant+"="+value.Text)
 	}
-	t, err := e.toleration()
+	t, err := readEntry(&e)
 	if typo || err != nil {
 		return strings.Join(mended, ",")
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
@@ -76,8 +77,8 @@ func (p *parser) isYAML(text lex.Word) bool {
 		}
 		rest, _, _ = rest.Cut("#")
 		word, separator, _ := rest.Cut(":,; \t")
-		switch _, isField := spell.Find(name.Text, p.fieldNames()); {
-		case strings.ContainsAny(name.Text[:1], `"'`), rest.Text == "" && strings.EqualFold(name.Text, p.noun()+"s"):
+		switch _, isField := spell.Find(name.Text, p.sort().Fields()); {
+		case strings.ContainsAny(name.Text[:1], `"'`), rest.Text == "" && strings.EqualFold(name.Text, p.plural()):
 			return true
 		case word.Text == "" && separator != 0, isField && strings.ContainsAny(rest.Text, ",;") && !tree.Opens(rest.Text):
 			return false
@@ -129,21 +130,21 @@ func (p *parser) group(group lex.Word) *source.Error {
 // fieldIndex says which field an item looks like, or returns -1.
 func (p *parser) fieldIndex(item lex.Word) int {
 	name, separator, rest := item.Cut("=:")
-	known, ok := spell.Find(name.Text, p.fieldNames())
+	known, ok := spell.Find(name.Text, p.sort().Fields())
 	if !ok {
 		return -1
 	}
 	word, _ := cutWord(rest)
-	if separator == '=' && (known == timeField || !strings.Contains(rest.Text, ":")) ||
-		separator == ':' && rest.Text != "" && (known == effectField || !wellknown.IsEffect(word.Text)) {
-		return slices.Index(p.fieldNames(), known)
+	if separator == '=' && (known == entry.TimeAdded || !strings.Contains(rest.Text, ":")) ||
+		separator == ':' && rest.Text != "" && (known == entry.Effect || !wellknown.IsEffect(word.Text)) {
+		return slices.Index(p.sort().Fields(), known)
 	}
 	return -1
 }
 
 func isOperatorExists(group lex.Word) bool {
 	name, _, value := group.Cut("=:")
-	return strings.EqualFold(name.Text, operatorField) && strings.EqualFold(strings.TrimRight(value.Text, ", \t"), string(Exists))
+	return strings.EqualFold(name.Text, entry.Operator) && strings.EqualFold(strings.TrimRight(value.Text, ", \t"), string(Exists))
 }
 
 // namesEffects reports whether every item is a whole taint, as "effect:NoSchedule" is.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
@@ -25,15 +26,15 @@ func (p *parser) compact(text lex.Word) *source.Error {
 // that are almost surely mistakes.
 func (p *parser) compactItem(item lex.Word, wary bool) *source.Error {
 	for first := true; item.Text != ""; first = false {
-		var e entry
-		rest, err := e.cutCompact(item)
+		var e entry.Entry
+		rest, err := cutCompact(&e, item)
 		switch {
 		case err != nil:
 			return err
-		case !first && e.effect.Text == "":
-			return e.whole.Errorf(`unexpected %q; separate entries with ","`, e.whole)
+		case !first && e.Effect.Text == "":
+			return e.Whole.Errorf(`unexpected %q; separate entries with ","`, e.Whole)
 		case wary:
-			err = e.mistake()
+			err = mistake(&e)
 		}
 		if err == nil {
 			err = p.add(&e)
@@ -47,39 +48,39 @@ func (p *parser) compactItem(item lex.Word, wary bool) *source.Error {
 }
 
 // cutCompact fills e from the start of item, and returns what follows it.
-func (e *entry) cutCompact(item lex.Word) (rest lex.Word, err *source.Error) {
+func cutCompact(e *entry.Entry, item lex.Word) (rest lex.Word, err *source.Error) {
 	head, colon, rest := item.Cut(":")
 	var sign byte
-	e.key, sign, e.value = head.Cut("=<>")
-	e.operator.Text = string(signOperator(sign))
-	if e.key.Text == everyKey {
-		e.key.Text = ""
+	e.Key, sign, e.Value = head.Cut("=<>")
+	e.Operator.Text = string(signOperator(sign))
+	if e.Key.Text == everyKey {
+		e.Key.Text = ""
 	}
-	e.whole = item
-	if strings.IndexByte(e.value.Text, '=') >= 0 {
-		before, _, after := e.value.Cut("=")
+	e.Whole = item
+	if strings.IndexByte(e.Value.Text, '=') >= 0 {
+		before, _, after := e.Value.Cut("=")
 		err = source.Errorf(before.At+strings.IndexByte(item.Text[before.At-item.At:], '='), "=", `a second "=" in %q`, item)
 		if before.Text == "" && sign == '=' {
-			err.Suggest(source.Clip(e.key.Text + "=" + item.Text[after.At-item.At:]))
+			err.Suggest(source.Clip(e.Key.Text + "=" + item.Text[after.At-item.At:]))
 		}
 		return rest, err
 	}
 	if colon == 0 {
 		return rest, nil
 	}
-	e.effect, rest = cutWord(rest)
+	e.Effect, rest = cutWord(rest)
 	if strings.HasPrefix(rest.Text, ":") {
 		at := rest.At
-		e.seconds, rest = cutWord(rest.From(1))
-		if e.seconds.Text == "" {
+		e.Seconds, rest = cutWord(rest.From(1))
+		if e.Seconds.Text == "" {
 			return rest, source.Errorf(at, ":", `expected seconds after the second ":"`)
 		}
-		if strings.HasPrefix(rest.Text, ":") && rest.At == e.seconds.End() {
+		if strings.HasPrefix(rest.Text, ":") && rest.At == e.Seconds.End() {
 			return rest, rest.Errorf("unexpected %q after the seconds", rest)
 		}
 	}
 	if rest.Text != "" {
-		e.whole = item.Slice(0, rest.At-item.At)
+		e.Whole = item.Slice(0, rest.At-item.At)
 	}
 	return rest, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
@@ -33,23 +34,23 @@ func (p *parser) describe(text lex.Word) *source.Error {
 			continue
 		}
 		item, exists, seconds := cutMarks(line)
-		e := entry{}
-		rest, err := e.cutCompact(item)
+		e := entry.Entry{}
+		rest, err := cutCompact(&e, item)
 		switch {
 		case err != nil:
 			return err
 		case rest.Text != "":
 			return rest.Errorf(`unexpected %q; expected "%s", "for 300s" or the end of the line`, rest, existsMark)
-		case e.seconds.Text != "" && seconds.Text != "":
+		case e.Seconds.Text != "" && seconds.Text != "":
 			return seconds.Errorf("the seconds are given twice")
 		case exists:
-			e.operator.Text = string(Exists)
-		case e.operator.Text == string(Exists):
-			e.operator.Text = string(Equal)
+			e.Operator.Text = string(Exists)
+		case e.Operator.Text == string(Exists):
+			e.Operator.Text = string(Equal)
 		}
-		e.whole = line
+		e.Whole = line
 		if seconds.Text != "" {
-			e.seconds = seconds
+			e.Seconds = seconds
 		}
 		if err := p.add(&e); err != nil {
 			return err
@@ -61,7 +62,7 @@ func (p *parser) describe(text lex.Word) *source.Error {
 // cutMarks takes " op=Exists" and " for 300s" off the end of a line.
 func cutMarks(line lex.Word) (item lex.Word, exists bool, seconds lex.Word) {
 	item = line
-	if before, last := cutLastWord(item); before.Text != "" && strings.HasSuffix(last.Text, "s") && isDigits(strings.TrimLeft(last.Text, "-")[:1]) {
+	if before, last := cutLastWord(item); before.Text != "" && strings.HasSuffix(last.Text, "s") && lex.IsDigits(strings.TrimLeft(last.Text, "-")[:1]) {
 		if before, word := cutLastWord(before); before.Text != "" && strings.EqualFold(word.Text, "for") {
 			item = before
 			seconds = last

@@ -1,9 +1,9 @@
 package toleration
 
 import (
-	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
@@ -19,7 +19,7 @@ func (p *parser) json(text lex.Word) *source.Error {
 }
 
 func (p *parser) yaml(text lex.Word) *source.Error {
-	name := p.noun() + "s"
+	name := p.plural()
 	value, roots, err := tree.Search(text.Text, name, ErrAmbiguous)
 	switch {
 	case err != nil:
@@ -44,11 +44,11 @@ func (p *parser) checkBare(root *tree.Node, name string) *source.Error {
 		return nil
 	}
 	for key, value := range root.Pairs() {
-		if value.Kind == tree.Scalar && spell.Nearest(key.Text, p.fieldNames()) != "" {
+		if value.Kind == tree.Scalar && spell.Nearest(key.Text, p.sort().Fields()) != "" {
 			return nil
 		}
 	}
-	err := root.Kids[0].Word().Errorf("this YAML or JSON is not a %s, and has no %q key", p.noun(), name)
+	err := root.Kids[0].Word().Errorf("this YAML or JSON is not a %s, and has no %q key", p.sort(), name)
 	root.Walk(func(_ []string, key, _ *tree.Node) bool {
 		if spell.Nearest(key.Text, []string{name}) != "" {
 			err = key.Word().Errorf("unknown field %q", key.Word()).Suggest(name)
@@ -60,15 +60,8 @@ func (p *parser) checkBare(root *tree.Node, name string) *source.Error {
 
 // nodes reads a list of entries, or one entry.
 func (p *parser) nodes(n *tree.Node) *source.Error {
-	if n.IsEmpty() {
-		return nil
-	}
-	items := n.Items()
-	if items == nil {
-		items = []*tree.Node{n}
-	}
-	for _, item := range items {
-		e, err := p.node(item)
+	for _, item := range entry.Items(n) {
+		e, err := entry.FromNode(p.sort(), item)
 		if err == nil {
 			err = p.add(e)
 		}
@@ -77,31 +70,6 @@ func (p *parser) nodes(n *tree.Node) *source.Error {
 		}
 	}
 	return nil
-}
-
-// node takes each scalar by its own text, so that 010 and yes stay as written.
-func (p *parser) node(n *tree.Node) (*entry, *source.Error) {
-	if !n.Is(tree.Map) {
-		return nil, source.Errorf(n.Start, n.Token(), "a %s is a map, such as {key: pool, value: batch, effect: NoSchedule}, but this is %s", p.noun(), n.Type())
-	}
-	e := &entry{whole: lex.Word{Text: n.Token(), At: n.Start}}
-	for key, value := range n.Entries() {
-		word := value.Word()
-		if value.IsNull() {
-			word.Text = ""
-		}
-		if err := p.set(e, key.Word(), word); err != nil {
-			return nil, err
-		}
-		if value.Kind != tree.Scalar {
-			return nil, source.Errorf(value.Start, value.Token(), "the field %q takes one value, but this is %s", key.Word(), value.Type())
-		}
-		// The API server takes 300.0 and 3e2 as seconds. It takes 010 too, but as eight.
-		if seconds, ok := value.Int(); ok && e.seconds == word && !strings.HasPrefix(strings.TrimLeft(word.Text, "+-"), "0") {
-			e.seconds.Text = strconv.FormatInt(seconds, 10)
-		}
-	}
-	return e, nil
 }
 
 func formatJSON(l List) (string, error) { return tree.ListOf(l, shape.Toleration).JSON(), nil }

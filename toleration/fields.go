@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
@@ -13,17 +14,17 @@ import (
 
 func (p *parser) fields(text lex.Word) *source.Error {
 	for group := range text.Split(lex.Groups) {
-		e := entry{whole: group}
+		e := entry.Entry{Whole: group}
 		for item := range group.Split(",") {
 			name, separator, value := item.Cut("=:")
 			if separator == 0 {
 				return item.Errorf("expected name=value, such as key=pool, but found %q", item)
 			}
-			if err := p.set(&e, name, value); err != nil {
+			if err := e.Set(p.sort(), name, value); err != nil {
 				return err
 			}
 		}
-		if len(e.given) == 0 {
+		if len(e.Given) == 0 {
 			continue
 		}
 		if err := p.add(&e); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
@@ -18,28 +19,28 @@ func (p *parser) helmSet(text lex.Word) *source.Error {
 		return p.helmJSON(value)
 	}
 	var list lex.Word
-	entries := map[int]*entry{}
+	entries := map[int]*entry.Entry{}
 	for item := range text.Split(lex.Items) {
 		left, sign, value := item.Cut("=")
 		path, index, name, ok := cutHelmPath(left)
 		switch {
 		case !ok || sign == 0:
-			return item.Errorf("expected path[0].field=value, but found %q", item)
+			return item.Errorf("expected path[0].Field=value, but found %q", item)
 		case len(entries) > 0 && path.Text != list.Text:
 			return path.Errorf("%q is a second list, beside %q; give one at a time", path, list)
 		case index >= lex.MaxEntries:
 			return lex.TooMany(left)
 		case entries[index] == nil:
 			list = path
-			entries[index] = &entry{whole: item}
+			entries[index] = &entry.Entry{Whole: item}
 		}
-		if err := p.set(entries[index], name, value); err != nil {
+		if err := entries[index].Set(p.sort(), name, value); err != nil {
 			return err
 		}
 	}
 	for want, index := range slices.Sorted(maps.Keys(entries)) {
 		if index != want {
-			return entries[index].whole.Errorf("index %d is missing, so Helm would put null there", want).Suggest(fmt.Sprintf("%s[%d]", list, want))
+			return entries[index].Whole.Errorf("index %d is missing, so Helm would put null there", want).Suggest(fmt.Sprintf("%s[%d]", list, want))
 		}
 		if err := p.add(entries[index]); err != nil {
 			return err
@@ -60,7 +61,7 @@ func (p *parser) helmJSON(value lex.Word) *source.Error {
 func cutHelmPath(w lex.Word) (path lex.Word, index int, name lex.Word, ok bool) {
 	open := strings.LastIndexByte(w.Text, '[')
 	end := strings.LastIndex(w.Text, "].")
-	if open < 0 || end < open || !isDigits(w.Text[open+1:end]) {
+	if open < 0 || end < open || !lex.IsDigits(w.Text[open+1:end]) {
 		return path, 0, name, false
 	}
 	index, _ = strconv.Atoi(w.Text[open+1 : end]) // saturates, and so fails the limit

@@ -3,6 +3,7 @@ package toleration
 import (
 	"strings"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
@@ -14,7 +15,7 @@ func (p *parser) keys(text lex.Word) *source.Error {
 			return key.Errorf("%q is not a key; this notation takes only keys, and tolerates them with any value and effect", key).
 				Suggest(strings.Trim(before.String(), everyKey))
 		}
-		if err := p.add(&entry{whole: key, key: key, operator: lex.Word{Text: string(Exists)}}); err != nil {
+		if err := p.add(&entry.Entry{Whole: key, Key: key, Operator: lex.Word{Text: string(Exists)}}); err != nil {
 			return err
 		}
 	}

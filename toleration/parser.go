@@ -2,7 +2,9 @@ package toleration
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
@@ -19,12 +21,16 @@ type parser struct {
 	seen      taintSet
 }
 
-func (p *parser) noun() string {
+func (p *parser) sort() entry.Sort {
 	if p.forTaints {
-		return "taint"
+		return entry.Taint
 	}
-	return "toleration"
+	return entry.Toleration
 }
+
+func (p *parser) plural() string { return string(p.sort()) + "s" }
+
+func (p *parser) path() *field.Path { return field.NewPath(p.plural()).Index(p.count()) }
 
 func (p *parser) count() int { return len(p.list) + len(p.taints) }
 
@@ -65,7 +71,7 @@ func (p *parser) read(s Syntax, raw string) error {
 		fault = n.parse(p, text)
 	}
 	if fault == nil && p.single && p.count() == 0 {
-		fault = source.Errorf(0, "", "expected a %s, such as pool=batch:NoSchedule, but there is none", p.noun())
+		fault = source.Errorf(0, "", "expected a %s, such as pool=batch:NoSchedule, but there is none", p.sort())
 	}
 	if fault != nil {
 		return (*ParseError)(f.Locate(fault))
@@ -84,22 +90,30 @@ func isPlainItem(s string) bool {
 	return s != "" && len(s) < lex.MaxText && s[len(s)-1] != ':'
 }
 
-func (p *parser) add(e *entry) *source.Error {
+func (p *parser) add(e *entry.Entry) *source.Error {
 	switch {
 	case p.single && p.count() == 1:
-		return e.whole.Errorf("expected one %s, but here is a second", p.noun())
+		return e.Whole.Errorf("expected one %s, but here is a second", p.sort())
 	case p.count() == lex.MaxEntries:
-		return lex.TooMany(e.whole)
+		return lex.TooMany(e.Whole)
 	case p.forTaints:
 		return p.addTaint(e)
 	}
-	t, err := e.toleration()
+	t, err := readEntry(e)
 	if err != nil {
 		return err
 	}
 	if len(t.Validate(nil, everyFeature)) > 0 {
-		return e.refuse(t, t.Validate(p.path(), everyFeature)[0])
+		return refuse(e, t, t.Validate(p.path(), everyFeature)[0])
 	}
 	p.list = append(p.list, t.Core())
 	return nil
+}
+
+// readEntry leaves an omitted operator omitted.
+func readEntry(e *entry.Entry) (Toleration, *source.Error) {
+	core, err := e.Read()
+	t := From(core)
+	t.Operator = core.Operator
+	return t, err
 }

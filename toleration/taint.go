@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/wellknown"
 )
@@ -38,23 +39,23 @@ func FormatTaint(t corev1.Taint) string {
 	return t.Key + "=" + t.Value + ":" + string(t.Effect)
 }
 
-func (p *parser) addTaint(e *entry) *source.Error {
-	t, err := e.toleration()
+func (p *parser) addTaint(e *entry.Entry) *source.Error {
+	t, err := readEntry(e)
 	switch {
 	case err != nil:
 		return err
 	case t.Operator == Gt || t.Operator == Lt:
-		return e.whole.Errorf(`a taint has a value, not a comparison; write key=value:Effect`)
+		return e.Whole.Errorf(`a taint has a value, not a comparison; write key=value:Effect`)
 	case t.Seconds.Set:
-		return e.seconds.Errorf("a taint has no seconds; those belong to tolerations")
+		return e.Seconds.Errorf("a taint has no seconds; those belong to tolerations")
 	case t.Key == "":
-		return e.whole.Errorf("a taint needs a key; write key=value:Effect")
+		return e.Whole.Errorf("a taint needs a key; write key=value:Effect")
 	}
 	taint := corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect}
-	if e.time.Text != "" {
-		added, err := time.Parse(time.RFC3339, e.time.Text)
+	if e.Time.Text != "" {
+		added, err := time.Parse(time.RFC3339, e.Time.Text)
 		if err != nil {
-			return e.time.Errorf("timeAdded %q is not a time such as 2006-01-02T15:04:05Z", e.time)
+			return e.Time.Errorf("timeAdded %q is not a time such as 2006-01-02T15:04:05Z", e.Time)
 		}
 		taint.TimeAdded = &metav1.Time{Time: added}
 	}
@@ -62,7 +63,7 @@ func (p *parser) addTaint(e *entry) *source.Error {
 		if t.Value == "" || wellknown.IsEffect(t.Value) {
 			t.Operator = Exists // so that a suggestion has no "="
 		}
-		return e.refuse(t, errs[0])
+		return refuse(e, t, errs[0])
 	}
 	p.taints = append(p.taints, taint)
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
@@ -31,9 +32,9 @@ func (t Toleration) text() (s string, compact bool) {
 	s = t.compact()
 	if len(t.Validate(nil, everyFeature)) == 0 {
 		var p parser
-		var e entry
+		var e entry.Entry
 		word := lex.Word{Text: s}
-		if _, err := e.cutCompact(word); err == nil && p.detect(s) == Auto && p.fieldIndex(word) < 0 && e.mistake() == nil {
+		if _, err := cutCompact(&e, word); err == nil && p.detect(s) == Auto && p.fieldIndex(word) < 0 && mistake(&e) == nil {
 			return s, true
 		}
 	}
@@ -104,10 +105,10 @@ func (t *Toleration) UnmarshalJSON(b []byte) error {
 		return (*ParseError)(f.Locate(fault))
 	}
 	var p parser
-	var e entry
+	var e entry.Entry
 	for key, value := range d.Root.Pairs() {
-		fault = p.set(&e, key.Word(), value.Word())
-		if name, _ := spell.Find(key.Text, tolerationFields); fault == nil && !strings.EqualFold(name, key.Text) {
+		fault = e.Set(p.sort(), key.Word(), value.Word())
+		if name, _ := spell.Find(key.Text, entry.Toleration.Fields()); fault == nil && !strings.EqualFold(name, key.Text) {
 			fault = key.Word().Errorf("unknown field %q", key.Word()).Suggest(name)
 		}
 		if fault != nil {

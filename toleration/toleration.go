@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/wellknown"
 )
 
@@ -31,7 +32,7 @@ const (
 )
 
 var (
-	operators = []Operator{Equal, Exists, Gt, Lt}
+	operators = wellknown.Operators()
 	effects   = wellknown.Effects()
 )
 
@@ -135,16 +136,7 @@ func isCanonical(s string) bool {
 	if s != "" && s[0] == '-' {
 		s = s[1:]
 	}
-	return isDigits(s) && s[0] != '0'
-}
-
-func isDigits(s string) bool {
-	for i := range len(s) {
-		if s[i] < '0' || s[i] > '9' {
-			return false
-		}
-	}
-	return s != ""
+	return lex.IsDigits(s) && s[0] != '0'
 }
 
 // Covers reports whether t tolerates every taint that u does, for at least as long.

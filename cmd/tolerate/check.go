@@ -6,12 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"tolerate.example/tolerate/internal/kinds"
-	"tolerate.example/tolerate/internal/wellknown"
 	"tolerate.example/tolerate/patch"
 )
 
@@ -72,34 +69,9 @@ func jsonEncoder(w io.Writer) *json.Encoder {
 	return e
 }
 
-// nameUnknownKinds warns of the objects that were passed over, but seem to hold
-// a pod spec. A target with a kind has said what is meant.
-func (a *app) nameUnknownKinds(in input, targets []patch.Target) {
-	if len(targets) > 0 && (targets[0].Kind != "" || targets[0].Path != nil) || !mayHaveCustomKind(in.text) {
-		return
-	}
-	findings, _ := patch.Check(in.text, a.features) // it has been read once already
+// warn prints warnings about a file.
+func (a *app) warn(path string, findings []patch.Finding) {
 	for _, f := range findings {
-		if f.Code == wellknown.UnknownKind && (len(targets) == 0 || targets[0].Name == "" || targets[0].Name == f.Target.Name) {
-			a.note("%s", fileFinding{displayName(in.path), f})
-		}
-	}
-}
-
-// mayHaveCustomKind spares a stream of built-in kinds a second reading.
-func mayHaveCustomKind(text []byte) bool {
-	if bytes.IndexByte(text, 0) >= 0 {
-		return true // UTF-16
-	}
-	for {
-		_, rest, found := bytes.Cut(text, []byte("apiVersion"))
-		if !found {
-			return false
-		}
-		text = bytes.TrimLeft(rest, "\"': \t")
-		version, _, slash := strings.Cut(string(text[:max(0, bytes.IndexAny(text, "\"', \t\r\n}"))]), "/")
-		if !slash && version != "v1" || !kinds.IsBuiltinGroup(version+"/") {
-			return true
-		}
+		a.note("%s", fileFinding{displayName(path), f})
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/patch"
 )
 
@@ -80,21 +79,21 @@ func (j *editJob) run(c patch.Change, paths []string) error {
 	noMatch := errors.New("there is no workload of a known kind")
 	matched := false
 	err = j.eachFile(paths, func(in input) error {
-		out, changed, err := patch.EditYAML(in.text, func(p *patch.Placement) error { matched = true; return c(p) }, targets...)
-		if errors.Is(err, patch.ErrNoMatch) {
-			out = in.text
-			noMatch = err // another file may match
-		} else if err != nil {
+		out, result, err := patch.Scope{Targets: targets}.EditYAML(in.text, c)
+		if err != nil {
 			return err
 		}
-		j.nameUnknownKinds(in, targets)
+		changed := result.Changed
+		matched = matched || result.Workloads > 0
+		noMatch = cmp.Or(cmp.Or(result.Unmatched...), noMatch)
+		j.warn(in.path, result.PassedOver)
 		switch {
 		case j.check:
 			for _, t := range changed {
 				report.WriteString(displayName(in.path) + ": " + t.String() + " would change\n")
 			}
 		case j.diff:
-			unifiedDiff(&report, displayName(in.path), asUTF8(in.text), asUTF8(out))
+			report.Write(unifiedDiff(displayName(in.path), in.text, out))
 		case !j.inPlace || len(changed) > 0:
 			results = append(results, input{in.path, out})
 		}
@@ -130,16 +129,10 @@ func joinStreams(files []input) []byte {
 		if i > 0 {
 			b.WriteString("---\n")
 		}
-		b.WriteString(asUTF8(f.text))
+		b.Write(asUTF8(f.text))
 		if b.Len() > 0 && !bytes.HasSuffix(b.Bytes(), []byte("\n")) {
 			b.WriteByte('\n')
 		}
 	}
 	return b.Bytes()
-}
-
-// asUTF8 is for text that is already known to decode.
-func asUTF8(text []byte) string {
-	f, _ := source.Decode(string(text))
-	return f.Text
 }

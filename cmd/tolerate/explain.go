@@ -2,12 +2,14 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
-	"fmt"
-	"slices"
+	"cmp"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/match/fleet"
+	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -25,17 +27,14 @@ workload has no eligible node.`,
   tolerate explain --nodes nodes.json deployment.yaml
   kubectl get pods --field-selector status.phase=Pending -o json | tolerate explain --nodes nodes.json`,
 		RunE: func(_ *cobra.Command, paths []string) error {
-			progress := newProgress(a.stderr)
-			defer progress.clear()
-			nodes, err := a.readNodes(nodesPath, progress)
-			if err != nil {
+			cluster := &fleet.Cluster{Features: a.features}
+			if err := a.readNodes(cluster, nodesPath); err != nil {
 				return err
 			}
-			workloads, err := a.readWorkloads(paths, progress)
-			if err != nil {
+			if err := a.readWorkloads(cluster, paths); err != nil {
 				return err
 			}
-			return a.explainAll(workloads, nodes, output == "json", progress)
+			return a.explainAll(cluster, output == "json")
 		},
 	}
 	cmd.Flags().StringVar(&nodesPath, "nodes", "", "a `file` of Nodes, as kubectl prints them in JSON or YAML")
@@ -43,52 +42,80 @@ workload has no eligible node.`,
 	return cmd
 }
 
-// explainAll prints each report as it is made, so that memory does not follow
-// workloads times nodes.
-func (a *app) explainAll(workloads []workload, nodes []*corev1.Node, asJSON bool, progress *progress) (verdict error) {
-	// Replicas come one after another, and have one placement.
-	var last struct {
-		key     string
-		verdict fleetVerdict
-	}
-	for i, w := range workloads {
-		progress.show("explained %d of %d workloads", i, len(workloads))
-		key, err := json.Marshal(w.Placement)
-		if err != nil {
-			return err
-		}
-		if key := fmt.Sprint(w.daemon, w.own, string(key)); key != last.key {
-			last.key = key
-			last.verdict = judge(w, nodes)
-		}
-		r := report{Workload: w.target, fleetVerdict: last.verdict, Ignored: w.inactive}
-		if n := slices.IndexFunc(nodes, func(n *corev1.Node) bool { return w.boundTo != "" && n.Name == w.boundTo }); n >= 0 {
-			r.Node = w.boundTo
-			r.Evictions = evictions(w, nodes[n:n+1])
-		}
-		if len(r.Eligible) == 0 {
+// explainAll prints each explanation as it is made, so that memory does not
+// follow workloads times nodes.
+func (a *app) explainAll(cluster *fleet.Cluster, asJSON bool) (verdict error) {
+	_, total := cluster.Size()
+	done := 0
+	for e := range cluster.Explain() {
+		if len(e.Eligible) == 0 {
 			verdict = errNo
 		}
-
 		var b bytes.Buffer
-		if asJSON {
-			b.WriteString(map[bool]string{true: "[", false: ","}[i == 0])
-			if err := jsonEncoder(&b).Encode(r); err != nil {
-				return err
-			}
-			if i == len(workloads)-1 {
-				b.WriteString("]\n")
-			}
-		} else {
-			if i > 0 {
-				b.WriteByte('\n')
-			}
-			r.write(&b)
+		switch {
+		case asJSON && done == 0:
+			b.WriteByte('[')
+		case asJSON:
+			b.WriteByte(',')
+		case done > 0:
+			b.WriteByte('\n')
 		}
-		progress.clear()
+		if !asJSON {
+			writeExplanation(&b, e)
+		} else if err := jsonEncoder(&b).Encode(explanationJSONOf(e)); err != nil {
+			return err
+		}
 		if err := a.print(b.Bytes()); err != nil {
 			return err
 		}
+		done++
+		a.progress.show("explained %d of %d workloads", done, total)
+	}
+	if asJSON {
+		return cmp.Or(a.print([]byte("]\n")), verdict)
 	}
 	return verdict
+}
+
+type explanationJSON struct {
+	Workload    patch.Target     `json:"workload"`
+	Node        string           `json:"node,omitempty"`
+	Total       int              `json:"total"`
+	Eligible    []string         `json:"eligible"`
+	Discouraged []string         `json:"discouraged,omitempty"`
+	Groups      []groupJSON      `json:"groups"`
+	Evictions   []fleet.Eviction `json:"evictions,omitempty"`
+	Elsewhere   *fleet.Elsewhere `json:"elsewhere,omitempty"`
+	Ignored     toleration.List  `json:"ignored,omitempty"`
+}
+
+type groupJSON struct {
+	Nodes   []string       `json:"nodes"`
+	Reasons []match.Reason `json:"reasons"`
+	Flags   []string       `json:"flags,omitempty"` // for "tolerate add"
+}
+
+func explanationJSONOf(e fleet.Explanation) explanationJSON {
+	j := explanationJSON{
+		Workload: e.Workload, Node: e.Node, Total: e.Total, Eligible: append([]string{}, e.Eligible...), Discouraged: e.Discouraged,
+		Groups: []groupJSON{}, Evictions: e.Evictions, Elsewhere: e.Elsewhere, Ignored: e.Ignored,
+	}
+	for _, g := range e.Groups {
+		j.Groups = append(j.Groups, groupJSON{g.Nodes, g.Reasons, flagsFor(g.Fix)})
+	}
+	return j
+}
+
+// flagsFor spells the tolerations and the selector of a placement, which may be nil.
+func flagsFor(p *patch.Placement) (flags []string) {
+	if p == nil {
+		return nil
+	}
+	for _, t := range p.Tolerations.All() {
+		flags = append(flags, "-t", t.String())
+	}
+	for _, label := range p.NodeSelector.Requirements() {
+		flags = append(flags, "--node-selector", label.Key+"="+label.Values[0])
+	}
+	return flags
 }

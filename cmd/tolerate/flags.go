@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tolerate.example/tolerate/internal/spell"
-	"tolerate.example/tolerate/internal/term"
-	"tolerate.example/tolerate/internal/wellknown"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
@@ -20,6 +18,7 @@ import (
 type placementFlags struct {
 	flags    patch.Placement
 	affinity []string
+	required nodeselector.Requirements // what affinity spells
 	file     string
 }
 
@@ -45,15 +44,14 @@ func (f *placementFlags) read(a *app) (p patch.Placement, err error) {
 	if _, err := p.NodeSelector.Intersect(f.flags.NodeSelector); err != nil {
 		return p, fmt.Errorf("--node-selector and --placement: %w", err)
 	}
-	var reqs nodeselector.Requirements
 	for _, text := range f.affinity {
 		more, err := nodeselector.ParseRequirements(text)
 		if err != nil {
 			return p, fmt.Errorf("--node-affinity: %w", err)
 		}
-		reqs = append(reqs, more...)
+		f.required = append(f.required, more...)
 	}
-	f.flags.NodeAffinity = reqs.Affinity()
+	f.flags.NodeAffinity = f.required.Affinity()
 	if err := patch.Add(f.flags)(&p); err != nil {
 		return p, err
 	}
@@ -72,16 +70,16 @@ func (f *placementFlags) readToAdd(a *app, kind string) (patch.Placement, error)
 	if errs := p.Validate(nil, a.features); len(errs) > 0 {
 		return p, fmt.Errorf("%w; if the cluster has it on, pass --comparison-operators", errs[0])
 	}
-	if required := term.Required(f.flags.NodeAffinity); required != nil {
-		reqs := append(p.NodeSelector.Requirements(), required.NodeSelectorTerms[0].MatchExpressions...)
+	if len(f.required) > 0 {
+		reqs := append(p.NodeSelector.Requirements(), f.required...)
 		if !reqs.Satisfiable() {
 			return p, fmt.Errorf("no node can satisfy %s", reqs)
 		}
 	}
 	for _, w := range p.Tolerations.Lint() {
 		// Whoever typed "key=", or took it from explain or pin, means the empty value.
-		meant := w.Code == wellknown.EmptyValue && p.Tolerations[w.Index].Operator == toleration.Equal ||
-			w.Code == wellknown.ToleratesEverything && strings.EqualFold(kind, "DaemonSet")
+		meant := w.Code == "empty-value" && p.Tolerations[w.Index].Operator == toleration.Equal ||
+			w.Code == "tolerates-everything" && strings.EqualFold(kind, "DaemonSet")
 		if !meant {
 			a.note("warning: %s", w.Message)
 		}

@@ -8,11 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
-	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -35,9 +33,14 @@ func displayName(path string) string {
 func (in input) blame(err error) error {
 	var parse *toleration.ParseError
 	if errors.As(err, &parse) {
-		return fmt.Errorf("%s:%d:%d: %s", displayName(in.path), parse.Line, parse.Column, (*source.Located)(parse).Message())
+		return fmt.Errorf("%s:%d:%d: %s", displayName(in.path), parse.Line, parse.Column, withoutPosition(parse))
 	}
 	return fmt.Errorf("%s: %w", displayName(in.path), err)
+}
+
+func withoutPosition(e *toleration.ParseError) string {
+	_, message, _ := strings.Cut(e.Error(), ": ")
+	return message
 }
 
 // open returns a file or standard input, and its size if that is known.
@@ -70,13 +73,9 @@ func (a *app) readFile(path string) (input, error) {
 
 // readAll stops one byte past the limit, which is enough for the library to refuse.
 func readAll(path string, r io.Reader, size int64) (input, error) {
-	const most = source.MaxManifest + 1
+	const most = 128<<20 + 1
 	b := bytes.NewBuffer(make([]byte, 0, min(size, most)+bytes.MinRead))
 	_, err := b.ReadFrom(io.LimitReader(r, most))
-	if b.Len() > 4<<20 {
-		// The heap is now mostly text, which is cheap to mark, so it need not double between collections.
-		debug.SetGCPercent(30)
-	}
 	return input{path, b.Bytes()}, err
 }
 
@@ -141,6 +140,26 @@ func (a *app) eachFile(paths []string, visit func(in input) error) error {
 		}
 		if err := visit(in); err != nil {
 			return in.blame(err)
+		}
+	}
+	return nil
+}
+
+// eachStream opens the files that paths stand for, one at a time.
+func (a *app) eachStream(paths []string, visit func(path string, r io.Reader) error) error {
+	files, err := expand(paths)
+	if err != nil {
+		return err
+	}
+	for _, path := range files {
+		r, _, err := a.open(path)
+		if err != nil {
+			return err
+		}
+		err = visit(path, a.progress.watch(displayName(path), r))
+		_ = r.Close() // it was only read
+		if err != nil {
+			return input{path: path}.blame(err)
 		}
 	}
 	return nil

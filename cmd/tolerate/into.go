@@ -2,68 +2,43 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"tolerate.example/tolerate/internal/tree"
-	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/patch"
 )
 
-func (j patchJob) editKustomization(edit func(src []byte) ([]byte, error)) error {
+// editHost adds the patches to the file that --into names.
+func (j patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error)) error {
 	if info, err := os.Stat(j.into); err == nil && info.IsDir() {
 		j.into = filepath.Join(j.into, "kustomization.yaml")
 	}
 	in, err := j.readFile(j.into)
 	if errors.Is(err, fs.ErrNotExist) {
 		in = input{path: j.into}
-		err = nil
-	}
-	if err != nil {
+	} else if err != nil {
 		return err
 	}
-	out, err := edit(in.text)
+	beside := func(path string) ([]byte, error) {
+		other, err := j.readFile(filepath.Join(filepath.Dir(j.into), path))
+		return other.text, err
+	}
+	out, report, err := edit(patch.Host{Text: in.text, ReadFile: beside})
 	if err != nil {
 		return in.blame(err)
 	}
-	if len(j.placement.Tolerations) > 0 {
-		j.warnOfRivals(in)
-	}
-	if text := asUTF8(in.text); strings.Contains(text, wellknown.Placement) && dropsLines(text, asUTF8(out)) {
-		j.note("note: this replaces the patch of an earlier run, and does not add to it; give the whole placement each time")
-	}
+	j.warn(j.current, report.PassedOver)
+	j.warn(j.into, report.Findings)
 	switch {
+	case j.current != "" && report.Workloads == 0:
+		return input{path: j.current}.blame(cmp.Or(cmp.Or(report.Unmatched...), errors.New("there is no workload of a known kind")))
 	case j.into == stdinPath:
 		return j.print(out)
 	case bytes.Equal(out, in.text):
 		return nil
 	}
 	return replaceFiles([]input{{j.into, out}})
-}
-
-// warnOfRivals names the other patches that set tolerations, since the last one wins.
-func (j patchJob) warnOfRivals(in input) {
-	// The text has just been edited, so it parses.
-	_ = objectsIn(in.text, nil, func(m tree.Manifest) error {
-		for _, field := range []string{"patches", "patchesStrategicMerge", "patchesJson6902"} {
-			for i, entry := range m.Root.At(field).Items() {
-				text := entry.TextAt("patch") + entry.TextAt()
-				if file := filepath.Join(filepath.Dir(in.path), entry.TextAt("path")+entry.TextAt()); isRegular(file) {
-					other, _ := j.readFile(file) // kustomize will report one that cannot be read
-					text = string(other.text)
-				}
-				if strings.Contains(text, "tolerations") && !strings.Contains(text, wellknown.Placement) {
-					j.note("warning: %s: %s[%d] also sets tolerations; where both match a workload, only the later list survives", displayName(in.path), field, i)
-				}
-			}
-		}
-		return nil
-	})
-}
-
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

@@ -24,11 +24,13 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	features       toleration.Features
+	progress       *progress
 	usedStdin      bool
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, progress: newProgress(stderr)}
+	defer a.progress.clear()
 	root := &cobra.Command{
 		Use:   "tolerate",
 		Short: "Parse, patch, check and explain Kubernetes tolerations and node selectors",
@@ -63,10 +65,12 @@ Exit status: 0 done; 1 the answer is no; 2 bad input or usage.`,
 
 // note writes a line to standard error, where a failure has nowhere to go.
 func (a *app) note(format string, args ...any) {
+	a.progress.clear()
 	_, _ = fmt.Fprintf(a.stderr, "tolerate: "+format+"\n", args...)
 }
 
 func (a *app) print(text []byte) error {
+	a.progress.clear()
 	_, err := a.stdout.Write(text)
 	return err
 }

@@ -190,8 +190,8 @@ func TestInto(t *testing.T) {
 	require.Contains(t, read(t, "new.yaml"), "kind: Kustomization")
 }
 
-// fleet has 49 pools of 100 nodes, 99 untainted nodes, and one batch node.
-func fleet(padding int) string {
+// nodeList has 49 pools of 100 nodes, 99 untainted nodes, and one batch node.
+func nodeList(padding int) string {
 	var items []string
 	for i := range 5000 {
 		name, pool, taints := fmt.Sprint("node-", i), fmt.Sprint("p", i%49), fmt.Sprintf(`{"key":"pool","value":"p%d","effect":"NoSchedule"}`, i%49)
@@ -206,7 +206,7 @@ func fleet(padding int) string {
 }
 
 func TestExplain(t *testing.T) {
-	inFolder(t, map[string]string{"nodes.json": fleet(0), "big.json": "\ufeff" + fleet(1000), "cut.json": fleet(1000)[:5<<20], "wide.json": law.WaysToSave()["UTF-16LE, CRLF"](fleet(0))})
+	inFolder(t, map[string]string{"nodes.json": nodeList(0), "big.json": "\ufeff" + nodeList(1000), "cut.json": nodeList(1000)[:5<<20], "wide.json": law.WaysToSave()["UTF-16LE, CRLF"](nodeList(0))})
 	const pod = "kind: Pod\nmetadata: {name: job}\nspec:\n  nodeSelector: {pool: batch}\n"
 	pending := tolerate(pod, "explain --nodes nodes.json")
 	require.Equal(t, 1, pending.status)

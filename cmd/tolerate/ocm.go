@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"tolerate.example/tolerate/internal/shell"
-	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/ocm"
 )
 
@@ -38,10 +39,7 @@ kubectl contexts, and on ACM annotates the ManagedCluster named by ACM_CLUSTER.`
 			}
 			var current []runtime.Object
 			if len(paths) > 0 {
-				err = a.eachObject(paths, func(m tree.Manifest) error {
-					current = append(current, unstructuredOf(m))
-					return nil
-				})
+				current, err = a.readObjects(paths)
 			}
 			if err != nil {
 				return err
@@ -70,6 +68,19 @@ kubectl contexts, and on ACM annotates the ManagedCluster named by ACM_CLUSTER.`
 	cmd.Flags().StringVar(&options.InstallNamespace, "install-namespace", "", "move the add-ons' agents to this namespace; by default they stay")
 	choose(cmd, &output, "output", "o", "what to print", "script", "json")
 	return cmd
+}
+
+func (a *app) readObjects(paths []string) (objects []runtime.Object, err error) {
+	err = a.eachStream(paths, func(_ string, r io.Reader) error {
+		for obj, err := range patch.Objects(r) {
+			if err != nil {
+				return err
+			}
+			objects = append(objects, obj)
+		}
+		return nil
+	})
+	return objects, err
 }
 
 func script(plan *ocm.Plan) (string, error) {

@@ -1,24 +1,14 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/types"
 
 	"tolerate.example/tolerate/internal/spell"
-	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/patch"
 )
-
-var patchTypes = map[patch.Format]types.PatchType{
-	patch.StrategicMerge: types.StrategicMergePatchType,
-	patch.MergePatch:     types.MergePatchType,
-	patch.JSONPatch:      types.JSONPatchType,
-}
 
 // patchJob is one run of the patch command.
 type patchJob struct {
@@ -26,7 +16,7 @@ type patchJob struct {
 	format        patch.Format
 	current, into string
 	placement     patch.Placement
-	targets       []patch.Target
+	scope         patch.Scope
 }
 
 func (a *app) patchCommand() *cobra.Command {
@@ -63,7 +53,7 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 			case j.into != "" && j.format != patch.Kustomize:
 				return errors.New("--into takes only --format kustomize")
 			}
-			j.targets, err = target.read()
+			j.scope.Targets, err = target.read()
 			if err != nil {
 				return err
 			}
@@ -85,20 +75,12 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 	return cmd
 }
 
-// target returns what the flags pick, which may be anything.
-func (j patchJob) target() patch.Target {
-	if len(j.targets) == 0 {
-		return patch.Target{}
-	}
-	return j.targets[0]
-}
-
 func (j patchJob) blind() error {
 	var err error
 	if j.into != "" {
-		err = j.editKustomization(func(src []byte) ([]byte, error) { return patch.EditKustomization(src, j.placement, j.targets...) })
+		err = j.editHost(func(h patch.Host) ([]byte, patch.Report, error) { return j.scope.EditKustomization(h, j.placement) })
 	} else {
-		err = j.output(patch.Render(j.format, j.placement, j.targets...))
+		err = j.output(j.scope.Render(j.format, j.placement))
 	}
 	if err != nil {
 		return err
@@ -133,101 +115,22 @@ func (j patchJob) merged() error {
 	if err != nil {
 		return err
 	}
-	if j.format == patch.NamespaceDefaults {
-		return j.namespaces(in)
+	add := patch.Add(j.placement)
+	if j.into != "" {
+		return j.editHost(func(h patch.Host) ([]byte, patch.Report, error) {
+			return j.scope.EditKustomizationFrom(h, in.text, add)
+		})
 	}
-	ws, err := patch.Find(in.text, j.targets...)
-	if err != nil {
-		return in.blame(err)
-	}
-	j.nameUnknownKinds(in, j.targets)
-	if len(ws) == 0 {
-		return in.blame(errors.New("there is no workload of a known kind; for another kind, or for a values file, give --path"))
-	}
-	if t, ok := patchTypes[j.format]; ok {
-		return j.diff(in, ws, t)
-	}
-	switch j.format {
-	case patch.Kustomize:
-		edit := func(src []byte) ([]byte, error) {
-			return patch.EditKustomizationFrom(src, in.text, patch.Add(j.placement), j.targets...)
-		}
-		if j.into != "" {
-			return j.editKustomization(edit)
-		}
-		return j.output(edit(nil))
-	case patch.KustomizeAppend:
-		return errors.New("kustomize-append keeps existing tolerations by itself, and takes no -f")
-	}
-	return j.output(j.renderEach(ws))
-}
-
-// addTo merges the placement into p, and keeps only the fields that it touches.
-func (j patchJob) addTo(p *patch.Placement) error {
-	if len(j.placement.Tolerations) == 0 {
-		p.Tolerations = nil
-	}
-	if len(j.placement.NodeSelector) == 0 {
-		p.NodeSelector = nil
-	}
-	if j.placement.NodeAffinity == nil {
-		p.NodeAffinity = nil
-	}
-	return patch.Add(j.placement)(p)
-}
-
-func (j patchJob) renderEach(ws []patch.Workload) ([]byte, error) {
-	if len(ws) > 1 && j.format != patch.ServerSideApply {
-		return nil, tooMany(ws)
-	}
-	var docs [][]byte
-	for _, w := range ws {
-		if err := j.addTo(&w.Placement); err != nil {
-			return nil, err
-		}
-		if j.format == patch.HelmValues || j.format == patch.HelmArgs {
-			w.Target = j.target() // the prefix is the chart's, and not the kind's
-		}
-		doc, err := patch.Render(j.format, w.Placement, w.Target)
-		if err != nil {
-			return nil, err
-		}
-		docs = append(docs, doc)
-	}
-	return bytes.Join(docs, []byte("---\n")), nil
-}
-
-func tooMany(ws []patch.Workload) error {
-	return fmt.Errorf("this format is for one workload, but the file has more, such as %s and %s; pick one with --kind, --name or -n", ws[0].Target, ws[len(ws)-1].Target)
-}
-
-func (j patchJob) diff(in input, ws []patch.Workload, t types.PatchType) error {
-	id := ws[0].Target
-	same := func(apiVersion, kind, namespace, name string) bool {
-		return [...]string{apiVersion, kind, namespace, name} == [...]string{id.APIVersion, id.Kind, id.Namespace, id.Name}
-	}
-	if slices.ContainsFunc(ws, func(w patch.Workload) bool {
-		return !same(w.Target.APIVersion, w.Target.Kind, w.Target.Namespace, w.Target.Name)
-	}) {
-		return in.blame(tooMany(ws))
-	}
-	var bodies [][]byte
-	err := objectsIn(in.text, nil, func(m tree.Manifest) error {
-		if !same(m.APIVersion, m.Kind, m.Root.TextAt("metadata", "namespace"), m.Root.TextAt("metadata", "name")) {
-			return nil
-		}
-		body, err := patch.Diff(unstructuredOf(m), patch.Add(j.placement), t, &patch.Options{Path: j.target().Path})
-		bodies = append(bodies, body)
-		return err
-	})
+	text, report, err := j.scope.RenderFrom(j.format, in.text, add)
+	j.warn(in.path, report.PassedOver)
 	switch {
+	case errors.Is(err, patch.ErrNoMatch) && len(j.scope.Targets) == 0:
+		return in.blame(fmt.Errorf("%w; for another kind, or for a values file, give --path", err))
 	case err != nil:
 		return in.blame(err)
-	case len(bodies) > 1:
-		return in.blame(tooMany(ws))
-	case bodies[0] == nil:
+	case text == nil:
 		j.note("note: the placement is already there, so there is nothing to patch")
 		return nil
 	}
-	return j.print(append(bodies[0], '\n'))
+	return j.output(text, nil)
 }

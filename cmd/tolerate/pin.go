@@ -1,14 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
 
-	"tolerate.example/tolerate/internal/shape"
-	"tolerate.example/tolerate/internal/tree"
-	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/match/fleet"
 	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
 )
 
 func (a *app) pinCommand() *cobra.Command {
@@ -26,17 +27,24 @@ narrowest tolerations for its taints. Taints that come and go are left out.`,
 			if len(pool) == 0 {
 				return errors.New("give --pool, the labels of the pool's nodes, such as pool=batch")
 			}
-			progress := newProgress(a.stderr)
-			nodes, err := a.readNodes(nodesPath, progress)
-			progress.clear()
+			cluster := &fleet.Cluster{}
+			if err := a.readNodes(cluster, nodesPath); err != nil {
+				return err
+			}
+			l, err := cluster.Pin(pool)
 			if err != nil {
 				return err
 			}
-			l, err := match.Pin(nodes, pool)
+			// A chart's values at the top level have the shape of a placement file.
+			text, err := patch.Render(patch.HelmValues, patch.Placement{NodeSelector: pool})
+			if err != nil || len(l) == 0 {
+				return cmp.Or(err, a.print(text))
+			}
+			tolerations, err := toleration.YAML.Format(l)
 			if err != nil {
 				return err
 			}
-			return a.print([]byte(tree.NewMap().Add("nodeSelector", shape.Labels(pool)).Add("tolerations", shape.Tolerations(l)).YAML()))
+			return a.print(append(text, "tolerations:\n"+tolerations...))
 		},
 	}
 	cmd.Flags().StringVar(&nodesPath, "nodes", "", "a `file` of Nodes, as kubectl prints them in JSON or YAML")

@@ -40,3 +40,22 @@ func (p *progress) clear() {
 		_, _ = fmt.Fprint(p.terminal, "\r\x1b[K")
 	}
 }
+
+// watch returns a reader that shows how much of r has been read.
+func (p *progress) watch(name string, r io.Reader) io.Reader {
+	return &watchedReader{Reader: r, progress: p, name: name}
+}
+
+type watchedReader struct {
+	io.Reader
+	progress *progress
+	name     string
+	bytes    int64
+}
+
+func (w *watchedReader) Read(b []byte) (int, error) {
+	n, err := w.Reader.Read(b)
+	w.bytes += int64(n)
+	w.progress.show("read %d MB of %s", w.bytes/1e6, w.name)
+	return n, err
+}

@@ -10,7 +10,7 @@ import (
 
 	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/match"
-	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/match/fleet"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -21,15 +21,7 @@ const (
 	shownReasons = 8
 )
 
-// report is the explanation of one workload.
-type report struct {
-	Workload patch.Target `json:"workload"`
-	Node     string       `json:"node,omitempty"` // that a Pod is bound to; Evictions is then for that node
-	fleetVerdict
-	Ignored toleration.List `json:"ignored,omitempty"` // tolerations that this cluster never matches
-}
-
-func (r report) write(b *bytes.Buffer) {
+func writeExplanation(b *bytes.Buffer, r fleet.Explanation) {
 	line := func(format string, args ...any) { fmt.Fprintf(b, format+"\n", args...) }
 	line("%s: %d of %s eligible%s", r.Workload, len(r.Eligible), count(r.Total, "node"), sample(r.Eligible))
 	if r.Node != "" {
@@ -77,7 +69,7 @@ func (r report) write(b *bytes.Buffer) {
 			line("    and %s", count(more, "more reason"))
 		}
 		if len(r.Eligible) == 0 {
-			line("    fix: %s", g.advice())
+			line("    fix: %s", advice(g))
 		}
 	}
 	if rest := r.Groups[min(len(r.Groups), shownGroups):]; len(rest) > 0 {
@@ -89,12 +81,12 @@ func (r report) write(b *bytes.Buffer) {
 	}
 }
 
-func (g *group) advice() string {
-	words := []string{"tolerate add"}
-	for _, flag := range g.Flags {
-		words = append(words, shell.Quote(flag))
-	}
-	if len(g.Flags) > 0 {
+func advice(g fleet.Group) string {
+	if g.Fix != nil {
+		words := []string{"tolerate add"}
+		for _, flag := range flagsFor(g.Fix) {
+			words = append(words, shell.Quote(flag))
+		}
 		return strings.Join(words, " ")
 	}
 	var steps []string

@@ -19,7 +19,9 @@ const releasedCommit = "7d655225a05e33e608c22ad6c4bc75a851ea1ca5"
 
 // corrections are the command lines on which the released command is wrong, as
 // regular expressions. Any other difference is a broken promise.
-var corrections = []struct{ lines, why string }{}
+var corrections = []struct{ lines, why string }{
+	{`--diff .*/(comment-lost|flux-vars|kubeStateMetrics-deployment).yaml`, "a line that stays was shown as deleted and added"},
+}
 
 // buildReleased returns the path of the released command.
 func buildReleased(t testing.TB) string {

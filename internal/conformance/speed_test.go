@@ -22,8 +22,8 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// fleet returns nodes in 50 pools, with five labels and up to two taints each.
-func fleet(t testing.TB, n int, ownTaint bool) (nodes []*corev1.Node) {
+// pooledNodes returns nodes in 50 pools, with five labels and up to two taints each.
+func pooledNodes(t testing.TB, n int, ownTaint bool) (nodes []*corev1.Node) {
 	for i := range n {
 		pool, name := i%50, fmt.Sprint("node-", i)
 		taints := []string{"", "pool=p%[1]d:NoSchedule", "pool=p%[1]d:NoSchedule,team%[1]d:NoExecute"}[min(pool%5, 2)]
@@ -88,7 +88,7 @@ func countEligible(spec *corev1.PodSpec, nodes []*corev1.Node) (n int) {
 
 func TestBenchmarkedCountsAgree(t *testing.T) {
 	for _, ownTaint := range []bool{false, true} {
-		nodes, total := fleet(t, 5000, ownTaint), 0
+		nodes, total := pooledNodes(t, 5000, ownTaint), 0
 		x := match.NewIndex(nodes)
 		for _, spec := range pods(300, true) {
 			want := countAsControllersDo(spec, nodes, false)
@@ -110,7 +110,7 @@ func BenchmarkMatch(b *testing.B) {
 			}
 		})
 	}
-	nodes := fleet(b, 5000, false)
+	nodes := pooledNodes(b, 5000, false)
 	loops := func(name string, specs []*corev1.PodSpec) {
 		each(name+"/loop", specs, func(s *corev1.PodSpec) int { return countAsControllersDo(s, nodes, false) })
 		each(name+"/labels first", specs, func(s *corev1.PodSpec) int { return countAsControllersDo(s, nodes, true) })
@@ -120,7 +120,7 @@ func BenchmarkMatch(b *testing.B) {
 	loops("no affinity", plain)
 	each("no affinity/Eligible", plain, func(s *corev1.PodSpec) int { return countEligible(s, nodes) })
 	for _, n := range []int{5000, 50_000} {
-		nodes = fleet(b, n, true)
+		nodes = pooledNodes(b, n, true)
 		loops(fmt.Sprint("own taints/", n), mixed)
 		each(fmt.Sprint("own taints/", n, "/Index"), mixed, match.NewIndex(nodes).Count)
 	}
@@ -135,7 +135,7 @@ func BenchmarkNewIndex(b *testing.B) {
 	}
 	for _, n := range []int{5000, 50_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			nodes := fleet(b, n, true)
+			nodes := pooledNodes(b, n, true)
 			var x *match.Index
 			before := heap()
 			for b.Loop() {
@@ -190,7 +190,7 @@ func BenchmarkAdd(b *testing.B) {
 func BenchmarkExplain(b *testing.B) {
 	list := corev1.NodeList{}
 	list.Kind = "List"
-	for _, node := range fleet(b, 5000, false) {
+	for _, node := range pooledNodes(b, 5000, false) {
 		node.Kind = "Node"
 		for i := range 70 { // 10 KB, as real nodes have
 			node.Status.Images = append(node.Status.Images, corev1.ContainerImage{Names: []string{fmt.Sprintf("example.com/team/image-%d@sha256:%064d", i, i)}, SizeBytes: 123456789})

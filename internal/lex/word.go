@@ -76,3 +76,13 @@ func (w Word) Split(separators string) iter.Seq[Word] {
 		}
 	}
 }
+
+// IsDigits reports whether s is one or more decimal digits.
+func IsDigits(s string) bool {
+	for i := range len(s) {
+		if s[i] < '0' || s[i] > '9' {
+			return false
+		}
+	}
+	return s != ""
+}

@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"tolerate.example/tolerate/internal/shape"
 )
 
 // Set is the requirements of some terms, whatever the order of their values.
@@ -95,3 +97,6 @@ func Parses(t corev1.NodeSelectorTerm) bool {
 	}
 	return err == nil
 }
+
+// Key is the same for two terms just if they are spelt alike.
+func Key(t corev1.NodeSelectorTerm) string { return shape.Term(t).JSON() }

@@ -3,46 +3,83 @@ package tree
 import (
 	"iter"
 	"strings"
-	"unicode/utf8"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 )
 
-// Document is a piece of a stream that parses on its own.
+// Document is a tree with the text that it was read from.
 type Document struct {
-	Root *Node
-	// List is set when the piece is only some items of a long "kind: List".
-	// It is that list without its items.
-	List *Node
-	// Start and End bound the piece in the stream.
+	Root *Node // nil if the text holds only comments
+	// Start and End bound the document in that text, which its nodes' offsets refer to.
 	Start, End int
+
+	// Anchors are the names of the document's YAML anchors.
+	Anchors []string
 
 	text string
 }
 
-// Documents yields the documents of a YAML or JSON stream, one at a time so
-// that memory follows the largest and not the sum. It stops after an error.
+// ReadYAML reads the one document in text[start:].
+func ReadYAML(text string, start int) (*Document, *source.Error) {
+	r := yamlReader{text: text, start: start}
+	root, err := r.readDocument()
+	if err != nil {
+		return nil, err
+	}
+	return &Document{Root: root, Start: start, End: len(text), Anchors: r.names, text: text}, nil
+}
+
+// ReadJSON reads text[start:], which must be one valid JSON value.
+func ReadJSON(text string, start int) (*Document, *source.Error) {
+	root, err := readJSON(text, start)
+	if err != nil {
+		return nil, err
+	}
+	return &Document{Root: root, Start: start, End: len(text), text: text}, nil
+}
+
+// Documents yields the documents of a short YAML or JSON stream, less the empty
+// ones. It stops after an error.
 func Documents(text string) iter.Seq2[*Document, *source.Error] {
 	return func(yield func(*Document, *source.Error) bool) {
-		s := stream{text, yield}
-		for start := 0; start < len(text); {
-			from, to, next := nextDocument(text, start)
-			if !s.document(from, to) {
+		send := func(d *Document, err *source.Error) bool {
+			if err != nil {
+				yield(nil, err)
+				return false
+			}
+			return d.Root.IsNull() || yield(d, nil)
+		}
+		for from, to := range Bounds(text) {
+			for {
+				start, opens := OpensJSON(text[:to], from)
+				end := SkipJSON(text[:to], start)
+				if !opens || !IsJSONDocument(text[:to], start, end) {
+					break
+				}
+				if !send(ReadJSON(text[:end], start)) {
+					return
+				}
+				from = end
+			}
+			if !IsBlank(text[from:to]) && !send(ReadYAML(text[:to], from)) {
 				return
 			}
-			start = next
 		}
 	}
 }
 
-// Parse returns the root of the only document in text, or nil if there is none.
+// IsBlank reports whether text is only white space.
+func IsBlank(text string) bool { return strings.TrimLeft(text, lex.Blanks+lex.Breaks) == "" }
+
+// Parse returns the only document in text, or nil if there is none.
 func Parse(text string) (*Document, *source.Error) {
 	var only *Document
 	for d, err := range Documents(text) {
 		switch {
 		case err != nil:
 			return nil, err
-		case only != nil || d.List != nil:
+		case only != nil:
 			return nil, source.Errorf(d.Root.Start, "", "expected one document, but here is another")
 		}
 		only = d
@@ -50,42 +87,43 @@ func Parse(text string) (*Document, *source.Error) {
 	return only, nil
 }
 
-type stream struct {
-	text  string
-	yield func(*Document, *source.Error) bool
+// Bounds yields the start and the end of what stands between a stream's markers.
+func Bounds(text string) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for start := 0; start < len(text); {
+			from, to, next := nextDocument(text, start)
+			if from < to && !yield(from, to) {
+				return
+			}
+			start = next
+		}
+	}
 }
 
-func (s stream) send(root, list *Node, start, end int, err *source.Error) bool {
-	if err != nil {
-		s.yield(nil, err)
-		return false
+// ItemBounds returns where each item of a block list under a top-level key
+// starts, and then where the last one ends. It goes by indentation alone.
+func ItemBounds(text, key string) (bounds []int) {
+	key += ":"
+	line := 0
+	for line < len(text) && (!strings.HasPrefix(text[line:], key) || !endsLine(text, line+len(key))) {
+		line = source.NextLine(text, line)
 	}
-	return root.IsNull() || s.yield(&Document{Root: root, List: list, Start: start, End: end, text: s.text[:end]}, nil)
-}
-
-func (s stream) document(start, end int) bool {
-	text := s.text[:end]
-	at := skipGap(text, start)
-	// YAML refuses a control character even in a comment, and ends one at any Unicode break.
-	if strings.ContainsFunc(text[start:at], func(c rune) bool { return isControl(c) || c >= utf8.RuneSelf && isBreak(c) }) {
-		return s.yaml(start, end)
+	indent := -1
+	for line = source.NextLine(text, line); line < len(text); line = source.NextLine(text, line) {
+		at := skipBlanks(text, line)
+		if endsLine(text, at) {
+			continue
+		}
+		if indent < 0 {
+			indent = at - line
+		}
+		if at-line == indent && isMarker(text, at, "-") {
+			bounds = append(bounds, line)
+		} else if at-line <= indent {
+			break
+		}
 	}
-	for at < end {
-		stop, ok := jsonEnd(text, at)
-		if !ok {
-			return s.yaml(start, end)
-		}
-		next := skipGap(text, stop)
-		if next < end && text[next] != '{' && text[next] != '[' {
-			return s.yaml(start, end)
-		}
-		if !s.json(at, stop) {
-			return false
-		}
-		start = stop
-		at = next
-	}
-	return true
+	return append(bounds, line)
 }
 
 // nextDocument returns the bounds of the document at start, and where the next
@@ -103,7 +141,7 @@ func nextDocument(text string, start int) (from, to, next int) {
 			return start, start, start
 		}
 	}
-	directives := strings.HasPrefix(text[skipGap(text, from):], "%")
+	directives := strings.HasPrefix(text[SkipGap(text, from):], "%")
 	for line := start; line < len(text); line = source.NextLine(text, line) {
 		at := skipMark(text, line)
 		switch {

@@ -3,6 +3,7 @@ package tree
 import (
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 
 	"tolerate.example/tolerate/internal/source"
 )
@@ -10,21 +11,38 @@ import (
 // JSON has a reader of its own because the YAML library refuses some of it,
 // such as surrogate pairs and one object after another.
 
-// jsonEnd returns where the valid JSON collection at text[at:] ends.
-func jsonEnd(text string, at int) (end int, ok bool) {
-	if at == len(text) || text[at] != '{' && text[at] != '[' {
-		return 0, false
-	}
-	end = skipJSON(text, at)
-	return end, json.Valid([]byte(text[at:end]))
+// OpensJSON returns where a collection in brackets starts, if that is the first
+// thing in text[from:] and nothing before it needs the YAML reader.
+func OpensJSON(text string, from int) (start int, ok bool) {
+	start = SkipGap(text, from)
+	// YAML refuses a control character even in a comment, and ends one at any Unicode break.
+	odd := strings.ContainsFunc(text[from:start], func(c rune) bool { return isControl(c) || c >= utf8.RuneSelf && isBreak(c) })
+	return start, !odd && start < len(text) && (text[start] == '{' || text[start] == '[')
 }
 
-// skipJSON returns the end of the value at text[at:], trusting it to be valid.
-func skipJSON(text string, at int) int {
+// IsJSONDocument reports whether text[start:end] is valid JSON, and is followed
+// by nothing that would make it only the start of some YAML.
+func IsJSONDocument(text string, start, end int) bool {
+	return EndsDocument(text, end) && json.Valid([]byte(text[start:end]))
+}
+
+// EndsDocument reports whether a JSON document may end at an offset.
+func EndsDocument(text string, at int) bool {
+	at = SkipGap(text, at)
+	if at == len(text) || text[at] == '{' || text[at] == '[' {
+		return true
+	}
+	marker := skipMark(text, at)
+	return source.LineStart(text, at) == at && (isMarker(text, marker, "---") || isMarker(text, marker, "..."))
+}
+
+// SkipJSON returns the end of the value at text[at:], trusting it to be valid.
+// A value that is cut short ends where the text does.
+func SkipJSON(text string, at int) int {
 	for depth := 0; at < len(text); {
 		switch text[at] {
 		case '"':
-			at = quotedEnd(text, at)
+			at = stringEnd(text, at)
 		case '{', '[':
 			depth++
 			at++
@@ -32,19 +50,34 @@ func skipJSON(text string, at int) int {
 			depth--
 			at++
 		default:
-			for at++; depth == 0 && at < len(text) && !strings.ContainsRune(",]} \t\r\n", rune(text[at])); {
+			at++
+			for depth == 0 && at < len(text) && !endsLiteral(text[at]) {
 				at++
 			}
 		}
-		if depth == 0 {
+		if depth <= 0 {
 			break
 		}
 	}
 	return at
 }
 
-// nextJSON skips white space and the punctuation between values.
-func nextJSON(text string, at int) int {
+func endsLiteral(c byte) bool { return c == ',' || c == ']' || c == '}' || source.IsSpace(c) }
+
+func stringEnd(text string, at int) int {
+	for at++; at < len(text); at++ {
+		switch text[at] {
+		case '"':
+			return at + 1
+		case '\\':
+			at++
+		}
+	}
+	return len(text)
+}
+
+// NextJSON skips white space and the punctuation between values.
+func NextJSON(text string, at int) int {
 	for at < len(text) && (source.IsSpace(text[at]) || text[at] == ',' || text[at] == ':') {
 		at++
 	}
@@ -53,52 +86,61 @@ func nextJSON(text string, at int) int {
 
 // readJSON reads the valid value at text[at:].
 func readJSON(text string, at int) (*Node, *source.Error) {
-	return jsonReader{text: text, hollow: -1}.read(at, 0)
+	r := jsonReader{text: text}
+	return r.read(at, 0)
 }
 
 type jsonReader struct {
-	text   string
-	hollow int // the offset of a list whose items are to be left out
+	arena
+	text    string
+	pending []*Node // the kids of the collections that are open
 }
 
-func (r jsonReader) read(at, depth int) (*Node, *source.Error) {
+func (r *jsonReader) read(at, depth int) (*Node, *source.Error) {
 	if depth > maxDepth {
 		return nil, tooDeep(at)
 	}
-	n := &Node{Start: at, body: at, json: true}
-	switch c := r.text[at]; {
-	case at == r.hollow:
-		n.Kind = List
-		n.Style = Flow
-		n.End = skipJSON(r.text, at)
-	case c == '{' || c == '[':
+	n := r.node()
+	n.Start = at
+	n.body = at
+	n.json = true
+	switch r.text[at] {
+	case '{':
 		n.Kind = Map
-		n.Style = Flow
-		if c == '[' {
-			n.Kind = List
-		}
-		for at = nextJSON(r.text, at+1); r.text[at] != '}' && r.text[at] != ']'; {
-			kid, err := r.read(at, depth+1)
-			if err != nil {
-				return nil, err
-			}
-			n.Kids = append(n.Kids, kid)
-			at = nextJSON(r.text, kid.End)
-		}
-		n.End = at + 1
-	case c == '"':
+		return n, r.readKids(n, depth)
+	case '[':
+		n.Kind = List
+		return n, r.readKids(n, depth)
+	case '"':
 		n.Style = Quoted
-		n.End = quotedEnd(r.text, at)
+		n.End = stringEnd(r.text, at)
 		n.Text = r.text[at+1 : n.End-1]
-		if strings.Contains(n.Text, `\`) {
-			if err := json.Unmarshal([]byte(r.text[at:n.End]), &n.Text); err != nil {
-				return nil, source.Errorf(at, "", "invalid JSON string")
-			}
+		if strings.IndexByte(n.Text, '\\') >= 0 && json.Unmarshal([]byte(r.text[at:n.End]), &n.Text) != nil {
+			return nil, source.Errorf(at, "", "invalid JSON string")
 		}
 	default:
 		n.typed = true
-		n.End = skipJSON(r.text, at)
+		n.End = SkipJSON(r.text, at)
 		n.Text = r.text[at:n.End]
 	}
 	return n, nil
+}
+
+func (r *jsonReader) readKids(n *Node, depth int) *source.Error {
+	first := len(r.pending)
+	at := NextJSON(r.text, n.Start+1)
+	for r.text[at] != '}' && r.text[at] != ']' {
+		kid, err := r.read(at, depth+1)
+		if err != nil {
+			return err
+		}
+		r.pending = append(r.pending, kid)
+		at = NextJSON(r.text, kid.End)
+	}
+	n.Style = Flow
+	n.End = at + 1
+	n.Kids = r.slice(len(r.pending) - first)
+	copy(n.Kids, r.pending[first:])
+	r.pending = r.pending[:first]
+	return nil
 }

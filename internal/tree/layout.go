@@ -15,8 +15,9 @@ func (d *Document) layout() layout {
 		l.json = l.json || d.text[first.body] == '"'
 		l.tight = l.json && root.Kind == Map && root.Kids[1].Start == first.End+1
 		if l.json && startsLine(d.text, first.Start) {
-			outer := source.LineStart(d.text, root.Start)
-			l.unit = strings.TrimPrefix(d.text[source.LineStart(d.text, first.Start):first.Start], d.text[outer:skipBlanks(d.text, outer)])
+			outer := source.LineStart(d.text, root.End-1)
+			inner := source.LineStart(d.text, first.Start)
+			l.unit = strings.TrimPrefix(d.text[inner:first.Start], d.text[outer:skipBlanks(d.text, outer)])
 		}
 		return l
 	}

@@ -1,8 +1,3 @@
-// Package tree is the one shape in which manifests, live objects and outputs
-// are handled: ordered nodes that remember where in the text they came from.
-//
-// It reads YAML and JSON as the API server does, revises a tree without
-// touching the original, and writes a revision back by splicing the source.
 package tree
 
 import (
@@ -11,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tolerate.example/tolerate/internal/lex"
 )
 
 // Kind is the shape of a node.
@@ -124,7 +121,7 @@ func (n *Node) Items() []*Node {
 }
 
 // Pairs yields a map's keys and values in order, with "<<" merges expanded.
-// Where a name repeats the last one counts, as it does for kubectl.
+// Where a name repeats the last one counts.
 func (n *Node) Pairs() iter.Seq2[*Node, *Node] {
 	return func(yield func(key, value *Node) bool) {
 		kids := n.pairs()
@@ -224,7 +221,7 @@ func (n *Node) walk(path []string, visit func([]string, *Node, *Node) bool) {
 	}
 }
 
-// Equal reports whether two trees are the same object to the API server.
+// Equal reports whether two trees hold the same data, however it is spelt.
 func Equal(a, b *Node) bool {
 	switch {
 	case a == b:
@@ -262,7 +259,7 @@ func (n *Node) Fields() map[string]*Node {
 	return fields
 }
 
-// PathString writes a path as the API server does: spec.containers[0].name.
+// PathString writes a path for a message: spec.containers[0].name.
 func PathString(path []string) string {
 	var b strings.Builder
 	for i, step := range path {
@@ -277,3 +274,6 @@ func PathString(path []string) string {
 	}
 	return b.String()
 }
+
+// IsIndex reports whether a step of a path is a number.
+func IsIndex(step string) bool { return lex.IsDigits(step) }

@@ -1,72 +1,86 @@
 package tree
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // With returns a revision of n that has value at path, creating the maps on the
-// way. A nil value deletes the field. The tree that was read stays as it is,
-// but n is changed in place if it is a revision already, so that many changes
-// to one long list do not copy it many times.
+// way. A nil value deletes the field. n stays as it is.
 func (n *Node) With(path []string, value *Node) *Node {
+	d := Draft{Root: n}
+	d.Set(path, value)
+	return d.Root
+}
+
+// Draft is a revision in the making. It copies each collection once, however
+// many changes go through it, and leaves the tree that it began with as it is.
+type Draft struct {
+	Root *Node
+
+	own map[*Node]bool // the copies, which may be changed in place
+}
+
+// Set is [Node.With] for the draft.
+func (d *Draft) Set(path []string, value *Node) { d.Root = d.set(d.Root, path, value) }
+
+func (d *Draft) set(n *Node, path []string, value *Node) *Node {
 	if len(path) == 0 {
 		return value
 	}
-	value = n.At(path[0]).With(path[1:], value)
-	if i, ok := n.index(path[0]); ok {
-		r := n.revision()
+	name := path[0]
+	value = d.set(n.At(name), path[1:], value)
+	if i, ok := n.index(name); ok {
+		r := d.copyOf(n)
 		r.Kids[i] = value
 		return r
 	}
 	if !n.Is(Map) {
-		return NewMap().Add(path[0], value)
+		return NewMap().Add(name, value)
 	}
-	r := n.revision()
-	found := false
+	r := d.copyOf(n)
 	for i := len(r.Kids) - 2; i >= 0; i -= 2 {
-		if r.Kids[i].Name() != path[0] {
-			continue
-		}
-		if value != nil {
+		switch {
+		case r.Kids[i].Name() != name:
+		case value == nil:
+			r.Kids = slices.Delete(r.Kids, i, i+2)
+		default:
 			r.Kids[i+1] = value
-			found = true
-			break
+			return r
 		}
-		r.Kids = slices.Delete(r.Kids, i, i+2)
 	}
-	if !found {
-		r.Add(path[0], value)
+	return r.Add(name, value)
+}
+
+func (d *Draft) copyOf(n *Node) *Node {
+	if d.own[n] {
+		return n
 	}
+	kids := n.Kids
+	if n.Kind == Map {
+		kids = n.pairs()
+	}
+	r := n.revised(slices.Clone(kids))
+	if d.own == nil {
+		d.own = map[*Node]bool{}
+	}
+	d.own[r] = true
 	return r
 }
 
 // Append returns a revision of a list, or a new list, with item at its end.
-func (n *Node) Append(item *Node) *Node {
+func (n *Node) Append(item *Node) *Node { return n.WithItems(append(slices.Clip(n.Items()), item)) }
+
+// WithItems returns a revision of a list, or a new list, that has these items.
+func (n *Node) WithItems(items []*Node) *Node {
 	if !n.Is(List) {
-		return NewList(item)
+		return NewList(items...)
 	}
-	r := n.revision()
-	r.Kids = append(r.Kids, item)
-	return r
-}
-
-// Without returns a revision of a list that lacks the given items.
-func (n *Node) Without(items map[*Node]bool) *Node {
-	r := n.revision()
-	r.Kids = slices.DeleteFunc(r.Kids, func(item *Node) bool { return items[item] })
-	return r
-}
-
-func (n *Node) revision() *Node {
-	switch {
-	case n.origin != nil:
-		return n
-	case n.Kind == Map:
-		return n.revised(slices.Clone(n.pairs()))
-	}
-	return n.revised(slices.Clone(n.Kids))
+	return n.revised(items)
 }
 
 func (n *Node) revised(kids []*Node) *Node {
-	return &Node{Kind: n.Kind, Style: n.Style, Kids: kids, Start: n.Start, origin: n}
+	return &Node{Kind: n.Kind, Style: n.Style, Kids: kids, Start: n.Start, origin: cmp.Or(n.origin, n)}
 }
 
 // Rebase carries a change over to the tree as it was found. before is the

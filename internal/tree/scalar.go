@@ -8,7 +8,7 @@ import (
 	"tolerate.example/tolerate/internal/lex"
 )
 
-// Type is what a value is to the API server, in words that suit a message.
+// Type is what a value is, in words that suit a message.
 type Type string
 
 // The types of value.
@@ -49,7 +49,7 @@ func (n *Node) Word() lex.Word {
 	return lex.Word{Text: n.Text, At: n.Start}
 }
 
-// Name returns a key as the API server stores it: yes is "true", and 010 is "8".
+// Name returns a key as it is once the YAML has become JSON: yes is "true", and 010 is "8".
 func (n *Node) Name() string {
 	_, text := n.resolve()
 	return text
@@ -62,8 +62,8 @@ func (n *Node) Int() (int64, bool) {
 	return i, t == Number && err == nil
 }
 
-// resolve returns a scalar's type and its canonical text. Kubernetes reads
-// YAML 1.1 without timestamps, whereas the YAML library resolves by 1.2.
+// resolve returns a scalar's type and its canonical text, by YAML 1.1 without
+// timestamps, as sigs.k8s.io/yaml does. The parser in use here would go by 1.2.
 func (n *Node) resolve() (Type, string) {
 	if !n.typed {
 		return Text, n.Text
@@ -91,7 +91,7 @@ func (n *Node) resolve() (Type, string) {
 	if i, err := strconv.ParseInt(digits, 0, 64); err == nil {
 		return Number, strconv.FormatInt(i, 10)
 	}
-	// Kubernetes' library takes a sign after the "0b" too.
+	// That library takes a sign after the "0b" too.
 	if i, err := strconv.ParseInt(strings.TrimPrefix(digits, "0b"), 2, 64); err == nil {
 		return Number, strconv.FormatInt(i, 10)
 	}
@@ -110,3 +110,6 @@ func formatFloat(f float64) string {
 	}
 	return strconv.FormatFloat(f, 'g', -1, 64)
 }
+
+// IsTrue reports whether n is the boolean true.
+func (n *Node) IsTrue() bool { return n.Type() == Boolean && n.Name() == "true" }

@@ -9,8 +9,8 @@ import (
 
 // These functions find the ends of nodes in text that has already parsed.
 
-// skipGap skips white space and comments.
-func skipGap(text string, at int) int {
+// SkipGap skips white space and comments.
+func SkipGap(text string, at int) int {
 	for at < len(text) {
 		switch {
 		case source.IsSpace(text[at]):
@@ -39,14 +39,14 @@ func skipProperties(text string, at int) (end, next int) {
 		for end = at; end < len(text) && !strings.ContainsRune(" \t\r\n,[]{}", rune(text[end])); {
 			end++
 		}
-		at = skipGap(text, end)
+		at = SkipGap(text, end)
 	}
 	return end, at
 }
 
 // pastIndicator returns the offset after the ":" or "-" that comes next, if one does.
 func pastIndicator(text string, at int) int {
-	if next := skipGap(text, at); next < len(text) && (text[next] == ':' || text[next] == '-') {
+	if next := SkipGap(text, at); next < len(text) && (text[next] == ':' || text[next] == '-') {
 		return next + 1
 	}
 	return at
@@ -85,7 +85,7 @@ func quotedEnd(text string, at int) int {
 
 // flowEnd returns the offset after the bracket that follows a last entry.
 func flowEnd(text string, at int) int {
-	for at = skipGap(text, at); at < len(text); at = skipGap(text, at+1) {
+	for at = SkipGap(text, at); at < len(text); at = SkipGap(text, at+1) {
 		if text[at] == ']' || text[at] == '}' {
 			return at + 1
 		}

@@ -26,15 +26,8 @@ func (d *Document) Rewrite(next *Node) (string, *source.Error) {
 		s.insert(len(d.text), s.newlineAt(len(d.text)))
 	}
 	text := s.apply()
-
-	var got *Node
-	if end, ok := jsonEnd(text, 0); d.Root.json && ok && end == len(text) {
-		got, _ = readJSON(text, 0)
-	} else if !d.Root.json {
-		got, _ = readYAML(text, 0)
-	}
 	switch {
-	case got != nil && Equal(got, next):
+	case d.readsAs(text, next, s.edits):
 		return text, nil
 	case s.shared == nil && s.isOpenEnded(d.Root) && source.LineEnd(d.text, d.Root.End) == len(d.text):
 		return "", &source.Error{At: len(d.text), Err: source.Unsupported(
@@ -56,7 +49,7 @@ func Begin(text string, root *Node) (string, *source.Error) {
 	}
 	text += s.layout.block(root, "") + s.layout.newline
 	if got, _ := Parse(text); got == nil || !Equal(got.Root, root) {
-		return "", &source.Error{At: skipGap(s.text, 0), Err: source.Unsupported(
+		return "", &source.Error{At: SkipGap(s.text, 0), Err: source.Unsupported(
 			"nothing can be added to this empty document; delete what it holds first")}
 	}
 	return text, nil
@@ -145,7 +138,7 @@ func (s *splicer) slots(old, next *Node) (before []entry, slots []slot) {
 	for i, item := range old.Kids {
 		start := item.Start
 		if old.Style == Block {
-			start = skipGap(s.text, end)
+			start = SkipGap(s.text, end)
 		}
 		slots = append(slots, slot{entry: entry{value: item}, start: start})
 		index[item] = i

@@ -90,7 +90,7 @@ func (s *splicer) deleteFlow(slot slot, gapStart, gapEnd int) {
 		s.replace(min(start, gapStart), max(end, gapEnd), "")
 		return
 	}
-	comma := skipGap(s.text, gapStart)
+	comma := SkipGap(s.text, gapStart)
 	s.replace(comma, comma+1, "")
 	if startsLine(s.text, start) && (endsLine(s.text, end) || comma == end && endsLine(s.text, end+1)) {
 		start = s.breakBefore(start)

@@ -83,3 +83,20 @@ func (n *Node) Value() any {
 	}
 	return n.Text
 }
+
+// Sorted returns a copy of n in which each map's keys are in order, as FromValue has them.
+func (n *Node) Sorted() *Node {
+	c := *n
+	c.Kids = nil
+	c.merges = false
+	for _, item := range n.Items() {
+		c.Kids = append(c.Kids, item.Sorted())
+	}
+	fields := n.Fields()
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		key := String(name)
+		key.Start = fields[name].Start
+		c.Kids = append(c.Kids, key, fields[name].Sorted())
+	}
+	return &c
+}

@@ -22,11 +22,13 @@ const (
 // yamlReader converts one document. The library gives a line and a column for
 // the start of each node, and the reader works out offsets for both ends.
 type yamlReader struct {
+	arena
 	text    string // ends where the document does
 	start   int
 	lines   []int
 	anchors map[*yaml.Node]anchor
-	weight  int // the size of what has been read, with aliases expanded
+	names   []string // of the anchors
+	weight  int      // the size of what has been read, with aliases expanded
 	deepest int
 
 	line, column, at int // the last position that was looked up
@@ -37,12 +39,14 @@ type anchor struct {
 	weight, height int
 }
 
-// readYAML reads the one document in text[start:]. It is nil if there is none.
-func readYAML(text string, start int) (*Node, *source.Error) {
-	if at := skipGap(text, start); lex.IsWrapping(strings.TrimSpace(text[at:source.LineEnd(text, at)])) {
+// readDocument returns nil if there is no document.
+func (r *yamlReader) readDocument() (*Node, *source.Error) {
+	text := r.text
+	start := r.start
+	if at := SkipGap(text, start); lex.IsWrapping(strings.TrimSpace(text[at:source.LineEnd(text, at)])) {
 		return nil, source.Errorf(at, text[at:at+2], `a Markdown fence or a "//" comment is neither YAML nor JSON; delete it`)
 	}
-	r := yamlReader{text: text, start: start, lines: lineStarts(text, start)}
+	r.lines = lineStarts(text, start)
 	doc, err := load(text[start:])
 	if err != nil {
 		return nil, r.explain(err)
@@ -123,7 +127,9 @@ func (r *yamlReader) read(y *yaml.Node, empty, depth int) (*Node, *source.Error)
 	r.weight = r.weight + 1 + len(y.Value)
 	r.deepest = depth
 
-	n := &Node{Start: at, anchored: y.Anchor != ""}
+	n := r.node()
+	n.Start = at
+	n.anchored = y.Anchor != ""
 	var err *source.Error
 	if y.Kind == yaml.ScalarNode {
 		err = r.readScalar(n, y, empty)
@@ -134,6 +140,7 @@ func (r *yamlReader) read(y *yaml.Node, empty, depth int) (*Node, *source.Error)
 		if r.anchors == nil {
 			r.anchors = map[*yaml.Node]anchor{}
 		}
+		r.names = append(r.names, y.Anchor)
 		r.anchors[y] = anchor{n, r.weight - weight, r.deepest - depth}
 	}
 	r.deepest = max(r.deepest, deepest)
@@ -221,7 +228,7 @@ func (r *yamlReader) readCollection(n *Node, y *yaml.Node, depth int) *source.Er
 		n.End = min(n.body+1, len(r.text))
 	}
 
-	n.Kids = make([]*Node, len(y.Content))
+	n.Kids = r.slice(len(y.Content))
 	for i, item := range y.Content {
 		empty := n.End
 		if item.Kind == yaml.ScalarNode && item.Value == "" {

@@ -15,6 +15,11 @@ func Effects() []corev1.TaintEffect {
 	return []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}
 }
 
+// Operators returns the operators of a toleration. The last two need a feature gate.
+func Operators() []corev1.TolerationOperator {
+	return []corev1.TolerationOperator{corev1.TolerationOpEqual, corev1.TolerationOpExists, "Gt", "Lt"}
+}
+
 // IsEffect reports whether s spells an effect, as a parser reads one.
 func IsEffect(s string) bool {
 	_, ok := spell.Find(s, Effects())

@@ -11,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"tolerate.example/tolerate/internal/kinds"
+	"tolerate.example/tolerate/internal/manifest"
+	"tolerate.example/tolerate/internal/site"
 )
 
 // unstructuredCopy takes the kind from the Go type where TypeMeta is empty, as
@@ -33,8 +34,8 @@ func unstructuredCopy(obj runtime.Object) (*unstructured.Unstructured, error) {
 		group := map[string]string{
 			"ClusterManagementAddOn": addOnGroup, "ManagedClusterAddOn": addOnGroup, "ManagedCluster": "cluster.open-cluster-management.io",
 		}[t.Name()]
-		if kind, ok := kinds.Lookup("", t.Name()); ok {
-			group = kinds.Group(kind.APIVersion)
+		if kind, ok := new(site.Catalog).Lookup("", t.Name()); ok {
+			group = manifest.Group(kind.APIVersion)
 		}
 		u.SetKind(t.Name())
 		u.SetAPIVersion(group + "/" + path.Base(t.PkgPath()))

@@ -1,0 +1,110 @@
+package codec
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tolerate.example/tolerate/internal/entry"
+	"tolerate.example/tolerate/internal/lex"
+	"tolerate.example/tolerate/internal/object"
+	"tolerate.example/tolerate/internal/site"
+	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/spell"
+	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/toleration"
+)
+
+// PodAffinities returns the fields that stand beside nodeAffinity in an affinity.
+func PodAffinities() []string { return []string{"podAffinity", "podAntiAffinity"} }
+
+// Names returns the keys under which a pod spec or a placement has its fields.
+func Names() []string {
+	return []string{string(site.Tolerations), string(site.NodeSelector), string(site.NodeAffinity), "affinity"}
+}
+
+// Parse reads a placement file, or a pod spec, whose other fields it passes
+// over. It forgives what the other parsers do, and validates with every feature on.
+func Parse(root *tree.Node) (Placement, *source.Error) {
+	d := Decoder{forgiving: true}
+	found := map[site.Field]*tree.Node{}
+	d.findFields(root, root, field.NewPath("placement"), found)
+
+	var p Placement
+	if n := found[site.NodeAffinity]; n != nil {
+		path := field.NewPath(string(site.NodeAffinity))
+		p.NodeAffinity = d.affinity(n, path)
+		d.Invalid(n, path, nodeselector.ValidateAffinity(p.NodeAffinity, path))
+	}
+	if n := found[site.NodeSelector]; !n.IsEmpty() {
+		path := field.NewPath(string(site.NodeSelector))
+		if len(n.Kids) > 2*lex.MaxEntries {
+			return p, lex.TooMany(n.Kids[2*lex.MaxEntries].Word())
+		}
+		p.NodeSelector = d.Labels(n, path)
+		d.ValidateLabels(n, path, p.NodeSelector)
+	}
+	if len(d.Faults) > 0 {
+		return Placement{}, d.Faults[0].AsError()
+	}
+	var err *source.Error
+	p.Tolerations, err = parseTolerations(found[site.Tolerations])
+	return p, err
+}
+
+func parseTolerations(n *tree.Node) (l toleration.List, _ *source.Error) {
+	for i, item := range entry.Items(n) {
+		e, err := entry.FromNode(entry.Toleration, item)
+		if err != nil {
+			return nil, err
+		}
+		if i == lex.MaxEntries {
+			return nil, lex.TooMany(e.Whole)
+		}
+		t, err := e.Read()
+		if err != nil {
+			return nil, err
+		}
+		path := field.NewPath(string(site.Tolerations)).Index(i)
+		var d Decoder
+		d.Invalid(item, path, toleration.From(t).Validate(path, EveryFeature()))
+		if len(d.Faults) > 0 {
+			return nil, d.Faults[0].AsError()
+		}
+		l = append(l, t)
+	}
+	return l, nil
+}
+
+// findFields looks for a placement's fields in n, which is root or its affinity.
+func (d *Decoder) findFields(root, n *tree.Node, p *field.Path, found map[site.Field]*tree.Node) {
+	d.pairs(n, p, func(name string, key, value *tree.Node) {
+		known, isOwn := spell.Find(name, Names())
+		switch path := field.NewPath(source.Clip(name)); {
+		case known == "affinity":
+			d.findFields(root, value, path, found)
+		case isOwn && found[site.Field(known)] != nil:
+			d.Repeated(root, key, nil)
+		case isOwn && strings.EqualFold(name, known):
+			found[site.Field(known)] = value
+		case slices.Contains(PodAffinities(), name):
+			if root.At("containers") == nil && !value.IsEmpty() {
+				d.Note(key, path, "", "a placement cannot hold it; only node affinity is carried").Cause = errors.ErrUnsupported
+			}
+		case !isPodSpecField(name):
+			f := d.Note(key, path, "", "unknown field; a placement has tolerations, nodeSelector and nodeAffinity")
+			f.Suggestion = spell.Nearest(name, Names())
+		}
+	})
+}
+
+func isPodSpecField(name string) bool {
+	return slices.ContainsFunc(reflect.VisibleFields(reflect.TypeFor[corev1.PodSpec]()), func(f reflect.StructField) bool {
+		return object.JSONName(f) == name
+	})
+}

@@ -1,0 +1,105 @@
+package render
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"tolerate.example/tolerate/internal/site"
+	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/toleration"
+)
+
+// merge is one rendering that starts from the current objects.
+type merge struct {
+	*workload.Pass
+	file   source.File
+	change workload.Change
+}
+
+// Merged prints what a change makes of the workloads in a file. It is empty if
+// the format is a patch, and nothing changes.
+func (f Format) Merged(pass *workload.Pass, file source.File, c workload.Change) (string, error) {
+	return f.merged(merge{pass, file, c})
+}
+
+// revisions returns at least one revision, or an error.
+func (m merge) revisions(prepare func(workload.Workload) workload.Workload) ([]workload.Revision, error) {
+	var all []workload.Revision
+	for d := range m.Documents(m.file.Stream()) {
+		for w := range m.Workloads(d) {
+			if rev, ok := m.Revise(d, prepare(w), m.change); ok {
+				all = append(all, rev)
+			}
+		}
+	}
+	return all, cmp.Or(m.Err, m.NothingPicked())
+}
+
+// jobs returns a job for each placement, with the fields that the change assigns.
+func (m merge) jobs() ([]Job, error) {
+	revisions, err := m.revisions(func(w workload.Workload) workload.Workload { return w })
+	var jobs []Job
+	for _, rev := range revisions {
+		for i, out := range rev.Outcomes {
+			j := Job{Target: rev.TargetAt(&rev.Readings[i]), Catalog: m.Catalog, Placement: out.After, Values: map[site.Field]*tree.Node{}}
+			for _, f := range out.Assigned {
+				j.Values[f] = out.After.Encode(f)
+			}
+			jobs = append(jobs, j)
+		}
+	}
+	return jobs, err
+}
+
+func eachWorkload(blind func([]Job) (string, error)) func(merge) (string, error) {
+	return func(m merge) (string, error) {
+		jobs, err := m.jobs()
+		if err != nil {
+			return "", err
+		}
+		return blind(jobs)
+	}
+}
+
+func oneWorkload(blind func([]Job) (string, error)) func(merge) (string, error) {
+	return eachWorkload(func(jobs []Job) (string, error) {
+		if len(jobs) > 1 {
+			return "", tooMany(jobs[0].Target, jobs[len(jobs)-1].Target)
+		}
+		return blind(jobs)
+	})
+}
+
+func tooMany(first, last workload.Target) error {
+	return source.Tagged(toleration.ErrAmbiguous, "this format is for one workload, but there are more, such as %s and %s; pick one by its kind, name, namespace or path", first, last)
+}
+
+func patchOf(t types.PatchType) func(merge) (string, error) {
+	// With its keys in order, an object gives the patch that it would as a live one.
+	sorted := func(w workload.Workload) workload.Workload {
+		w.Root = w.Root.Sorted()
+		w, _ = workload.Read(w.Object, w.Known, w.Sites) // it has been read once
+		return w
+	}
+	return func(m merge) (string, error) {
+		all, err := m.revisions(sorted)
+		if err != nil {
+			return "", err
+		}
+		if len(all) > 1 {
+			return "", tooMany(workload.TargetOf(all[0].ID), workload.TargetOf(all[len(all)-1].ID))
+		}
+		rev := all[0]
+		if err := CheckPatchType(t, rev.Known); err != nil || !rev.Changed() {
+			return "", err
+		}
+		return Patch(rev.Root, rev.Next, t, true) + "\n", rev.CheckMutable()
+	}
+}
+
+func needsNoObjects(merge) (string, error) {
+	return "", source.Unsupported("kustomize-append keeps existing tolerations by itself, and takes no current objects")
+}

@@ -1,0 +1,2 @@
+// Package fleet answers questions about a whole cluster.
+package fleet

@@ -1,0 +1,63 @@
+package fleet
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/toleration"
+)
+
+// Elsewhere is the eligible nodes that a workload's tolerations were not written
+// for. A toleration only lets a pod into a pool, and does not keep it there.
+type Elsewhere struct {
+	Nodes []string `json:"nodes"`
+	// NodeSelector would keep the pods off them. It is nil if no label does.
+	NodeSelector nodeselector.Labels `json:"nodeSelector,omitempty"`
+}
+
+// elsewhere finds the eligible nodes that lack the taints which the pod names.
+func elsewhere(own toleration.List, eligible []*corev1.Node) *Elsewhere {
+	named := slices.DeleteFunc(slices.Clone(own), func(t corev1.Toleration) bool { return t.Key == "" })
+	isNamed := func(t corev1.Taint) bool { return named.Tolerates(t) && !match.Transient(t) }
+	var pool, others []*corev1.Node
+	var e Elsewhere
+	for _, node := range eligible {
+		if slices.ContainsFunc(node.Spec.Taints, isNamed) {
+			pool = append(pool, node)
+		} else {
+			others = append(others, node)
+			e.Nodes = append(e.Nodes, node.Name)
+		}
+	}
+	if len(pool) == 0 || len(others) == 0 {
+		return nil
+	}
+	taints := pool[0].Spec.Taints
+	e.NodeSelector = poolLabel(pool, others, taints[slices.IndexFunc(taints, isNamed)])
+	return &e
+}
+
+// poolLabel returns a label that the pool has and the others lack. One that
+// echoes the taint is the pool's name; any other may be chance.
+func poolLabel(pool, others []*corev1.Node, taint corev1.Taint) (best nodeselector.Labels) {
+	bestScore := -1
+	for _, key := range slices.Sorted(maps.Keys(pool[0].Labels)) {
+		label := nodeselector.Labels{key: pool[0].Labels[key]}
+		score := 0
+		if key == taint.Key {
+			score += 2
+		}
+		if label[key] == taint.Value {
+			score++
+		}
+		if score > bestScore && key != corev1.LabelHostname && countSelected(label, pool) == len(pool) && countSelected(label, others) == 0 {
+			best = label
+			bestScore = score
+		}
+	}
+	return best
+}

@@ -36,7 +36,8 @@ func WithDaemonSetDefaults(pod *corev1.PodSpec) toleration.List {
 		for _, key := range keys {
 			want := corev1.Toleration{Key: key, Operator: toleration.Exists, Effect: effect}
 			found := false
-			// Every twin loses its seconds, and a wildcard is no twin.
+			// The controller replaces each entry that differs from its own only in
+// seconds. It adds its own even beside a wildcard that would cover it.
 			for i := range out {
 				if out[i].MatchToleration(&want) {
 					out[i] = want

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/nodeselector"
@@ -13,7 +14,9 @@ import (
 
 func ExampleExplain() {
 	spec := &corev1.PodSpec{Tolerations: toleration.MustParseList("os=windows:NoSchedule")}
-	win := node("win-1", "", "os=windows:NoExecute")
+	win := &corev1.Node{}
+	win.Name = "win-1"
+	win.Spec.Taints = []corev1.Taint{{Key: "os", Value: "windows", Effect: toleration.NoExecute}}
 	fmt.Println(match.Eligible(spec, win))
 	fmt.Println(match.Explain(spec, win))
 	// Output:
@@ -36,8 +39,10 @@ func ExampleSuggest() {
 }
 
 func ExamplePin() {
-	nodes := []*corev1.Node{node("batch-1", "pool=batch", "pool=batch:NoSchedule,node.kubernetes.io/not-ready:NoExecute")}
-	fmt.Println(match.Pin(nodes, nodeselector.Labels{"pool": "batch"}))
+	node := &corev1.Node{}
+	node.Labels = map[string]string{"pool": "batch"}
+	node.Spec.Taints, _ = toleration.ParseTaints("pool=batch:NoSchedule,node.kubernetes.io/not-ready:NoExecute")
+	fmt.Println(match.Pin([]*corev1.Node{node}, nodeselector.Labels{"pool": "batch"}))
 	// Output: pool=batch:NoSchedule <nil>
 }
 
@@ -47,7 +52,12 @@ func ExampleWithPodDefaults() {
 }
 
 func ExampleIndex() {
-	x := match.NewIndex([]*corev1.Node{node("web-1", "", ""), node("gpu-1", "", "gpu:NoSchedule"), node("gpu-2", "", "gpu:NoSchedule")})
+	gpu := corev1.NodeSpec{Taints: []corev1.Taint{{Key: "gpu", Effect: toleration.NoSchedule}}}
+	x := match.NewIndex([]*corev1.Node{
+		{ObjectMeta: metav1.ObjectMeta{Name: "web-1"}},
+		{ObjectMeta: metav1.ObjectMeta{Name: "gpu-1"}, Spec: gpu},
+		{ObjectMeta: metav1.ObjectMeta{Name: "gpu-2"}, Spec: gpu},
+	})
 	spec := &corev1.PodSpec{}
 	fmt.Println(x.Count(spec), slices.Collect(x.Nodes(spec)))
 	for _, t := range x.Tally(spec) {
@@ -59,7 +69,8 @@ func ExampleIndex() {
 }
 
 func ExampleEligible() {
-	spot := node("spot-1", "", "spot:PreferNoSchedule")
+	spot := &corev1.Node{}
+	spot.Spec.Taints = []corev1.Taint{{Key: "spot", Effect: toleration.PreferNoSchedule}}
 	fmt.Println(match.Eligible(&corev1.PodSpec{}, spot))
 	spot.Spec.Unschedulable = true
 	fmt.Println(match.Eligible(&corev1.PodSpec{}, spot))

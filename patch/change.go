@@ -75,6 +75,9 @@ func Remove(p Placement) Change {
 // setAffinity leaves an affinity that was empty as it is, and drops one that
 // has become so.
 func (p *Placement) setAffinity(required *corev1.NodeSelector, preferred []corev1.PreferredSchedulingTerm) {
+	if len(preferred) == 0 {
+		preferred = nil
+	}
 	switch {
 	case required != nil || len(preferred) > 0:
 		p.NodeAffinity = &corev1.NodeAffinity{

@@ -11,18 +11,8 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-const manifest = `apiVersion: v1
-kind: Pod
-metadata: {name: web}
-spec:
-  tolerations:
-    - key: gpu # for the encoder
-      operator: Exists
-`
-
-var batch = patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
-
 func ExampleDiff() {
+	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
 	pod := &corev1.Pod{Spec: corev1.PodSpec{Tolerations: toleration.MustParseList("gpu")}}
 	pod.ResourceVersion = "41"
 	body, _ := patch.Diff(pod, patch.Add(batch), types.MergePatchType, nil)
@@ -31,6 +21,7 @@ func ExampleDiff() {
 }
 
 func ExampleEditSpec() {
+	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
 	var spec corev1.PodSpec
 	fmt.Println(patch.EditSpec(&spec, patch.Add(batch)))
 	fmt.Println(patch.EditSpec(&spec, patch.Add(batch)))
@@ -56,6 +47,15 @@ func ExampleRead() {
 }
 
 func ExampleEditYAML() {
+	const manifest = `apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  tolerations:
+    - key: gpu # for the encoder
+      operator: Exists
+`
+	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
 	out, _, _ := patch.EditYAML([]byte(manifest), patch.Add(batch))
 	fmt.Print(string(out))
 	// Output:
@@ -73,6 +73,14 @@ func ExampleEditYAML() {
 }
 
 func ExampleFind() {
+	const manifest = `apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  tolerations:
+    - key: gpu # for the encoder
+      operator: Exists
+`
 	workloads, _ := patch.Find([]byte(manifest))
 	for _, w := range workloads {
 		fmt.Println(w.Line, w.Target, w.Placement.Tolerations)
@@ -81,6 +89,14 @@ func ExampleFind() {
 }
 
 func ExampleCheck() {
+	const manifest = `apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  tolerations:
+    - key: gpu # for the encoder
+      operator: Exists
+`
 	findings, _ := patch.Check([]byte(manifest+"      value: true\n"), toleration.Features{})
 	for _, f := range findings {
 		fmt.Printf("%d:%d: %s: %s\n", f.Line, f.Column, f.Field, f.Message)
@@ -97,12 +113,14 @@ func ExampleParsePlacement() {
 }
 
 func ExampleRender() {
+	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
 	out, _ := patch.Render(patch.HelmArgs, batch, patch.Target{Path: []string{"controller"}})
 	fmt.Print(string(out))
 	// Output: --set-json 'controller.tolerations=[{"key":"pool","operator":"Equal","value":"batch","effect":"NoSchedule"}]'
 }
 
 func ExampleEditKustomization() {
+	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
 	out, _ := patch.EditKustomization([]byte("resources: [web.yaml] # ours\n"), batch, patch.Target{Kind: "Pod"})
 	fmt.Print(string(out))
 	// Output:
@@ -125,6 +143,15 @@ func ExampleEditKustomization() {
 }
 
 func ExampleEditKustomizationFrom() {
+	const manifest = `apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  tolerations:
+    - key: gpu # for the encoder
+      operator: Exists
+`
+	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
 	out, _ := patch.EditKustomizationFrom(nil, []byte(manifest), patch.Add(batch))
 	_, body, _ := strings.Cut(string(out), "    spec:\n")
 	fmt.Print(body)
@@ -139,6 +166,7 @@ func ExampleEditKustomizationFrom() {
 }
 
 func ExampleRemove() {
+	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
 	spec := corev1.PodSpec{Tolerations: toleration.MustParseList("gpu,pool=batch:NoSchedule")}
 	_, _ = patch.EditSpec(&spec, patch.Remove(batch))
 	fmt.Println(toleration.List(spec.Tolerations))
@@ -149,4 +177,35 @@ func ExamplePlacement_Validate() {
 	p := patch.Placement{Tolerations: toleration.MustParseList("tier>5")}
 	fmt.Println(len(p.Validate(nil, toleration.Features{})), len(p.Validate(nil, toleration.Features{ComparisonOperators: true})))
 	// Output: 1 0
+}
+
+func ExampleRenderFrom() {
+	values := []byte("controller:\n  tolerations: [{key: gpu, operator: Exists}]\n")
+	batch := patch.Placement{Tolerations: toleration.MustParseList("batch")}
+	out, _ := patch.RenderFrom(patch.HelmArgs, values, patch.Add(batch), patch.Target{Path: []string{"controller"}})
+	fmt.Print(string(out))
+	// Output: --set-json 'controller.tolerations=[{"key":"gpu","operator":"Exists"},{"key":"batch","operator":"Exists"}]'
+}
+
+func ExampleScope() {
+	const manifests = "kind: Pod\n---\napiVersion: example.com/v1\nkind: Widget\nspec: {pod: {containers: []}}\n"
+	batch := patch.Placement{Tolerations: toleration.MustParseList("batch")}
+	_, report, _ := patch.Scope{}.EditYAML([]byte(manifests), patch.Add(batch))
+	fmt.Println("changed:", report.Changed)
+	for _, f := range report.PassedOver {
+		fmt.Println("passed over:", f.Target, "at line", f.Line, f.Code)
+	}
+	// Output:
+	// changed: [Pod]
+	// passed over: Widget at line 5 unknown-kind
+}
+
+func ExampleObjects() {
+	const list = `{"apiVersion": "v1", "items": [{"metadata": {"name": "a"}}, {"metadata": {"name": "b"}}], "kind": "NodeList"}`
+	for obj, err := range patch.Objects(strings.NewReader(list)) {
+		fmt.Println(obj.GetKind(), obj.GetName(), err)
+	}
+	// Output:
+	// Node a <nil>
+	// Node b <nil>
 }

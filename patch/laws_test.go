@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
@@ -83,5 +84,20 @@ func FuzzManifests(f *testing.F) {
 			require.NoError(t, err)
 			require.Equal(t, string(out), string(again))
 		}
+	})
+}
+
+// Law 7 for EditSpec, which has a short way of its own.
+func FuzzEditSpecAgrees(f *testing.F) {
+	law.Check(f, 500, func(t *testing.T, g *tolerationtest.Generator, seed uint64) {
+		pod := &corev1.Pod{Spec: *g.PodSpec()}
+		spec := pod.Spec.DeepCopy()
+		c := law.Change(g, seed)
+		want, err := patch.EditObject(pod, c, nil)
+		require.NoError(t, err)
+		got, err := patch.EditSpec(spec, c)
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+		require.Equal(t, &pod.Spec, spec)
 	})
 }

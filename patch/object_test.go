@@ -242,3 +242,37 @@ func TestParsePlacement(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func addOneToFour() {
+	spec := corev1.PodSpec{Tolerations: four}
+	if changed, err := patch.EditSpec(&spec, addOne); !changed || err != nil {
+		panic(err)
+	}
+}
+
+var (
+	four   = toleration.MustParseList("a=b:NoSchedule,example.com/c,node.kubernetes.io/not-ready:NoExecute:300,node.kubernetes.io/unreachable:NoExecute:300")
+	addOne = add("pool=batch:NoSchedule")
+)
+
+func TestEditSpecAllocatesLittle(t *testing.T) {
+	require.LessOrEqual(t, testing.AllocsPerRun(10, addOneToFour), 80.0)
+}
+
+func BenchmarkEditSpec(b *testing.B) {
+	b.Run("EditSpec", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			addOneToFour()
+		}
+	})
+	b.Run("copy, change and validate", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			p := (&patch.Placement{Tolerations: four}).DeepCopy()
+			if addOne(p) != nil || p.Validate(nil, toleration.Features{}) != nil {
+				b.Fail()
+			}
+		}
+	})
+}

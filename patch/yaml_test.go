@@ -3,6 +3,8 @@ package patch_test
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -251,5 +253,24 @@ func BenchmarkEditYAML(b *testing.B) {
 				require.NoError(b, err)
 			}
 		})
+	}
+}
+
+// Documents are parsed and spliced on all cores, but a Change needs no lock.
+func TestChangesRunInOrderOnTheCallersGoroutine(t *testing.T) {
+	goroutine := func() string { return strings.Fields(string(debug.Stack()))[1] }
+	caller := goroutine()
+	calls := 0
+	out := edit(t, string(law.Deployments(1000)), func(p *patch.Placement) error {
+		require.Equal(t, caller, goroutine())
+		p.NodeSelector = nodeselector.Labels{"call": strconv.Itoa(calls)}
+		calls++
+		return nil
+	})
+	found, err := patch.Find([]byte(out))
+	require.NoError(t, err)
+	require.Len(t, found, 1000)
+	for _, w := range found {
+		require.Equal(t, "service-"+w.Placement.NodeSelector["call"], w.Target.Name)
 	}
 }

@@ -1,9 +1,9 @@
 // Package toleration models, parses, validates and compares Kubernetes
 // tolerations and taints.
 //
-// There are two types. A [List] is storage: it is a []corev1.Toleration, so it
-// assigns to and from a PodSpec, and its methods keep, drop or append whole
-// entries. A [Toleration] is meaning: it is comparable, and can be a map key.
+// There are two types. Use a [List] for what a PodSpec holds: it is a
+// []corev1.Toleration, so it assigns to and from one, and its methods keep, drop
+// or append whole entries. Use a [Toleration] to compare one entry, or as a map key.
 //
 //	extra, err := toleration.ParseList("pool=batch:NoSchedule,drain:NoExecute:5m")
 //	spec.Tolerations = toleration.List(spec.Tolerations).Merge(extra)

@@ -25,7 +25,7 @@ func (l List) Equivalent(m List) bool {
 }
 
 // Simplify returns l less the entries that affect neither matching nor
-// eviction. The result is [List.Equivalent] to l. Of twins, the first stays.
+// eviction. The result is [List.Equivalent] to l. Of two equal entries, the first stays.
 func (l List) Simplify() List {
 	needed := l.needed(l.decisions())
 	return l.keep(func(i int) bool { return needed[i] })

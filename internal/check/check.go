@@ -41,9 +41,8 @@ func (c *checker) check(pass *workload.Pass) {
 		c.checkTaints()
 		return
 	}
-	kind, sites := pass.Sites(c.Object, &c.Faults)
+	kind, places := pass.Places(c.Object, &c.Faults)
 	c.Faults = append(c.Faults, workload.Unplaced(c.Object, kind)...)
-	places := site.Locate(c.Root, kind, sites, new(manifest.Faults))
 	for i := range places {
 		c.checkPlace(&places[i])
 	}

@@ -20,7 +20,7 @@ func (s splitter) longJSON() bool {
 		list := &jsonList{before: strings.Clone(s.in.Text[:items])}
 		list.readHeader("}")
 		first := s.afterGap(items + 1)
-		declared := s.has(first, "kind") && s.has(first, "apiVersion")
+		declared := isDeclared(func(name string) bool { return s.has(first, name) })
 		if s.in.Whole() || !declared && list.header.At("kind") == nil {
 			s.lookAhead(list, items+1)
 		}

@@ -68,7 +68,12 @@ func (d *Document) Objects() iter.Seq[Object] {
 // that say what they are make it a list whatever its own kind.
 func isList(n *tree.Node) bool {
 	key, items := n.Lookup("items")
-	return key != nil && (isListKind(n) || items.At("0", "kind") != nil && items.At("0", "apiVersion") != nil)
+	return key != nil && (isListKind(n) || isDeclared(func(name string) bool { return items.At("0", name) != nil }))
+}
+
+// isDeclared reports whether a map with these fields says that it is an object.
+func isDeclared(has func(name string) bool) bool {
+	return has("kind") && (has("apiVersion") || has("metadata"))
 }
 
 func isListKind(n *tree.Node) bool { return strings.HasSuffix(n.TextAt("kind"), "List") }

@@ -80,8 +80,7 @@ func tooMany(first, last workload.Target) error {
 func patchOf(t types.PatchType) func(merge) (string, error) {
 	// With its keys in order, an object gives the patch that it would as a live one.
 	sorted := func(w workload.Workload) workload.Workload {
-		w.Root = w.Root.Sorted()
-		w, _ = workload.Read(w.Object, w.Known, w.Sites) // it has been read once
+		w, _ = w.Reread(w.Root.Sorted()) // it has been read once
 		return w
 	}
 	return func(m merge) (string, error) {

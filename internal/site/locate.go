@@ -32,7 +32,12 @@ func Locate(root *tree.Node, k Kind, sites []Site, faults *manifest.Faults) []Pl
 			link(places[first:], root, k, outer)
 		}
 	}
-	if len(sites) < 2 {
+	return Distinct(places)
+}
+
+// Distinct keeps the first of the places that are the same, in place.
+func Distinct(places []Place) []Place {
+	if len(places) < 2 {
 		return places
 	}
 	seen := map[string]bool{}
@@ -142,4 +147,16 @@ func (p *Place) Hidden(f Field) *Place {
 		}
 	}
 	return nil
+}
+
+// Exactly returns a site that leads to this place alone.
+func (p *Place) Exactly() Site {
+	s := p.Site
+	s.Path = slices.Clone(s.Path)
+	for i, step := range s.Path {
+		if step.isWildcard() {
+			s.Path[i] = Step{Index, p.Steps[i]}
+		}
+	}
+	return s
 }

@@ -5,13 +5,15 @@ package tree
 type arena struct {
 	nodes []Node
 	kids  []*Node
+	block int
 }
 
-const arenaBlock = 64
+// newArena sizes the blocks for a text, of which a node takes about ten bytes.
+func newArena(textLength int) arena { return arena{block: min(4+textLength/16, 128)} }
 
 func (a *arena) node() *Node {
 	if len(a.nodes) == 0 {
-		a.nodes = make([]Node, arenaBlock)
+		a.nodes = make([]Node, a.block)
 	}
 	n := &a.nodes[0]
 	a.nodes = a.nodes[1:]
@@ -20,7 +22,7 @@ func (a *arena) node() *Node {
 
 func (a *arena) slice(length int) []*Node {
 	if length > len(a.kids) {
-		a.kids = make([]*Node, max(length, arenaBlock))
+		a.kids = make([]*Node, max(length, a.block))
 	}
 	kids := a.kids[:length:length]
 	a.kids = a.kids[length:]

@@ -22,7 +22,7 @@ type Document struct {
 
 // ReadYAML reads the one document in text[start:].
 func ReadYAML(text string, start int) (*Document, *source.Error) {
-	r := yamlReader{text: text, start: start}
+	r := yamlReader{arena: newArena(len(text) - start), text: text, start: start}
 	root, err := r.readDocument()
 	if err != nil {
 		return nil, err

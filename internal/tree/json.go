@@ -86,7 +86,7 @@ func NextJSON(text string, at int) int {
 
 // readJSON reads the valid value at text[at:].
 func readJSON(text string, at int) (*Node, *source.Error) {
-	r := jsonReader{text: text}
+	r := jsonReader{arena: newArena(len(text) - at), text: text}
 	return r.read(at, 0)
 }
 

@@ -17,7 +17,8 @@ func (d *Document) readsAs(text string, next *Node, edits []edit) bool {
 	}
 	if e, ok := d.editedEntry(next, edits); ok {
 		growth := len(text) - (d.End - d.Start)
-		if isYAMLOf(text[e.from-d.Start:e.to-d.Start+growth], e.want) {
+		edited := text[e.from-d.Start : e.to-d.Start+growth]
+		if _, end, _ := nextDocument(edited, 0); end == len(edited) && isYAMLOf(edited, e.want) {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 
+	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/source"
@@ -11,20 +12,17 @@ import (
 // Pick returns the placements of an object that some target picks. There are
 // none for an object that is no workload, or is out of scope.
 func (p *Pass) Pick(o manifest.Object) (Workload, *source.Error) {
-	var faults manifest.Faults
-	kind, sites := p.Sites(o, &faults)
-	if err := faults.FirstFatal(); err != nil {
-		return Workload{}, err
-	}
-	w, err := Read(o, kind, sites)
+	var d codec.Decoder
+	kind, places := p.Places(o, &d.Faults)
+	w, err := readPlaces(&d, o, kind, places)
 	if len(w.Readings) == 0 && p.isAboutKinds(o) {
 		p.PassOver(o.ID, Unplaced(o, kind)...)
 	}
 	return w, err
 }
 
-// Sites returns the sites that the targets name in an object, if it has them.
-func (p *Pass) Sites(o manifest.Object, faults *manifest.Faults) (kind site.Kind, sites []site.Site) {
+// Places returns the places that the targets name in an object, each once.
+func (p *Pass) Places(o manifest.Object, faults *manifest.Faults) (kind site.Kind, places []site.Place) {
 	kind, known := p.Catalog.Lookup(o.APIVersion, o.Kind)
 	for i := range p.matchers {
 		m := &p.matchers[i]
@@ -41,15 +39,14 @@ func (p *Pass) Sites(o manifest.Object, faults *manifest.Faults) (kind site.Kind
 		} else if !known && m.Kind != "" {
 			m.unknown = p.Catalog.Unknown(o.APIVersion, o.Kind)
 		}
-		if len(site.Locate(o.Root, kind, named, faults)) > 0 {
-			m.matched = true
-			sites = append(sites, named...)
-		}
+		found := site.Locate(o.Root, kind, named, faults)
+		m.matched = m.matched || len(found) > 0
+		places = append(places, found...)
 	}
-	if len(sites) > 0 {
+	if len(places) > 0 {
 		p.report.Workloads++
 	}
-	return kind, sites
+	return kind, site.Distinct(places)
 }
 
 // isAboutKinds reports whether a target takes in an object, and leaves it to the

@@ -8,13 +8,13 @@ import (
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/tree"
 )
 
 // Workload is an object, with the placements that were picked in it.
 type Workload struct {
 	manifest.Object
 	Known    site.Kind // the zero Kind if it is unknown
-	Sites    []site.Site
 	Readings []Reading
 }
 
@@ -27,9 +27,24 @@ type Reading struct {
 // Read returns the placements at some sites of an object, or the first thing
 // that makes one unreadable.
 func Read(o manifest.Object, k site.Kind, sites []site.Site) (Workload, *source.Error) {
-	w := Workload{Object: o, Known: k, Sites: sites}
 	var d codec.Decoder
-	for _, at := range site.Locate(o.Root, k, sites, &d.Faults) {
+	places := site.Locate(o.Root, k, sites, &d.Faults)
+	return readPlaces(&d, o, k, places)
+}
+
+// Reread returns the workload as it is in another tree of the same object.
+func (w Workload) Reread(root *tree.Node) (Workload, *source.Error) {
+	var sites []site.Site
+	for _, r := range w.Readings {
+		sites = append(sites, r.Exactly())
+	}
+	w.Root = root
+	return Read(w.Object, w.Known, sites)
+}
+
+func readPlaces(d *codec.Decoder, o manifest.Object, k site.Kind, places []site.Place) (Workload, *source.Error) {
+	w := Workload{Object: o, Known: k}
+	for _, at := range places {
 		w.Readings = append(w.Readings, Reading{at, d.Placement(&at)})
 	}
 	return w, d.FirstFatal()

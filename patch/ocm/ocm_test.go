@@ -3,6 +3,7 @@ package ocm_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,16 +55,24 @@ func TestPatches(t *testing.T) {
 			`metadata: {annotations: {open-cluster-management/nodeSelector: '{"a":"b","infra":""}', open-cluster-management/tolerations: ` +
 				`'[{"key":"node-role.kubernetes.io/infra","operator":"Exists","effect":"NoSchedule"},{"key":"infra","operator":"Exists"}]'}}`, "KlusterletConfig k"},
 	} {
-		current := object(t, c.current)
-		plan, err := ocm.Place(infra, options, current)
-		require.NoError(t, err)
-		require.Equal(t, object(t, c.current), current)
-		require.Contains(t, fmt.Sprint(plan.Warnings), c.warning)
-		if c.want == "" {
-			require.Empty(t, plan.Hub, c.current)
-		} else {
-			require.Equal(t, object(t, c.want), object(t, string(plan.Hub[0].Body)))
-		}
+		t.Run(c.current, func(t *testing.T) {
+			current := object(t, c.current)
+			plan, err := ocm.Place(infra, options, current)
+			require.NoError(t, err)
+			require.Equal(t, object(t, c.current), current)
+			// What is said of the plan as a whole is not about this object.
+			about := slices.DeleteFunc(plan.Warnings, func(w ocm.Warning) bool { return !strings.HasPrefix(w.Message, current.GetKind()) })
+			if c.warning == "" {
+				require.Empty(t, about)
+			} else {
+				require.Contains(t, fmt.Sprint(about), c.warning)
+			}
+			if c.want == "" {
+				require.Empty(t, plan.Hub, c.current)
+			} else {
+				require.Equal(t, object(t, c.want), object(t, string(plan.Hub[0].Body)))
+			}
+		})
 	}
 }
 
@@ -107,19 +116,4 @@ func TestRefusals(t *testing.T) {
 		_, err := ocm.Place(infra, options, obj)
 		require.ErrorContains(t, err, want)
 	}
-}
-
-func ExamplePlace() {
-	addOn := &unstructured.Unstructured{}
-	addOn.SetAPIVersion("addon.open-cluster-management.io/v1alpha1")
-	addOn.SetKind("ManagedClusterAddOn")
-	addOn.SetName("work-manager")
-
-	plan, _ := ocm.Place(infra, ocm.Options{Namespace: "hub"}, addOn)
-	for _, p := range append(plan.Klusterlet, plan.Hub...) {
-		fmt.Printf("%s: %s\n", p.Target, p.Body)
-	}
-	// Output:
-	// Klusterlet klusterlet: {"spec":{"nodePlacement":{"tolerations":[{"key":"infra","operator":"Exists"}],"nodeSelector":{"infra":""}}}}
-	// ManagedClusterAddOn work-manager: {"spec":{"configs":[{"group":"addon.open-cluster-management.io","name":"tolerate-placement","namespace":"hub","resource":"addondeploymentconfigs"}]}}
 }

@@ -1,0 +1,109 @@
+package tree
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func parse(t *testing.T, text string) *Document {
+	t.Helper()
+	d, err := Parse(text)
+	require.Nil(t, err)
+	return d
+}
+
+func set(dotted string, value *Node) func(*Node) *Node {
+	return func(root *Node) *Node { return root.With(strings.Split(dotted, "."), value) }
+}
+
+func appendTo(name string, item *Node) func(*Node) *Node {
+	return func(root *Node) *Node { return root.With([]string{name}, root.At(name).Append(item)) }
+}
+
+func dropItem(name string, i int) func(*Node) *Node {
+	return func(root *Node) *Node {
+		list := root.At(name)
+		return root.With([]string{name}, list.WithItems(slices.Delete(slices.Clone(list.Kids), i, i+1)))
+	}
+}
+
+func TestRewrite(t *testing.T) {
+	for _, c := range []struct {
+		name, before string
+		revise       func(*Node) *Node
+		want         string
+	}{
+		{"a value keeps its comment", "a: 1 # one\nb: 2\n", set("a", Int(3)), "a: 3 # one\nb: 2\n"},
+		{"a new key goes last", "a:\n    b: 1\n", set("c.d", String("x")), "a:\n    b: 1\nc:\n    d: \"x\"\n"},
+		{"a key goes with its lines", "a:\n  b: 1\n# about c\nc: 2\nd: 3\n", set("c", nil), "a:\n  b: 1\n# about c\nd: 3\n"},
+		{"an item follows the last", "a:\n  -   b: 1\n", appendTo("a", NewMap().Add("c", Int(2)).Add("d", Int(3))), "a:\n  -   b: 1\n  -   c: 2\n      d: 3\n"},
+		{"an item goes", "a:\n- 1\n- 2\n- 3\n", dropItem("a", 1), "a:\n- 1\n- 3\n"},
+		{"no final newline", "a:\n- 1", appendTo("a", Int(2)), "a:\n- 1\n- 2"},
+		{"CRLF", "a:\r\n- 1\r\n", appendTo("a", Int(2)), "a:\r\n- 1\r\n- 2\r\n"},
+		{"brackets gain an item", "a: [1]\n", appendTo("a", Int(2)), "a: [1, 2]\n"},
+		{"brackets lose the first", "a: [1, 2]\n", dropItem("a", 0), "a: [2]\n"},
+		{"brackets lose the last", "a: [1, 2]\n", dropItem("a", 1), "a: [1]\n"},
+		{"tight JSON", `{"a":[1]}`, set("b", String("x")), `{"a":[1],"b":"x"}`},
+		{"indented JSON", "{\n\t\"a\": 1\n}", set("b.c", True()), "{\n\t\"a\": 1,\n\t\"b\": {\n\t\t\"c\": true\n\t}\n}"},
+		{"a word that YAML would retype", "a: 1\n", set("on", Keyword("no")), "a: 1\n\"on\": \"no\"\n"},
+		{"kept text stays last", "a: |+\n  x\n\n", set("b", Int(1)), "b: 1\na: |+\n  x\n\n"},
+		{"lines of text", "a: 1\n", set("b", Literal("x\ny\n")), "a: 1\nb: |\n  x\n  y\n"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			d := parse(t, c.before)
+			original := d.Root.JSON()
+			got, err := d.Rewrite(c.revise(d.Root))
+			require.Nil(t, err)
+			require.Equal(t, c.want, got)
+			require.Equal(t, original, d.Root.JSON(), "revising leaves the original alone")
+		})
+	}
+}
+
+func TestRewriteRefusesWhatIsShared(t *testing.T) {
+	for name, text := range map[string]string{
+		"an anchor": "a: &x {b: 1}\nc: *x\n", "an alias": "c: &x {b: 1}\na: *x\n", "a merge key": "c: &x {b: 1}\na:\n  <<: *x\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := parse(t, text)
+			_, err := d.Rewrite(set("a.b", Int(2))(d.Root))
+			require.ErrorIs(t, err.Err, errors.ErrUnsupported)
+		})
+	}
+}
+
+// Verification parses only an excerpt, and must still catch a splice that goes wrong.
+func TestVerificationCatchesWrongText(t *testing.T) {
+	const text = "top:\n  a:\n  - x\n  # below\n  b: 1\nend: 2\n"
+	d := parse(t, text)
+	next := d.Root.With([]string{"top", "a"}, d.Root.At("top", "a").Append(String("y")))
+	at := strings.Index(text, "x") + 1
+	for inserted, right := range map[string]bool{
+		"\n  - \"y\"": true, "\n  - y": false, "\n    - \"y\"": false, "\n- \"y\"": false, "\n  - \"y": false,
+		"\n  - \"y\"\n  c: 3": false, "\n  - \"y\"\nc:": false, "\n  - \"y\"\n---": false, "\n  - \"y\"\n...": false,
+	} {
+		t.Run(inserted, func(t *testing.T) {
+			edits := []edit{{at, at, inserted}}
+			e, ok := d.editedEntry(next, edits)
+			require.True(t, ok)
+			require.Equal(t, "  a:\n  - x\n  # below\n", text[e.from:e.to])
+			require.Equal(t, right, d.readsAs(text[:at]+inserted+text[at:], next, edits))
+		})
+	}
+}
+
+func TestDraftCopiesOnce(t *testing.T) {
+	root := parse(t, "a: [1, 2]\n").Root
+	d := Draft{Root: root}
+	d.Set([]string{"a", "0"}, Int(3))
+	list := d.Root.At("a")
+	d.Set([]string{"a", "1"}, Int(4))
+	require.Same(t, list, d.Root.At("a"))
+	require.Equal(t, `{"a":[3,5]}`, d.Root.With([]string{"a", "1"}, Int(5)).JSON())
+	require.Equal(t, `{"a":[3,4]}`, d.Root.JSON())
+	require.Equal(t, `{"a":[1,2]}`, root.JSON())
+}

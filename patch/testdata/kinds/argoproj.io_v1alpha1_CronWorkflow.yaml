@@ -1,0 +1,24 @@
+apiVersion: argoproj.io/v1alpha1
+kind: CronWorkflow
+metadata:
+  name: a
+spec:
+  schedules:
+  - 0 0 * * *
+  workflowSpec:
+    entrypoint: a
+    tolerations: [{key: here, operator: Exists}]
+    nodeSelector: {here: "1"}
+    affinity:
+      nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+    templateDefaults:
+      tolerations: [{key: here, operator: Exists}]
+      nodeSelector: {here: "1"}
+      affinity:
+        nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+    templates:
+    - name: a
+      tolerations: [{key: here, operator: Exists}]
+      nodeSelector: {here: "1"}
+      affinity:
+        nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}

@@ -1,0 +1,21 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata:
+  name: a
+spec:
+  entrypoint: a
+  tolerations: [{key: here, operator: Exists}]
+  nodeSelector: {here: "1"}
+  affinity:
+    nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+  templateDefaults:
+    tolerations: [{key: here, operator: Exists}]
+    nodeSelector: {here: "1"}
+    affinity:
+      nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+  templates:
+  - name: a
+    tolerations: [{key: here, operator: Exists}]
+    nodeSelector: {here: "1"}
+    affinity:
+      nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}

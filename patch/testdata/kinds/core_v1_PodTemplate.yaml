@@ -1,0 +1,13 @@
+apiVersion: v1
+kind: PodTemplate
+metadata:
+  name: a
+template:
+  spec:
+    containers:
+    - name: a
+      image: a
+    tolerations: [{key: here, operator: Exists}]
+    nodeSelector: {here: "1"}
+    affinity:
+      nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}

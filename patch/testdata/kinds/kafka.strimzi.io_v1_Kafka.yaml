@@ -1,0 +1,34 @@
+apiVersion: kafka.strimzi.io/v1
+kind: Kafka
+metadata:
+  name: a
+spec:
+  kafka:
+    listeners:
+    - name: a
+      port: 9092
+      type: internal
+      tls: false
+    template:
+      pod:
+        tolerations: [{key: here, operator: Exists}]
+        affinity:
+          nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+  entityOperator:
+    template:
+      pod:
+        tolerations: [{key: here, operator: Exists}]
+        affinity:
+          nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+  cruiseControl:
+    template:
+      pod:
+        tolerations: [{key: here, operator: Exists}]
+        affinity:
+          nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+  kafkaExporter:
+    template:
+      pod:
+        tolerations: [{key: here, operator: Exists}]
+        affinity:
+          nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}

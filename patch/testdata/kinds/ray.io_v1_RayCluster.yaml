@@ -1,0 +1,28 @@
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: a
+spec:
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+        - name: a
+          image: a
+        tolerations: [{key: here, operator: Exists}]
+        nodeSelector: {here: "1"}
+        affinity:
+          nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+  workerGroupSpecs:
+  - groupName: a
+    minReplicas: 0
+    maxReplicas: 1
+    template:
+      spec:
+        containers:
+        - name: a
+          image: a
+        tolerations: [{key: here, operator: Exists}]
+        nodeSelector: {here: "1"}
+        affinity:
+          nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}

@@ -1,0 +1,20 @@
+apiVersion: tekton.dev/v1
+kind: PipelineRun
+metadata:
+  name: a
+spec:
+  pipelineRef:
+    name: a
+  taskRunTemplate:
+    podTemplate:
+      tolerations: [{key: here, operator: Exists}]
+      nodeSelector: {here: "1"}
+      affinity:
+        nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+  taskRunSpecs:
+  - pipelineTaskName: a
+    podTemplate:
+      tolerations: [{key: here, operator: Exists}]
+      nodeSelector: {here: "1"}
+      affinity:
+        nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}

@@ -37,7 +37,7 @@ func WithDaemonSetDefaults(pod *corev1.PodSpec) toleration.List {
 			want := corev1.Toleration{Key: key, Operator: toleration.Exists, Effect: effect}
 			found := false
 			// The controller replaces each entry that differs from its own only in
-// seconds. It adds its own even beside a wildcard that would cover it.
+			// seconds. It adds its own even beside a wildcard that would cover it.
 			for i := range out {
 				if out[i].MatchToleration(&want) {
 					out[i] = want

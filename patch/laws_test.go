@@ -52,6 +52,7 @@ func FuzzEditsAgree(f *testing.F) {
 		out := edit(t, text, c)
 		require.Equal(t, u, decode(t, out), "%s\n%s", text, out)
 		require.Equal(t, changed, out != text)
+		require.Equal(t, strings.Count(text, "# é, ]"), strings.Count(out, "# é, ]"), "%s\n%s", text, out)
 		require.Equal(t, strings.Count(text, "# above"), strings.Count(out, "# above"), "%s\n%s", text, out)
 	})
 }

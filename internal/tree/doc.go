@@ -25,6 +25,7 @@
 //	insert "\n- y" after "- x"
 //	delete "\nc: 2"
 //
+// A comment in deleted text moves to a line of its own (splicecomments.go).
 // Last, the new text is parsed, and must give exactly the revision (verify.go).
 // So a rule that does not suit some odd YAML causes a refusal, and no damage.
 package tree

@@ -80,7 +80,11 @@ func (n *Node) WithItems(items []*Node) *Node {
 }
 
 func (n *Node) revised(kids []*Node) *Node {
-	return &Node{Kind: n.Kind, Style: n.Style, Kids: kids, Start: n.Start, origin: cmp.Or(n.origin, n)}
+	r := &Node{Kind: n.Kind, Style: n.Style, Kids: kids, Start: n.Start, origin: cmp.Or(n.origin, n)}
+	if len(n.Kids) == 0 {
+		r.Style = Block // "[]" and "{}" are the only way to write nothing, and show no habit
+	}
+	return r
 }
 
 // Rebase carries a change over to the tree as it was found. before is the

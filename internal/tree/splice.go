@@ -25,6 +25,7 @@ func (d *Document) Rewrite(next *Node) (string, *source.Error) {
 	if last := lastLeaf(next); last.isLiteral() && last.End == 0 && d.Root.Style == Block && source.LineEnd(d.text, d.Root.End) == len(d.text) {
 		s.insert(len(d.text), s.newlineAt(len(d.text)))
 	}
+	s.keepComments(d.Root)
 	text := s.apply()
 	switch {
 	case d.readsAs(text, next, s.edits):
@@ -87,10 +88,14 @@ func (s *splicer) replace(from, to int, text string) {
 
 func (s *splicer) insert(at int, text string) { s.replace(at, at, text) }
 
-// apply keeps edits at one offset in the order they were made, so that what is
-// added to an inner collection comes before what is added to an outer one.
-func (s *splicer) apply() string {
+// sortEdits keeps edits at one offset in the order they were made, so that what
+// is added to an inner collection comes before what is added to an outer one.
+func (s *splicer) sortEdits() {
 	slices.SortStableFunc(s.edits, func(a, b edit) int { return cmp.Compare(a.from, b.from) })
+}
+
+func (s *splicer) apply() string {
+	s.sortEdits()
 	var b strings.Builder
 	b.Grow(len(s.text) - s.start + 256)
 	at := s.start

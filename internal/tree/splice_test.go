@@ -20,14 +20,14 @@ func set(dotted string, value *Node) func(*Node) *Node {
 	return func(root *Node) *Node { return root.With(strings.Split(dotted, "."), value) }
 }
 
-func appendTo(name string, item *Node) func(*Node) *Node {
-	return func(root *Node) *Node { return root.With([]string{name}, root.At(name).Append(item)) }
+func appendToA(item *Node) func(*Node) *Node {
+	return func(root *Node) *Node { return root.With([]string{"a"}, root.At("a").Append(item)) }
 }
 
-func dropItem(name string, i int) func(*Node) *Node {
+func dropFromA(i int) func(*Node) *Node {
 	return func(root *Node) *Node {
-		list := root.At(name)
-		return root.With([]string{name}, list.WithItems(slices.Delete(slices.Clone(list.Kids), i, i+1)))
+		list := root.At("a")
+		return root.With([]string{"a"}, list.WithItems(slices.Delete(slices.Clone(list.Kids), i, i+1)))
 	}
 }
 
@@ -40,17 +40,22 @@ func TestRewrite(t *testing.T) {
 		{"a value keeps its comment", "a: 1 # one\nb: 2\n", set("a", Int(3)), "a: 3 # one\nb: 2\n"},
 		{"a new key goes last", "a:\n    b: 1\n", set("c.d", String("x")), "a:\n    b: 1\nc:\n    d: \"x\"\n"},
 		{"a key goes with its lines", "a:\n  b: 1\n# about c\nc: 2\nd: 3\n", set("c", nil), "a:\n  b: 1\n# about c\nd: 3\n"},
-		{"an item follows the last", "a:\n  -   b: 1\n", appendTo("a", NewMap().Add("c", Int(2)).Add("d", Int(3))), "a:\n  -   b: 1\n  -   c: 2\n      d: 3\n"},
-		{"an item goes", "a:\n- 1\n- 2\n- 3\n", dropItem("a", 1), "a:\n- 1\n- 3\n"},
-		{"no final newline", "a:\n- 1", appendTo("a", Int(2)), "a:\n- 1\n- 2"},
-		{"CRLF", "a:\r\n- 1\r\n", appendTo("a", Int(2)), "a:\r\n- 1\r\n- 2\r\n"},
-		{"brackets gain an item", "a: [1]\n", appendTo("a", Int(2)), "a: [1, 2]\n"},
-		{"brackets lose the first", "a: [1, 2]\n", dropItem("a", 0), "a: [2]\n"},
-		{"brackets lose the last", "a: [1, 2]\n", dropItem("a", 1), "a: [1]\n"},
+		{"an item follows the last", "a:\n  -   b: 1\n", appendToA(NewMap().Add("c", Int(2)).Add("d", Int(3))), "a:\n  -   b: 1\n  -   c: 2\n      d: 3\n"},
+		{"an item goes", "a:\n- 1\n- 2\n- 3\n", dropFromA(1), "a:\n- 1\n- 3\n"},
+		{"no final newline", "a:\n- 1", appendToA(Int(2)), "a:\n- 1\n- 2"},
+		{"CRLF", "a:\r\n- 1\r\n", appendToA(Int(2)), "a:\r\n- 1\r\n- 2\r\n"},
+		{"brackets gain an item", "a: [1]\n", appendToA(Int(2)), "a: [1, 2]\n"},
+		{"brackets lose the first", "a: [1, 2]\n", dropFromA(0), "a: [2]\n"},
+		{"brackets lose the last", "a: [1, 2]\n", dropFromA(1), "a: [1]\n"},
 		{"tight JSON", `{"a":[1]}`, set("b", String("x")), `{"a":[1],"b":"x"}`},
 		{"indented JSON", "{\n\t\"a\": 1\n}", set("b.c", True()), "{\n\t\"a\": 1,\n\t\"b\": {\n\t\t\"c\": true\n\t}\n}"},
 		{"a word that YAML would retype", "a: 1\n", set("on", Keyword("no")), "a: 1\n\"on\": \"no\"\n"},
 		{"kept text stays last", "a: |+\n  x\n\n", set("b", Int(1)), "b: 1\na: |+\n  x\n\n"},
+		{"a deleted key's comment", "a: # owner\n- 1 # one\nb: 2\n", set("a", nil), "# owner\n# one\nb: 2\n"},
+		{"a deleted item's comments", "a:\n  - 1\n  - b: 2 # two\n    c: '# text' # three\n", dropFromA(1), "a:\n  - 1\n  # two\n  # three\n"},
+		{"a comment in brackets that go", "b: 2\na: [ # none\n  1 # one\n]\n", dropFromA(0), "b: 2\n# none\n# one\na: []\n"},
+		{"a comment on a header that goes", "b: 2\na: >- # folded\n  x # text\n", set("a", Int(1)), "b: 2\n# folded\na: 1\n"},
+		{"text in an empty list at the very end", "a: []", appendToA(NewMap().Add("b", Literal("x\n"))), "a:\n- b: |\n    x\n"},
 		{"lines of text", "a: 1\n", set("b", Literal("x\ny\n")), "a: 1\nb: |\n  x\n  y\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

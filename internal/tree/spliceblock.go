@@ -61,7 +61,7 @@ func (s *splicer) reviseBlock(old *Node, before []entry, slots []slot) {
 func (s *splicer) deleteGlued(slots []slot, nothingBefore bool) {
 	first := slots[0]
 	if len(slots) > 1 && slots[1].next != nil && len(first.after) == 0 {
-		if below := s.text[source.LineEnd(s.text, first.start):slots[1].start]; !strings.Contains(below, "#") {
+		if below := s.text[source.LineEnd(s.text, first.value.End):slots[1].start]; !strings.Contains(below, "#") {
 			s.replace(first.start, slots[1].start, "")
 			return
 		}

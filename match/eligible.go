@@ -5,6 +5,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/tolerance"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )
@@ -33,8 +34,9 @@ func Eligible(pod *corev1.PodSpec, node *corev1.Node) bool {
 
 // admits reports whether l tolerates all of the taints that block.
 func admits(l toleration.List, taints []corev1.Taint) bool {
+	finder := tolerance.NewFinder(l, len(taints))
 	for i := range taints {
-		if blocks(taints[i].Effect) && !l.Tolerates(taints[i]) {
+		if blocks(taints[i].Effect) && finder.Find(&taints[i]) == tolerance.NoMatch {
 			return false
 		}
 	}
@@ -56,7 +58,7 @@ func requiredAffinity(pod *corev1.PodSpec) *corev1.NodeSelector {
 	return term.Required(pod.Affinity.NodeAffinity)
 }
 
-func orEmpty[T corev1.PodSpec | corev1.Node](p *T) *T {
+func orEmpty[T corev1.PodSpec | corev1.Node | Index](p *T) *T {
 	if p == nil {
 		return new(T)
 	}

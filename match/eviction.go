@@ -2,11 +2,11 @@ package match
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/tolerance"
 	"tolerate.example/tolerate/internal/wellknown"
 	"tolerate.example/tolerate/toleration"
 )
@@ -25,12 +25,13 @@ type Eviction struct {
 func Evicts(l toleration.List, taints []corev1.Taint) (Eviction, bool) {
 	var soonest Eviction
 	evicted := false
+	finder := tolerance.NewFinder(l, len(taints))
 	for _, taint := range taints {
 		if taint.Effect != toleration.NoExecute {
 			continue
 		}
 		var after time.Duration
-		if i := slices.IndexFunc(l, func(t corev1.Toleration) bool { return toleration.From(t).Tolerates(taint) }); i >= 0 {
+		if i := finder.Find(&taint); i != tolerance.NoMatch {
 			if l[i].TolerationSeconds == nil {
 				continue
 			}

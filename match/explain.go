@@ -75,12 +75,13 @@ func conditions(t corev1.NodeSelectorTerm, path string) (cs []condition) {
 
 func (e explainer) explain(node *corev1.Node) Result {
 	r := Result{Node: node.Name}
+	hints := hinter{tolerations: e.tolerations, labels: node.Labels}
 	if taint := cordon(); node.Spec.Unschedulable && !e.tolerations.Tolerates(taint) {
 		r.Reasons = append(r.Reasons, Reason{Cause: Cordoned, Field: "tolerations", Taint: &taint})
 	}
 	for _, taint := range e.tolerations.Untolerated(node.Spec.Taints) {
 		if blocks(taint.Effect) {
-			r.Reasons = append(r.Reasons, Reason{Cause: UntoleratedTaint, Field: "tolerations", Taint: &taint, Hint: taintHint(e.tolerations, taint)})
+			r.Reasons = append(r.Reasons, Reason{Cause: UntoleratedTaint, Field: "tolerations", Taint: &taint, Hint: hints.taint(taint)})
 		} else if taint.Effect == toleration.PreferNoSchedule {
 			r.Discouraged = append(r.Discouraged, taint)
 		}
@@ -88,15 +89,15 @@ func (e explainer) explain(node *corev1.Node) Result {
 	for _, req := range e.selector {
 		if !(nodeselector.Labels{req.Key: req.Values[0]}).Matches(node.Labels) {
 			r.Reasons = append(r.Reasons, Reason{
-				Cause: SelectorMismatch, Field: "nodeSelector[" + req.Key + "]", Requirement: req.DeepCopy(), Hint: labelHint(req, node.Labels),
+				Cause: SelectorMismatch, Field: "nodeSelector[" + req.Key + "]", Requirement: req.DeepCopy(), Hint: hints.label(req),
 			})
 		}
 	}
-	r.Reasons = append(r.Reasons, e.affinityReasons(node)...)
+	r.Reasons = append(r.Reasons, e.affinityReasons(node, &hints)...)
 	return r
 }
 
-func (e explainer) affinityReasons(node *corev1.Node) (reasons []Reason) {
+func (e explainer) affinityReasons(node *corev1.Node, hints *hinter) (reasons []Reason) {
 	for _, t := range e.terms {
 		before := len(reasons)
 		for _, c := range t {
@@ -106,7 +107,7 @@ func (e explainer) affinityReasons(node *corev1.Node) (reasons []Reason) {
 			reason := c.reason
 			reason.Requirement = reason.Requirement.DeepCopy()
 			if c.selector != nil && c.onLabels {
-				reason.Hint = labelHint(*reason.Requirement, node.Labels)
+				reason.Hint = hints.label(*reason.Requirement)
 			}
 			reasons = append(reasons, reason)
 		}

@@ -17,8 +17,28 @@ import (
 // is looked for, and not for long.
 const mostExamined = 32
 
-// taintHint describes the entry that comes nearest to tolerating the taint.
-func taintHint(l toleration.List, taint corev1.Taint) string {
+// hinter finds the near misses between one pod and one node.
+type hinter struct {
+	tolerations toleration.List
+	labels      map[string]string
+
+	keys     []string // of the labels, in order
+	searches int
+}
+
+// maySearch allows only so many passes over the tolerations or the labels, so
+// that the cost does not follow their number times that of the obstacles.
+func (h *hinter) maySearch() bool {
+	h.searches++
+	return h.searches <= mostExamined
+}
+
+// taint describes the entry that comes nearest to tolerating the taint.
+func (h *hinter) taint(taint corev1.Taint) string {
+	l := h.tolerations
+	if len(l) > mostExamined && !h.maySearch() {
+		return ""
+	}
 	var nearest []string
 	index := 0
 	least := 0
@@ -114,16 +134,22 @@ func cutKey(key string) (prefix, name string) {
 // isTypo ignores words longer than any valid key, whose comparison would be slow.
 func isTypo(s, of string) bool { return len(of) <= 254 && spell.Nearest(s, []string{of}) != "" }
 
-// labelHint says what the node has instead of what req asks for.
-func labelHint(req corev1.NodeSelectorRequirement, labels map[string]string) string {
-	if value, ok := labels[req.Key]; ok {
+// label says what the node has instead of what req asks for.
+func (h *hinter) label(req corev1.NodeSelectorRequirement) string {
+	if value, ok := h.labels[req.Key]; ok {
 		hint := "the node has " + req.Key + "=" + value
 		if req.Operator == corev1.NodeSelectorOpIn && slices.ContainsFunc(req.Values, func(v string) bool { return strings.EqualFold(v, value) }) {
 			hint += ", which differs only in letter case"
 		}
 		return hint
 	}
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
+	if !h.maySearch() {
+		return ""
+	}
+	if h.keys == nil {
+		h.keys = slices.Sorted(maps.Keys(h.labels))
+	}
+	for _, key := range h.keys {
 		if relation := keyRelation(req.Key, key); relation != "" {
 			return relation
 		}

@@ -16,7 +16,7 @@ import (
 
 // Index answers [Eligible] for a set of nodes at once. It is an immutable
 // snapshot, safe for concurrent use, and its size follows the number of labels
-// and taints. The zero Index has no nodes.
+// and taints. The zero Index, and a nil one, have no nodes.
 type Index struct {
 	nodes []snapshot // in input order
 	bit   []int      // of each node: those with the same taints are neighbours
@@ -124,6 +124,7 @@ func blockingTaints(node *snapshot) (taints []corev1.Taint, signature string) {
 
 // Count returns how many nodes are eligible for the pod.
 func (x *Index) Count(pod *corev1.PodSpec) int {
+	x = orEmpty(x)
 	var small [stackWords]uint64
 	s := x.newSet(&small)
 	x.eligible(orEmpty(pod), s)
@@ -132,6 +133,7 @@ func (x *Index) Count(pod *corev1.PodSpec) int {
 
 // Nodes yields the names of the eligible nodes, in input order.
 func (x *Index) Nodes(pod *corev1.PodSpec) iter.Seq[string] {
+	x = orEmpty(x)
 	s := x.newSet(new([stackWords]uint64))
 	x.eligible(orEmpty(pod), s)
 	return func(yield func(string) bool) {

@@ -219,3 +219,72 @@ func FuzzAgreement(f *testing.F) {
 		}
 	})
 }
+
+func TestNilIndexIsEmpty(t *testing.T) {
+	var x *match.Index
+	require.Zero(t, x.Count(nil))
+	require.Empty(t, slices.Collect(x.Nodes(nil)))
+	require.Empty(t, x.Tally(nil))
+}
+
+func TestGatesAndRepairsAreTransient(t *testing.T) {
+	l, err := match.Pin([]*corev1.Node{node("n", "pool=x",
+		"pool=x:NoSchedule,readiness.k8s.io/cni=pending:NoSchedule,remediator.aks.microsoft.com/unschedulable:NoSchedule")}, nodeselector.Labels{"pool": "x"})
+	require.NoError(t, err)
+	require.Equal(t, "pool=x:NoSchedule", l.String())
+}
+
+// wide returns a pod and a node with n of everything, and nothing in common.
+func wide(n int) (*corev1.PodSpec, *corev1.Node) {
+	p, nd := pod("", ""), node("n", "", "")
+	for i := range n {
+		p.Tolerations = append(p.Tolerations, corev1.Toleration{Key: fmt.Sprint("tolerated", i), Operator: toleration.Exists})
+		p.NodeSelector[fmt.Sprint("wanted", i)] = "x"
+		nd.Spec.Taints = append(nd.Spec.Taints, corev1.Taint{Key: fmt.Sprint("taint", i), Effect: toleration.NoExecute})
+		nd.Labels[fmt.Sprint("label", i)] = "x"
+	}
+	return p, nd
+}
+
+// Long lists are matched through an index, which must agree with trying each entry.
+func FuzzLongLists(f *testing.F) {
+	law.Check(f, 100, func(t *testing.T, g *tolerationtest.Generator, seed uint64) {
+		g.NearlyValid = seed%2 == 0
+		var l toleration.List
+		var taints []corev1.Taint
+		for range 40 {
+			if one := g.Toleration(); one.Key != "" || seed%3 == 0 {
+				l = append(l, one)
+			}
+			taints = append(taints, g.Taint())
+		}
+		var untolerated []corev1.Taint
+		var soonest match.Eviction
+		evicted := false
+		for _, taint := range taints {
+			untolerated = append(untolerated, l.Untolerated([]corev1.Taint{taint})...)
+			if e, ok := match.Evicts(l, []corev1.Taint{taint}); ok && (!evicted || e.After < soonest.After) {
+				soonest, evicted = e, true
+			}
+		}
+		require.Equal(t, untolerated, l.Untolerated(taints))
+		got, _ := match.Evicts(l, taints)
+		require.Equal(t, soonest, got)
+	})
+}
+
+func BenchmarkWide(b *testing.B) {
+	for _, n := range []int{1000, 10_000} {
+		p, nd := wide(n)
+		b.Run(fmt.Sprint("Evicts/", n), func(b *testing.B) {
+			for b.Loop() {
+				match.Evicts(p.Tolerations, nd.Spec.Taints)
+			}
+		})
+		b.Run(fmt.Sprint("Explain/", n), func(b *testing.B) {
+			for b.Loop() {
+				match.Explain(p, nd)
+			}
+		})
+	}
+}

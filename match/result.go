@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )
@@ -31,7 +32,7 @@ func (r Result) String() string {
 	for _, taint := range r.Discouraged {
 		parts = append(parts, "discouraged by "+toleration.FormatTaint(taint))
 	}
-	return strings.TrimPrefix(r.Node+": ", ": ") + strings.Join(parts, "; ")
+	return shell.Printable(strings.TrimPrefix(r.Node+": ", ": ") + strings.Join(parts, "; "))
 }
 
 // Cause is the kind of an obstacle.
@@ -82,5 +83,5 @@ func (r Reason) String() string {
 	if r.Hint != "" {
 		s += " (" + r.Hint + ")"
 	}
-	return s
+	return shell.Printable(s)
 }

@@ -85,4 +85,7 @@ var transientKeys = []string{
 	"karpenter.sh/unregistered",
 	"cloud.google.com/impending-node-termination",
 	"aws-node-termination-handler/",
+	"readiness.k8s.io/",
+	"remediator.aks.microsoft.com/unschedulable",
+	"remediator.kubernetes.azure.com/unschedulable",
 }

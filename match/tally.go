@@ -23,6 +23,7 @@ func (x *Index) Tally(pod *corev1.PodSpec) []Tally {
 		taint corev1.Taint
 	}
 	type place struct{ index, lastNode int }
+	x = orEmpty(x)
 	var tallies []Tally
 	places := map[obstacle]place{}
 	e := newExplainer(orEmpty(pod))

@@ -1,6 +1,9 @@
 package nodeselector
 
-import "errors"
+import (
+	"errors"
+	"maps"
+)
 
 // Flag is a repeatable command-line flag, for package flag, pflag and cobra.
 type Flag struct {
@@ -21,15 +24,20 @@ func NewFlag[M ~map[string]string](dst *M) *Flag {
 // Set reads an argument with [Parse]. The first replaces the default, and later
 // ones go through [Labels.Intersect]. On an error the value is unchanged.
 func (f *Flag) Set(text string) error {
-	if f.put == nil {
+	if f == nil || f.put == nil {
 		return errors.New("nodeselector.Flag must come from NewFlag, with a destination")
 	}
 	l, err := Parse(text)
-	if err == nil && f.given {
-		l, err = f.get().Intersect(l)
-	}
 	if err != nil {
 		return err
+	}
+	if have := f.get(); f.given && have != nil {
+		// In place, so that each use costs its own length and not the whole.
+		if err := have.conflict(l); err != nil {
+			return err
+		}
+		maps.Copy(have, l)
+		return nil
 	}
 	f.put(l)
 	f.given = true

@@ -30,22 +30,37 @@ func (l Labels) Matches(node map[string]string) bool {
 // Intersect returns the selector for the nodes that both l and m select. If
 // they give one key two values, the error wraps [ErrConflict].
 func (l Labels) Intersect(m Labels) (Labels, error) {
+	if err := l.conflict(m); err != nil {
+		return nil, err
+	}
 	both := make(Labels, len(l)+len(m))
 	maps.Copy(both, l)
-	for _, key := range m.keys() {
-		if err := both.add(key, m[key]); err != nil {
-			return nil, err
-		}
-	}
+	maps.Copy(both, m)
 	return both, nil
 }
 
-func (l Labels) add(key, value string) error {
+func (l Labels) conflict(m Labels) error {
+	for _, key := range m.keys() {
+		if err := l.admits(key, m[key]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l Labels) admits(key, value string) error {
 	if have, ok := l[key]; ok && have != value {
 		return fmt.Errorf("%w: no node has both %s=%s and %s=%s", ErrConflict, key, have, key, value)
 	}
-	l[key] = value
 	return nil
+}
+
+func (l Labels) add(key, value string) error {
+	err := l.admits(key, value)
+	if err == nil {
+		l[key] = value
+	}
+	return err
 }
 
 // Requirements returns l as requirements, in key order.

@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/tolerance"
 )
 
 // Equivalent reports whether no taint tells the lists apart: they tolerate the
@@ -14,10 +16,10 @@ func (l List) Equivalent(m List) bool {
 	if l.Equal(m) {
 		return true
 	}
-	a := newFirstMatch(l)
-	b := newFirstMatch(m)
+	a := tolerance.NewIndex(l)
+	b := tolerance.NewIndex(m)
 	for taint := range witnesses(slices.Concat(l, m)) {
-		if a.outcome(taint) != b.outcome(taint) {
+		if l.outcome(a.Find(taint), taint) != m.outcome(b.Find(taint), taint) {
 			return false
 		}
 	}
@@ -34,9 +36,9 @@ func (l List) Simplify() List {
 // decisions returns, for each entry, the witnesses that it is the first to match.
 func (l List) decisions() [][]corev1.Taint {
 	decides := make([][]corev1.Taint, len(l))
-	all := newFirstMatch(l)
+	all := tolerance.NewIndex(l)
 	for taint := range witnesses(l) {
-		if i := all.find(taint); i != noMatch {
+		if i := all.Find(taint); i != tolerance.NoMatch {
 			decides[i] = append(decides[i], taint)
 		}
 	}
@@ -47,16 +49,33 @@ func (l List) decisions() [][]corev1.Taint {
 // entries after them would.
 func (l List) needed(decides [][]corev1.Taint) []bool {
 	needed := make([]bool, len(l))
-	later := emptyFirstMatch(l)
+	later := tolerance.EmptyIndex(l)
 	for i := len(l) - 1; i >= 0; i-- {
 		needed[i] = slices.ContainsFunc(decides[i], func(taint corev1.Taint) bool {
-			return later.outcome(taint) != l.outcome(i, taint)
+			return l.outcome(later.Find(taint), taint) != l.outcome(i, taint)
 		})
 		if needed[i] {
-			later.prepend(i)
+			later.Prepend(i)
 		}
 	}
 	return needed
+}
+
+// outcome is all that a list decides about one taint.
+type outcome struct {
+	tolerated bool
+	seconds   Seconds
+}
+
+// outcome returns what entry i, or tolerance.NoMatch, decides about a taint that it matches.
+func (l List) outcome(i int, taint corev1.Taint) outcome {
+	switch {
+	case i == tolerance.NoMatch:
+		return outcome{}
+	case taint.Effect != NoExecute:
+		return outcome{tolerated: true}
+	}
+	return outcome{true, From(l[i]).Seconds.effective()}
 }
 
 // unmentioned stands for every key or value that a list does not name.
@@ -82,7 +101,7 @@ func witnesses(l List) iter.Seq[corev1.Taint] {
 				continue
 			}
 			m.values[t.Value] = true
-			if n, ok := integer(t.Value); ok {
+			if n, ok := tolerance.Integer(t.Value); ok {
 				// Wrapping at the ends of int64 only adds a needless witness.
 				m.values[strconv.FormatInt(n-1, 10)] = true
 				m.values[strconv.FormatInt(n+1, 10)] = true

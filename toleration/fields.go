@@ -10,6 +10,7 @@ import (
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/tolerance"
 )
 
 func (p *parser) fields(text lex.Word) *source.Error {
@@ -41,7 +42,7 @@ func (t Toleration) fields() string {
 	for name, value := range shape.Toleration(t.Core()).Pairs() {
 		text := value.Text
 		// The quotes keep an invalid entry from reading as some other, valid one.
-		if _, isNumber := integer(text); !isNumber && len(validation.IsQualifiedName(text)) > 0 {
+		if _, isNumber := tolerance.Integer(text); !isNumber && len(validation.IsQualifiedName(text)) > 0 {
 			text = strconv.Quote(text)
 		}
 		parts = append(parts, name.Text+"="+text)

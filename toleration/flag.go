@@ -2,6 +2,7 @@ package toleration
 
 import (
 	"errors"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -13,6 +14,7 @@ type Flag struct {
 	put    func(List)
 	syntax Syntax
 	given  bool
+	merger merger // of what was last stored
 }
 
 // NewFlag returns a flag that stores into dst, which may be a PodSpec's
@@ -28,7 +30,7 @@ func NewFlag[L ~[]corev1.Toleration](dst *L, s Syntax) *Flag {
 // Set parses an argument. The first replaces the default, and later ones go
 // through [List.Merge], so their seconds win. On an error the value is unchanged.
 func (f *Flag) Set(text string) error {
-	if f.put == nil {
+	if f == nil || f.put == nil {
 		return errors.New("toleration.Flag must come from NewFlag, with a destination")
 	}
 	l, err := f.syntax.Parse(text)
@@ -36,7 +38,11 @@ func (f *Flag) Set(text string) error {
 		return err
 	}
 	if f.given {
-		l = f.get().Merge(l)
+		if !f.merger.holds(f.get()) {
+			f.merger = newMerger(f.get())
+		}
+		f.merger.merge(l)
+		l = slices.Clip(f.merger.list)
 	}
 	f.put(l)
 	f.given = true

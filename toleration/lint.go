@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/tolerance"
 	"tolerate.example/tolerate/internal/wellknown"
 )
 
@@ -16,7 +17,7 @@ import (
 type Warning struct {
 	// Code is stable, whereas Message may be reworded. The codes are:
 	//
-	//	tolerates-everything  no key and no effect
+	//	tolerates-everything  no key, and with the entries before it every effect that blocks
 	//	shadowed              an earlier entry decides the eviction time instead
 	//	redundant             dropping it changes nothing
 	//	empty-value           Equal to "", where Exists was probably meant
@@ -33,15 +34,17 @@ func (l List) Lint() []Warning {
 	var warnings []Warning
 	decides := l.decisions()
 	needed := l.needed(decides)
-	first := newFirstMatch(l)
+	first := tolerance.NewIndex(l)
+	// The entry from which on no taint blocks.
+	everything := max(first.Find(corev1.Taint{Key: unmentioned, Effect: NoSchedule}), first.Find(corev1.Taint{Key: unmentioned, Effect: NoExecute}))
 	for i, t := range l.All() {
 		warn := func(code, format string, args ...any) {
 			warnings = append(warnings, Warning{code, i, t.String() + " " + fmt.Sprintf(format, args...)})
 		}
-		if t.Key == "" && t.Operator == Exists && t.Effect == "" {
-			warn(wellknown.ToleratesEverything, "tolerates every taint, so the pod may return to a node that is being drained and is never evicted from a dead one; name the taints instead")
+		if t.Key == "" && t.Operator == Exists && (t.Effect == "" || i == everything) {
+			warn(wellknown.ToleratesEverything, "%s", everythingMessage(t))
 		}
-		if j := l.shadower(i, decides[i], first); j != noMatch {
+		if j := l.shadower(i, decides[i], first); j != tolerance.NoMatch {
 			warn("shadowed", "never decides eviction, because %s comes first and matches the same taints; move it before that entry", From(l[j]))
 		} else if !needed[i] && t.Validate(nil, everyFeature) == nil {
 			warn(wellknown.Redundant, "changes nothing, because other entries cover it")
@@ -51,7 +54,7 @@ func (l List) Lint() []Warning {
 			exists.Operator = Exists
 			warn(wellknown.EmptyValue, "matches only a taint without a value; for any value use operator Exists: %s", exists)
 		}
-		if t.Key == wellknown.Master && first.find(corev1.Taint{Key: wellknown.ControlPlane, Effect: cmp.Or(t.Effect, NoSchedule)}) == noMatch {
+		if t.Key == wellknown.Master && first.Find(corev1.Taint{Key: wellknown.ControlPlane, Effect: cmp.Or(t.Effect, NoSchedule)}) == tolerance.NoMatch {
 			warn("legacy-master", "names a taint that is now called %s; tolerate that too", wellknown.ControlPlane)
 		}
 		if t.Seconds.N > wellknown.MaxSeconds {
@@ -61,12 +64,20 @@ func (l List) Lint() []Warning {
 	return warnings
 }
 
+func everythingMessage(t Toleration) string {
+	const advice = "so the pod may return to a node that is being drained"
+	if t.Effect == "" {
+		return "tolerates every taint, " + advice + " and is never evicted from a dead one; name the taints instead"
+	}
+	return "and an earlier entry together tolerate every taint that blocks, " + advice + "; name the taints instead"
+}
+
 // shadower returns the earlier entry that imposes another eviction time on
 // entry i, if entry i never gets to decide one.
-func (l List) shadower(i int, decides []corev1.Taint, first *firstMatch) int {
+func (l List) shadower(i int, decides []corev1.Taint, first *tolerance.Index) int {
 	t := From(l[i])
 	taint := corev1.Taint{Key: cmp.Or(t.Key, unmentioned), Value: t.Value, Effect: NoExecute}
-	switch n, _ := integer(t.Value); t.Operator {
+	switch n, _ := tolerance.Integer(t.Value); t.Operator {
 	case Exists:
 		taint.Value = unmentioned
 	case Gt:
@@ -75,12 +86,12 @@ func (l List) shadower(i int, decides []corev1.Taint, first *firstMatch) int {
 		taint.Value = strconv.FormatInt(n-1, 10)
 	}
 	if !t.Tolerates(taint) || slices.ContainsFunc(decides, func(d corev1.Taint) bool { return d.Effect == NoExecute }) {
-		return noMatch
+		return tolerance.NoMatch
 	}
-	if j := first.find(taint); l.outcome(j, taint) != l.outcome(i, taint) {
+	if j := first.Find(taint); l.outcome(j, taint) != l.outcome(i, taint) {
 		return j
 	}
-	return noMatch
+	return tolerance.NoMatch
 }
 
 // isValueless reports whether Kubernetes itself sets this taint, without a value.

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/tolerance"
 )
 
 // List is tolerations as a PodSpec stores them. Its methods never reorder
@@ -35,7 +37,7 @@ func (l List) All() iter.Seq2[int, Toleration] {
 // Tolerates reports whether some entry matches the taint.
 func (l List) Tolerates(taint corev1.Taint) bool {
 	for i := range l {
-		if tolerates(&l[i], &taint) {
+		if tolerance.Matches(&l[i], &taint) {
 			return true
 		}
 	}
@@ -45,8 +47,9 @@ func (l List) Tolerates(taint corev1.Taint) bool {
 // Untolerated returns the taints, of any effect, that no entry matches.
 func (l List) Untolerated(taints []corev1.Taint) []corev1.Taint {
 	var out []corev1.Taint
+	finder := tolerance.NewFinder(l, len(taints))
 	for _, taint := range taints {
-		if !l.Tolerates(taint) {
+		if finder.Find(&taint) == tolerance.NoMatch {
 			out = append(out, *taint.DeepCopy())
 		}
 	}
@@ -68,25 +71,45 @@ func (l List) Equal(m List) bool {
 // differs only in seconds is updated where it stands. Among entries of one list
 // that differ only in seconds, the first counts, as it does for eviction.
 func (l List) Merge(m List) List {
-	out := l.keep(func(int) bool { return true })
-	first := make(map[Toleration]int, len(l))
+	merger := newMerger(l)
+	merger.merge(m)
+	return merger.list
+}
+
+// merger is a list that others are merged into, each at the cost of its own length.
+type merger struct {
+	list  List
+	first map[Toleration]int // by the entry without its seconds
+}
+
+func newMerger(l List) merger {
+	m := merger{l.keep(func(int) bool { return true }), make(map[Toleration]int, len(l))}
 	for i := len(l) - 1; i >= 0; i-- {
-		first[From(l[i]).timeless()] = i
+		m.first[From(l[i]).timeless()] = i
 	}
-	merged := make(map[Toleration]bool, len(m))
-	for j, t := range m.All() {
+	return m
+}
+
+func (m *merger) merge(l List) {
+	merged := make(map[Toleration]bool, len(l))
+	for j, t := range l.All() {
 		id := t.timeless()
 		if merged[id] {
 			continue
 		}
 		merged[id] = true
-		if i, ok := first[id]; ok {
-			out[i].TolerationSeconds = t.Core().TolerationSeconds
+		if i, ok := m.first[id]; ok && From(m.list[i]).timeless() == id {
+			m.list[i].TolerationSeconds = t.Core().TolerationSeconds
 		} else {
-			out = append(out, *m[j].DeepCopy())
+			m.first[id] = len(m.list)
+			m.list = append(m.list, *l[j].DeepCopy())
 		}
 	}
-	return out
+}
+
+// holds reports whether l is the very list that m has made.
+func (m *merger) holds(l List) bool {
+	return len(l) > 0 && len(l) == len(m.list) && &l[0] == &m.list[0]
 }
 
 // Without returns l less the entries that equal one of m, seconds aside.
@@ -106,7 +129,7 @@ func (l List) Effective(f Features) List {
 		case "", Equal, Exists:
 			return true
 		case Gt, Lt:
-			_, ok := integer(l[i].Value)
+			_, ok := tolerance.Integer(l[i].Value)
 			return ok && f.ComparisonOperators
 		}
 		return false

@@ -1,11 +1,15 @@
 package toleration_test
 
 import (
+	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v4"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -214,4 +218,68 @@ func BenchmarkList(b *testing.B) {
 			})
 		}
 	}
+}
+
+func TestLintGoesByMeaning(t *testing.T) {
+	for text, want := range map[string]bool{
+		"*:NoSchedule,*:NoExecute":                      true,
+		"*:NoExecute,a,*:PreferNoSchedule,*:NoSchedule": true,
+		"*:NoExecute:300,*:NoSchedule":                  true,
+		"*:NoSchedule,*:PreferNoSchedule":               false,
+		"*:NoSchedule,a:NoExecute":                      false,
+	} {
+		t.Run(text, func(t *testing.T) {
+			warned := slices.ContainsFunc(list(text).Lint(), func(w toleration.Warning) bool { return w.Code == "tolerates-everything" })
+			require.Equal(t, want, warned)
+		})
+	}
+}
+
+// bytesFor returns how much memory a job allocates. Unlike its time, that is the same on every run.
+func bytesFor(job func()) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	job()
+	runtime.ReadMemStats(&after)
+	return float64(after.TotalAlloc - before.TotalAlloc)
+}
+
+func TestFlagCostsWhatItIsGiven(t *testing.T) {
+	cost := func(uses int) float64 {
+		return bytesFor(func() {
+			var l toleration.List
+			f := toleration.NewFlag(&l, toleration.Auto)
+			for i := range uses {
+				require.NoError(t, f.Set("key"+strconv.Itoa(i)))
+			}
+			require.Len(t, l, uses)
+		})
+	}
+	require.Less(t, cost(5000)/cost(500), 20.0)
+}
+
+func TestFlagSeesChangesToItsDestination(t *testing.T) {
+	var l toleration.List
+	f := toleration.NewFlag(&l, toleration.Auto)
+	require.NoError(t, errors.Join(f.Set("a"), f.Set("b")))
+	l = list("c")
+	require.NoError(t, errors.Join(f.Set("a"), f.Set("c")))
+	require.Equal(t, "c,a", l.String())
+}
+
+func TestYAMLLibrariesKeepTheSeconds(t *testing.T) {
+	const text = "- {key: d, value: 010, effect: NoExecute, tolerationSeconds: 5}\n- gpu:NoSchedule\n"
+	var ts []toleration.Toleration
+	require.NoError(t, yaml.Unmarshal([]byte(text), &ts))
+	require.Equal(t, "d=010:NoExecute:5,gpu:NoSchedule", toleration.ListOf(ts...).String())
+
+	var l, back toleration.List
+	require.NoError(t, yaml.Unmarshal([]byte(text), &l))
+	require.Equal(t, toleration.ListOf(ts...), l)
+	stored, err := yaml.Marshal(l)
+	require.NoError(t, err)
+	require.NoError(t, yaml.Unmarshal(stored, &back))
+	require.Equal(t, l, back)
+
+	require.ErrorContains(t, yaml.Unmarshal([]byte("[{kye: a, operator: Exists}]"), &ts), `did you mean "key"?`)
 }

@@ -2,11 +2,10 @@ package toleration
 
 import (
 	"cmp"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/lex"
+	"tolerate.example/tolerate/internal/tolerance"
 	"tolerate.example/tolerate/internal/wellknown"
 )
 
@@ -43,7 +42,8 @@ type Toleration struct {
 	Operator Operator // empty means Equal
 	Value    string
 	Effect   Effect // empty means every effect
-	Seconds  Seconds
+	// The tag makes viper refuse tolerationSeconds, which it would otherwise drop.
+	Seconds Seconds `mapstructure:"tolerationSeconds"`
 }
 
 // Seconds is how long a pod may stay on a node with a NoExecute taint. The zero
@@ -100,43 +100,7 @@ func (t Toleration) timeless() Toleration {
 // Tolerates reports whether t matches the taint. Seconds play no part. Gt and
 // Lt are always understood; see [List.Effective] for a cluster without them.
 func (t Toleration) Tolerates(taint corev1.Taint) bool {
-	return tolerates(&corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}, &taint)
-}
-
-func tolerates(t *corev1.Toleration, taint *corev1.Taint) bool {
-	if t.Key != "" && t.Key != taint.Key || t.Effect != "" && t.Effect != taint.Effect {
-		return false
-	}
-	switch t.Operator {
-	case Exists:
-		return true
-	case Equal, "":
-		return t.Value == taint.Value
-	case Gt, Lt:
-		bound, boundOK := integer(t.Value)
-		n, ok := integer(taint.Value)
-		return boundOK && ok && (t.Operator == Gt && n > bound || t.Operator == Lt && n < bound)
-	}
-	return false
-}
-
-// integer reads what Gt and Lt accept: an int64 with no "+" and no leading zero.
-func integer(s string) (int64, bool) {
-	if !isCanonical(s) {
-		return 0, false
-	}
-	n, err := strconv.ParseInt(s, 10, 64)
-	return n, err == nil
-}
-
-func isCanonical(s string) bool {
-	if s == "0" {
-		return true
-	}
-	if s != "" && s[0] == '-' {
-		s = s[1:]
-	}
-	return lex.IsDigits(s) && s[0] != '0'
+	return tolerance.Matches(&corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}, &taint)
 }
 
 // Covers reports whether t tolerates every taint that u does, for at least as long.

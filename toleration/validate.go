@@ -9,6 +9,8 @@ import (
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tolerate.example/tolerate/internal/tolerance"
 )
 
 var everyFeature = Features{ComparisonOperators: true}
@@ -88,7 +90,13 @@ func ValidateTaints(ts []corev1.Taint, p *field.Path) field.ErrorList {
 	return errs
 }
 
-type taintSet map[scope]bool
+// taintID is what no two taints of a node share.
+type taintID struct {
+	key    string
+	effect Effect
+}
+
+type taintSet map[taintID]bool
 
 // admit validates the next taint of a Node.
 func (seen taintSet) admit(t corev1.Taint, p *field.Path) field.ErrorList {
@@ -98,12 +106,12 @@ func (seen taintSet) admit(t corev1.Taint, p *field.Path) field.ErrorList {
 	} else {
 		errs = append(errs, validateEffect(t.Effect, p)...)
 	}
-	if seen[scope{t.Key, t.Effect}] {
+	if seen[taintID{t.Key, t.Effect}] {
 		e := field.Duplicate(p, FormatTaint(t))
 		e.Detail = "a node has one taint for each key and effect"
 		errs = append(errs, e)
 	}
-	seen[scope{t.Key, t.Effect}] = true
+	seen[taintID{t.Key, t.Effect}] = true
 	return errs
 }
 
@@ -150,7 +158,7 @@ func validateBound(t Toleration, p *field.Path, f Features) field.ErrorList {
 		return field.ErrorList{e}
 	}
 	var errs field.ErrorList
-	if !isCanonical(t.Value) {
+	if !tolerance.IsCanonical(t.Value) {
 		errs = append(errs, field.Invalid(p.Child("value"), t.Value, "Gt and Lt need a decimal integer in canonical form: no leading zero and no plus sign"))
 	}
 	if _, err := strconv.ParseInt(t.Value, 10, 64); err != nil {

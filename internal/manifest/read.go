@@ -27,6 +27,9 @@ type Document struct {
 // Rewrite returns the document's text, changed as little as it takes to read as next.
 func (d *Document) Rewrite(next *tree.Node) (string, *source.Error) { return d.parsed.Rewrite(next) }
 
+// Within is [tree.Document.Within].
+func (d *Document) Within(scalar *tree.Node, offset int) int { return d.parsed.Within(scalar, offset) }
+
 // Read yields the documents of a stream, less the empty ones. It stops after an error.
 func Read(in *source.Stream) iter.Seq2[*Document, *source.Located] {
 	return func(yield func(*Document, *source.Located) bool) {

@@ -93,12 +93,17 @@ func readJSON(text string, at int) (*Node, *source.Error) {
 type jsonReader struct {
 	arena
 	text    string
+	values  int
 	pending []*Node // the kids of the collections that are open
 }
 
 func (r *jsonReader) read(at, depth int) (*Node, *source.Error) {
 	if depth > maxDepth {
 		return nil, tooDeep(at)
+	}
+	r.values++
+	if r.values > maxValues {
+		return nil, tooManyValues(at)
 	}
 	n := r.node()
 	n.Start = at

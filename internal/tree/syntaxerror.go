@@ -19,8 +19,15 @@ func tooDeep(at int) *source.Error {
 	return source.Errorf(at, "", "nested more than %d deep, which is the limit", maxDepth)
 }
 
-func template(at int) *source.Error {
-	return source.Errorf(at, "{{", "this is Go-template text, not YAML; render the template first")
+// ErrTemplate is patch.ErrTemplate.
+var ErrTemplate = errors.New("a template")
+
+func template(text string, at int) *source.Error {
+	language := "Go-template"
+	if !strings.HasPrefix(text[at:], "{{") {
+		language = "Jinja"
+	}
+	return &source.Error{At: at, Token: text[at : at+2], Err: source.Tagged(ErrTemplate, "this is %s text, not YAML; render the template first", language)}
 }
 
 func noBreakIndent(at int) *source.Error {
@@ -54,6 +61,9 @@ func (r *yamlReader) explain(err error) *source.Error {
 	if strings.Contains(e.Message, "depth") {
 		return tooDeep(at)
 	}
+	if action := templateAction(r.text, r.start); action >= 0 {
+		return template(r.text, action)
+	}
 	from := at
 	if e.ContextMark.Line > 0 {
 		from = min(from, r.offset(e.ContextMark.Line, e.ContextMark.Column))
@@ -68,8 +78,9 @@ func (r *yamlReader) explain(err error) *source.Error {
 			return noBreakIndent(line.At)
 		case strings.Contains(line.Text, ":"+noBreakSpace):
 			return noBreakIndent(line.At + strings.Index(line.Text, ":"+noBreakSpace) + 1)
-		case braces == 0, braces > 0 && line.End() >= at && !strings.ContainsAny(line.Text[:braces], `"'#`):
-			return template(line.At + braces)
+		case line.End() >= at && braces >= 0 && strings.Count(line.Text, `"`) > 2 && strings.Contains(line.Text[braces:], "}}"):
+			// An action inside quotes, with quotes of its own.
+			return template(r.text, line.At+braces)
 		case line.End() >= at && strings.Contains(r.text[start:line.At], "\t"):
 			return source.Errorf(start+strings.IndexByte(r.text[start:], '\t'), "\t", "a tab is used as indentation, where YAML needs spaces")
 		}

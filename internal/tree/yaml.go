@@ -46,6 +46,9 @@ func (r *yamlReader) readDocument() (*Node, *source.Error) {
 	if at := SkipGap(text, start); lex.IsWrapping(strings.TrimSpace(text[at:source.LineEnd(text, at)])) {
 		return nil, source.Errorf(at, text[at:at+2], `a Markdown fence or a "//" comment is neither YAML nor JSON; delete it`)
 	}
+	if hasTooManyValues(text, start) {
+		return nil, tooManyValues(start)
+	}
 	r.lines = lineStarts(text, start)
 	doc, err := load(text[start:])
 	if err != nil {
@@ -240,7 +243,7 @@ func (r *yamlReader) readCollection(n *Node, y *yaml.Node, depth int) *source.Er
 		}
 		if n.Kind == Map && i%2 == 0 {
 			if kid.Kind == Map && strings.HasPrefix(r.text[n.body:], "{{") {
-				return template(n.body)
+				return template(r.text, n.body)
 			}
 			n.merges = n.merges || kid.isMerge()
 		}

@@ -54,13 +54,14 @@ func Renamed(key string) (replacement string, deprecated bool) {
 }
 
 var renamed = map[string]string{
-	Master:                                     ControlPlane,
-	"beta.kubernetes.io/os":                    "kubernetes.io/os",
-	"beta.kubernetes.io/arch":                  "kubernetes.io/arch",
-	"beta.kubernetes.io/instance-type":         "node.kubernetes.io/instance-type",
-	"failure-domain.beta.kubernetes.io/zone":   "topology.kubernetes.io/zone",
-	"failure-domain.beta.kubernetes.io/region": "topology.kubernetes.io/region",
-	"app.kubernetes.io/created-by":             "",
+	Master:                                          ControlPlane,
+	"beta.kubernetes.io/os":                         "kubernetes.io/os",
+	"beta.kubernetes.io/arch":                       "kubernetes.io/arch",
+	"beta.kubernetes.io/instance-type":              "node.kubernetes.io/instance-type",
+	"failure-domain.beta.kubernetes.io/zone":        "topology.kubernetes.io/zone",
+	"failure-domain.beta.kubernetes.io/region":      "topology.kubernetes.io/region",
+	"scheduler.alpha.kubernetes.io/preferAvoidPods": "",
+	"app.kubernetes.io/created-by":                  "",
 }
 
 // The annotations with which a Namespace places its pods.

@@ -18,9 +18,10 @@ import (
 
 // Options adjust [Read], [EditObject] and [Diff]. A nil *Options means the defaults.
 type Options struct {
-	// Path leads to the map that holds the fields, as a pod spec does. A step
-	// into a list is an index, or "*" for every item. By default the path is
-	// found from the object's kind, or else its Go type.
+	// Path leads to the map that holds the fields, as a pod spec does. A step is
+	// a key, an index, or "*" for all that a list or a map has. The one step "."
+	// is the top level. By default the path is found from the object's kind, or
+	// else its Go type.
 	Path []string
 	// NoLock leaves resourceVersion out of Diff's patch, which may then
 	// overwrite a concurrent change.

@@ -45,9 +45,9 @@ func (p *Placement) DeepCopy() *Placement {
 	return out
 }
 
-// ParsePlacement reads YAML or JSON in the shape of a [Placement] or of a pod
-// spec, whose other fields it passes over. It forgives what the other parsers
-// do, and validates with every feature on.
+// ParsePlacement reads YAML or JSON in the shape of a [Placement], a list of
+// tolerations, or any document with one pod spec, whose other fields it passes
+// over. It forgives what the other parsers do, and validates with every feature on.
 func ParsePlacement(src []byte) (Placement, error) {
 	// One byte past the limit is enough to be refused.
 	in, refusal := lex.Clean(string(src[:min(len(src), lex.MaxText+1)]))

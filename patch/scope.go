@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/workload"
 )
 
@@ -16,7 +17,32 @@ import (
 type Scope struct {
 	// Targets pick the workloads that any of them matches.
 	Targets []Target
+	// ExcludeKinds are kinds to leave alone, whatever the targets pick.
+	ExcludeKinds []string
+	// Origin says how the text was come by, and so how far it may be trusted to be meant.
+	Origin Origin
 }
+
+// Origin is how some manifests were come by.
+type Origin int
+
+// The origins.
+const (
+	// AnyOrigin is what the package's functions assume.
+	AnyOrigin Origin = iota
+	// NamedFile is a file that the user asked for. If it has no kind, as a chart's
+	// values have none, or is empty, a target's path is created in it.
+	NamedFile
+	// FoundFile is a file from a folder. A workload in it that lacks containers
+	// or their images is taken to be in a PatchFile.
+	FoundFile
+	// PatchFile is a patch to some base; see [Host.PatchFiles]. A list is edited
+	// there but not created, since it would replace the base's.
+	PatchFile
+)
+
+// ErrTemplate is wrapped by the error for text that is a Go or Jinja template, and not yet YAML.
+var ErrTemplate = tree.ErrTemplate
 
 // Report is what a method of [Scope] came across.
 type Report struct {
@@ -34,7 +60,7 @@ type Report struct {
 }
 
 func (s Scope) internal() workload.Scope {
-	var scope workload.Scope
+	scope := workload.Scope{ExcludeKinds: s.ExcludeKinds, Origin: workload.Origin(s.Origin)}
 	for _, t := range s.Targets {
 		scope.Targets = append(scope.Targets, workload.Target(t))
 	}

@@ -14,7 +14,8 @@ type Target struct {
 	Name          string `json:"name,omitempty"`
 	LabelSelector string `json:"labelSelector,omitempty"` // on the object's own labels
 	// Path overrides the kind's path, as [Options.Path] does. Without a Kind it
-	// matches only documents that have it. For Helm it is the prefix of the keys.
+	// matches only documents that have it, and the top level only those without
+	// a kind. For Helm it is the prefix of the keys.
 	Path []string `json:"path,omitempty"`
 }
 

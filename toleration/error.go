@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/internal/source"
 )
 
@@ -23,7 +24,7 @@ type ParseError struct {
 // Error gives the position, the cause and the suggestion. It leaves the line
 // number out on the first line, where most flag values end.
 func (e *ParseError) Error() string {
-	message := (*source.Located)(e).Message()
+	message := shell.Printable((*source.Located)(e).Message())
 	if e.Line > 1 {
 		return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, message)
 	}

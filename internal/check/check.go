@@ -5,11 +5,13 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/workload"
 	"tolerate.example/tolerate/toleration"
 )
@@ -18,8 +20,16 @@ import (
 func File(pass *workload.Pass, file source.File, f toleration.Features) {
 	for d := range pass.Documents(file.Stream()) {
 		for o := range d.Objects() {
+			if d.IsEncrypted() {
+				passOverEncrypted(pass, o)
+				continue
+			}
 			c := checker{Object: o, features: f}
 			c.check(pass)
+			if action := c.templateAction(); action != nil && pass.Origin >= workload.FoundFile {
+				pass.Fail(d, o.ID, &source.Error{At: action.Start, Err: source.Tagged(tree.ErrTemplate, "this is a template; render it first")})
+				return
+			}
 			slices.SortStableFunc(c.Faults, func(a, b manifest.Fault) int { return cmp.Compare(a.Node.Start, b.Node.Start) })
 			// Sites that share the start of a path each meet the faults on it.
 			pass.Note(o.ID, slices.CompactFunc(c.Faults, func(a, b manifest.Fault) bool {
@@ -27,6 +37,15 @@ func File(pass *workload.Pass, file source.File, f toleration.Features) {
 			})...)
 		}
 	}
+}
+
+// passOverEncrypted says nothing of a Secret, which is most of what SOPS is used for.
+func passOverEncrypted(pass *workload.Pass, o manifest.Object) {
+	var why manifest.Faults
+	if _, places := pass.Places(o, new(manifest.Faults)); len(places) > 0 {
+		why.Warn(o.Root, nil, "encrypted", "SOPS has encrypted it, so it is not checked; check the decrypted text")
+	}
+	pass.PassOver(o.ID, why...)
 }
 
 // checker checks one object.
@@ -37,16 +56,29 @@ type checker struct {
 }
 
 func (c *checker) check(pass *workload.Pass) {
-	if c.Is("", "Node") {
-		c.checkTaints()
+	kind, places := pass.Places(c.Object, &c.Faults)
+	if !pass.TakesIn(c.Object) {
 		return
 	}
-	kind, places := pass.Places(c.Object, &c.Faults)
-	c.Faults = append(c.Faults, workload.Unplaced(c.Object, kind)...)
+	switch {
+	case len(places) > 0 || !pass.LeavesToCatalog(c.Object):
+	case c.Is("", "Node"):
+		c.checkTaints()
+	case c.Is("", "Namespace"):
+		c.NamespaceDefaults(c.Root, c.features)
+	case c.Kind == "RuntimeClass" && (c.APIVersion == "" || c.Is("node.k8s.io", c.Kind)):
+		// Admission adds what it holds to each new pod.
+		kind = site.Kind{Builtin: true, Sites: []site.Site{site.RuntimeClassScheduling()}}
+		places = site.Locate(c.Root, kind, kind.Sites, &c.Faults)
+	case len(kind.Sites) == 0:
+		c.Faults = append(c.Faults, workload.UnknownKind(c.Object, pass.Catalog)...)
+	}
 	for i := range places {
 		c.checkPlace(&places[i])
 	}
-	c.checkMisplaced(kind, places)
+	if pass.LeavesToCatalog(c.Object) {
+		c.checkMisplaced(kind, places)
+	}
 }
 
 func (c *checker) checkTaints() {
@@ -59,10 +91,20 @@ func (c *checker) checkTaints() {
 func (c *checker) checkPlace(at *site.Place) {
 	before := len(c.Faults)
 	p := c.Placement(at)
-	misread := slices.ContainsFunc(c.Faults[before:], func(f manifest.Fault) bool { return !f.Warning })
+	misread := slices.ContainsFunc(c.Faults[before:], func(f manifest.Fault) bool { return !f.Warning || f.Code == codec.VariableCode })
 	c.Validate(at, p, c.features)
 	// What a misread placement seems to mean is not worth a warning.
 	if !misread {
 		c.warn(at, p)
 	}
+}
+
+// templateAction returns a faulty value that is a template's action in quotes, or nil.
+func (c *checker) templateAction() *tree.Node {
+	for _, f := range c.Faults {
+		if strings.Contains(f.Node.Text, "{{") && strings.Contains(f.Node.Text, "}}") {
+			return f.Node
+		}
+	}
+	return nil
 }

@@ -39,7 +39,7 @@ func (c *checker) checkMisplaced(kind site.Kind, places []site.Place) {
 		}
 		meant := spell.Nearest(key.Text, names)
 		if meant == "" {
-			return !workload.IsFreeForm(key.Text)
+			return !manifest.IsFreeForm(key.Text)
 		}
 		where := tree.PathString(parent)
 		if s := at[where]; s != nil {
@@ -50,7 +50,7 @@ func (c *checker) checkMisplaced(kind site.Kind, places []site.Place) {
 			return inner.Node != nil // CloudNativePG calls its site "affinity"
 		}
 		s := towards[where]
-		if s == nil && (kind.Builtin || isContainer(parent)) {
+		if s == nil && (kind.Builtin || isContainer(parent) || workload.IsSpecDoubled(parent)) {
 			s = &places[0]
 		}
 		if s != nil && key.Text == meant {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -14,7 +15,8 @@ import (
 	"tolerate.example/tolerate/internal/term"
 	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/wellknown"
-	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/toleration"
 )
 
 // warning notes a warning about the node at a path from the site.
@@ -28,11 +30,14 @@ func (c *checker) warn(s *site.Place, p codec.Placement) {
 	})
 	// What belongs on every node is right to tolerate everything, and the
 	// DaemonSet controller adds redundant entries to its Pods.
-	everywhere := owned || c.Kind == "DaemonSet" || c.Kind == "BroadcastJob"
+	everywhere := owned || workload.RunsEverywhere(c.Kind)
 	for _, w := range p.Tolerations.Lint() {
 		if expected := everywhere && w.Code == wellknown.ToleratesEverything || owned && w.Code == wellknown.Redundant; !expected {
 			c.warning(s, append(slices.Clip(s.Fields[site.Tolerations]), strconv.Itoa(w.Index)), w.Code, w.Message)
 		}
+	}
+	if c.Kind == "DaemonSet" {
+		c.warnOverwritten(s, p.Tolerations)
 	}
 	for key := range s.Value(site.NodeSelector, new(manifest.Faults)).Pairs() {
 		if message := deprecation(key.Text); message != "" {
@@ -40,7 +45,7 @@ func (c *checker) warn(s *site.Place, p codec.Placement) {
 		}
 	}
 	if required := term.Required(p.NodeAffinity); required != nil {
-		c.warnRequired(s, p.NodeSelector, required.NodeSelectorTerms)
+		c.warnRequired(s, p, required.NodeSelectorTerms)
 	}
 	for i, t := range term.Preferred(p.NodeAffinity) {
 		path := slices.Concat(s.Fields[site.NodeAffinity], []string{shape.Preferred, strconv.Itoa(i), "preference"})
@@ -51,26 +56,55 @@ func (c *checker) warn(s *site.Place, p codec.Placement) {
 	}
 }
 
-func (c *checker) warnRequired(s *site.Place, selector nodeselector.Labels, terms []corev1.NodeSelectorTerm) {
-	// An invalid affinity has its error already.
-	valid := len(nodeselector.ValidateAffinity(&corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms}}, nil)) == 0
-	var dead [][]string
+// warnOverwritten is about the two NoExecute entries that the DaemonSet controller sets.
+func (c *checker) warnOverwritten(s *site.Place, l toleration.List) {
+	for i, t := range l.All() {
+		isNodeFailure := t.Key == corev1.TaintNodeNotReady || t.Key == corev1.TaintNodeUnreachable
+		if isNodeFailure && t.Operator == toleration.Exists && t.Effect == toleration.NoExecute && t.Seconds.Set {
+			c.warning(s, append(slices.Clip(s.Fields[site.Tolerations]), strconv.Itoa(i)), "overwritten-seconds",
+				"the DaemonSet controller replaces "+t.String()+" by an entry without seconds, so its pods stay for ever; drop the entry")
+		}
+	}
+}
+
+func (c *checker) warnRequired(s *site.Place, p codec.Placement, terms []corev1.NodeSelectorTerm) {
+	pathOf := func(i int) []string {
+		return slices.Concat(s.Fields[site.NodeAffinity], []string{shape.Required, "nodeSelectorTerms", strconv.Itoa(i)})
+	}
 	for i, t := range terms {
-		path := slices.Concat(s.Fields[site.NodeAffinity], []string{shape.Required, "nodeSelectorTerms", strconv.Itoa(i)})
-		c.warnDeprecated(s, path, t)
-		reqs := nodeselector.Requirements(slices.Clone(t.MatchExpressions))
-		for _, req := range t.MatchExpressions {
-			if value, ok := selector[req.Key]; ok {
-				reqs = append(reqs, nodeselector.Labels{req.Key: value}.Requirements()...)
-			}
-		}
-		if valid && (term.IsEmpty(t) || !reqs.Satisfiable()) {
-			dead = append(dead, path)
-		}
+		c.warnDeprecated(s, pathOf(i), t)
 	}
-	if len(dead) > 0 && len(dead) == len(terms) {
-		c.warning(s, dead[0], "unsatisfiable", "no node can satisfy this node affinity together with the nodeSelector, so the pod stays Pending")
+	if p.Unsatisfiable() {
+		c.warning(s, pathOf(0), "unsatisfiable", "no node can satisfy this node affinity together with the nodeSelector, so the pod stays Pending")
 	}
+	if i := secondExclusion(terms); i >= 0 {
+		c.warning(s, pathOf(i), "alternative-terms",
+			"terms are alternatives, so a node that one term excludes is let in by the other; to exclude both, put the expressions into one term")
+	}
+}
+
+// secondExclusion returns the first term that differs from an earlier one only
+// in which nodes it excludes, or -1.
+func secondExclusion(terms []corev1.NodeSelectorTerm) int {
+	exclusions := map[string]term.Set{} // by what the term asks for
+	for i, t := range terms {
+		includes := func(r corev1.NodeSelectorRequirement) bool {
+			return r.Operator != corev1.NodeSelectorOpNotIn && r.Operator != corev1.NodeSelectorOpDoesNotExist
+		}
+		excluded := term.SetOf(corev1.NodeSelectorTerm{
+			MatchExpressions: slices.DeleteFunc(slices.Clone(t.MatchExpressions), includes),
+			MatchFields:      slices.DeleteFunc(slices.Clone(t.MatchFields), includes),
+		})
+		if len(excluded) == 0 {
+			continue
+		}
+		asked := term.Key(term.Without(t, excluded))
+		if earlier, ok := exclusions[asked]; ok && !maps.Equal(earlier, excluded) {
+			return i
+		}
+		exclusions[asked] = excluded
+	}
+	return -1
 }
 
 func (c *checker) warnDeprecated(s *site.Place, path []string, t corev1.NodeSelectorTerm) {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/entry"
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/source"
@@ -55,9 +56,28 @@ func (d *Decoder) Field(at *site.Place, f site.Field) (p Placement) {
 	return p
 }
 
+// expectWhole is Expect for a collection. If a variable stands for all of it,
+// nothing is known to be wrong, but nothing can be merged with it either.
+func (d *Decoder) expectWhole(n *tree.Node, p *field.Path, want tree.Type) bool {
+	if d.isVariable(n, p) {
+		d.Faults[len(d.Faults)-1].Fatal = true
+		return false
+	}
+	return d.Expect(n, p, want)
+}
+
+// admits applies the parsers' limit to a list, or to a map of labels.
+func (d *Decoder) admits(n *tree.Node, p *field.Path, entries int) bool {
+	if d.forgiving && entries > lex.MaxEntries {
+		d.Note(n, p, "", "%v", lex.TooMany(n.Word()).Err)
+		return false
+	}
+	return true
+}
+
 // pairs calls visit for each field of a map, and notes names that repeat.
 func (d *Decoder) pairs(n *tree.Node, p *field.Path, visit func(name string, key, value *tree.Node)) {
-	if !d.Expect(n, p, tree.Object) {
+	if !d.expectWhole(n, p, tree.Object) {
 		return
 	}
 	all := n.Pairs()
@@ -98,7 +118,7 @@ func (d *Decoder) object(n *tree.Node, p *field.Path, names []string, read func(
 }
 
 func decodeList[T any](d *Decoder, n *tree.Node, p *field.Path, item func(*tree.Node, *field.Path) T) (items []T) {
-	if !d.Expect(n, p, tree.Array) {
+	if !d.expectWhole(n, p, tree.Array) || !d.admits(n, p, len(n.Kids)) {
 		return nil
 	}
 	for i, kid := range n.Kids {
@@ -109,13 +129,16 @@ func decodeList[T any](d *Decoder, n *tree.Node, p *field.Path, item func(*tree.
 
 // Text reads a string.
 func (d *Decoder) Text(n *tree.Node, p *field.Path) string {
-	if !d.forgiving || n.Kind != tree.Scalar {
+	if !d.isVariable(n, p) && (!d.forgiving || n.Kind != tree.Scalar) {
 		d.Expect(n, p, tree.Text)
 	}
 	return strings.Clone(n.TextAt())
 }
 
 func (d *Decoder) integer(n *tree.Node, p *field.Path, most int64) (int64, bool) {
+	if d.isVariable(n, p) {
+		return defaultOf(n)
+	}
 	i, ok := n.Int()
 	if d.forgiving && n.Kind == tree.Scalar {
 		// By its text, so that "5" is five, and 010 is neither eight nor ten.
@@ -172,10 +195,14 @@ func (d *Decoder) Taints(n *tree.Node, p *field.Path) []corev1.Taint {
 
 // Labels reads a map of strings.
 func (d *Decoder) Labels(n *tree.Node, p *field.Path) (l nodeselector.Labels) {
+	if n.Is(tree.Map) && !d.admits(n, p, len(n.Kids)/2) {
+		return nil
+	}
 	d.pairs(n, p, func(name string, key, value *tree.Node) {
 		if l == nil {
 			l = nodeselector.Labels{}
 		}
+		d.isVariable(key, p)
 		l[strings.Clone(name)] = d.Text(value, p.Key(source.Clip(name)))
 		if key.Kind != tree.Scalar || key.IsNull() && !d.forgiving {
 			d.Note(key, p, "wrong-type", "a key must be a string, but this is %s", key.Type()).Fatal = true

@@ -2,11 +2,13 @@ package codec
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/manifest"
+	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
@@ -39,10 +41,12 @@ func (d *Decoder) ValidateLabels(n *tree.Node, path *field.Path, labels nodesele
 			continue // a later field of this name counts
 		}
 		for _, e := range (nodeselector.Labels{name: labels[name]}).Validate(path) {
+			at := value
 			if e.BadValue == name {
-				d.refused(key, e)
-			} else {
-				d.refused(value, e)
+				at = key
+			}
+			if d.forgiving || !hasVariable(at) {
+				d.refused(at, e)
 			}
 		}
 	}
@@ -52,19 +56,32 @@ func (d *Decoder) ValidateLabels(n *tree.Node, path *field.Path, labels nodesele
 // node that it names.
 func (d *Decoder) Invalid(n *tree.Node, path *field.Path, errs field.ErrorList) {
 	for _, e := range errs {
-		if at := culprit(n, path, e); at != nil {
+		at, parent := culprit(n, path, e)
+		if at != nil && (d.forgiving || !dependsOnVariable(at, parent)) {
 			d.refused(at, e)
 		}
 	}
 }
 
+// Subject returns a text for the requirement or the term in n that an error is about.
+func Subject(n *tree.Node, path *field.Path, e *field.Error) string {
+	steps := stepsOf(path, e)
+	if i := slices.IndexFunc(steps, func(step string) bool { return strings.HasPrefix(step, "match") }); i >= 0 {
+		return n.At(steps[:i+2]...).JSON()
+	}
+	return n.At(steps[:len(steps)-1]...).JSON()
+}
+
+func stepsOf(path *field.Path, e *field.Error) []string {
+	return strings.FieldsFunc(strings.TrimPrefix(e.Field, path.String()), func(r rune) bool { return strings.ContainsRune(".[]", r) })
+}
+
 // culprit is nil below a value of the wrong type, where there is nothing more to say.
-func culprit(n *tree.Node, path *field.Path, e *field.Error) *tree.Node {
-	parent := n
-	isSeparator := func(r rune) bool { return strings.ContainsRune(".[]", r) }
-	for _, step := range strings.FieldsFunc(strings.TrimPrefix(e.Field, path.String()), isSeparator) {
+func culprit(n *tree.Node, path *field.Path, e *field.Error) (at, parent *tree.Node) {
+	parent = n
+	for _, step := range stepsOf(path, e) {
 		if !n.IsNull() && !n.Is(tree.Map) && (!n.Is(tree.List) || !tree.IsIndex(step)) {
-			return nil
+			return nil, nil
 		}
 		parent = n
 		n = cmp.Or(n.At(step), n)
@@ -72,9 +89,9 @@ func culprit(n *tree.Node, path *field.Path, e *field.Error) *tree.Node {
 	// The server reports a toleration's bad value at its operator.
 	value := parent.At("value")
 	if strings.HasSuffix(e.Field, ".operator") && value != nil && e.BadValue == value.Text && parent.TextAt("operator") != string(toleration.Exists) {
-		return value
+		return value, parent
 	}
-	return n
+	return n, parent
 }
 
 func (d *Decoder) refused(at *tree.Node, e *field.Error) {
@@ -86,7 +103,7 @@ func (d *Decoder) refused(at *tree.Node, e *field.Error) {
 		message += "; drop tolerationSeconds, or use NoExecute"
 	}
 	f := d.Note(at, nil, "invalid", "%s", message)
-	f.Field = e.Field
+	f.Field = shell.Printable(e.Field)
 	f.Cause = e
 	f.Suggestion = respell(e, at.TextAt())
 }

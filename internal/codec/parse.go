@@ -11,6 +11,7 @@ import (
 
 	"tolerate.example/tolerate/internal/entry"
 	"tolerate.example/tolerate/internal/lex"
+	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/object"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/source"
@@ -28,12 +29,23 @@ func Names() []string {
 	return []string{string(site.Tolerations), string(site.NodeSelector), string(site.NodeAffinity), "affinity"}
 }
 
-// Parse reads a placement file, or a pod spec, whose other fields it passes
-// over. It forgives what the other parsers do, and validates with every feature on.
+// Parse reads a placement file, a list of tolerations, or any document with one
+// pod spec, whose other fields it passes over. It forgives what the other
+// parsers do, and validates with every feature on.
 func Parse(root *tree.Node) (Placement, *source.Error) {
 	d := Decoder{forgiving: true}
 	found := map[site.Field]*tree.Node{}
-	d.findFields(root, root, field.NewPath("placement"), found)
+	switch holders := findHolders(root); {
+	case len(holders) > 1:
+		return Placement{}, source.Errorf(holders[1].Start, holders[1].Token(), "%w: this is a second placement; give only the one that is meant", toleration.ErrAmbiguous)
+	case len(holders) == 1:
+		spec := holders[0]
+		d.findFields(holder{spec, spec != root || spec.At("containers") != nil}, spec, field.NewPath("placement"), found)
+	case root.Is(tree.List) || root.At(entry.Key) != nil || root.At(entry.Operator) != nil:
+		found[site.Tolerations] = root
+	default:
+		d.findFields(holder{root, false}, root, field.NewPath("placement"), found)
+	}
 
 	var p Placement
 	if n := found[site.NodeAffinity]; n != nil {
@@ -43,9 +55,6 @@ func Parse(root *tree.Node) (Placement, *source.Error) {
 	}
 	if n := found[site.NodeSelector]; !n.IsEmpty() {
 		path := field.NewPath(string(site.NodeSelector))
-		if len(n.Kids) > 2*lex.MaxEntries {
-			return p, lex.TooMany(n.Kids[2*lex.MaxEntries].Word())
-		}
 		p.NodeSelector = d.Labels(n, path)
 		d.ValidateLabels(n, path, p.NodeSelector)
 	}
@@ -81,22 +90,58 @@ func parseTolerations(n *tree.Node) (l toleration.List, _ *source.Error) {
 	return l, nil
 }
 
+// findHolders returns the first two maps that have a placement's field.
+func findHolders(root *tree.Node) (holders []*tree.Node) {
+	holds := func(n *tree.Node) bool {
+		for key := range n.Pairs() {
+			if _, isOwn := spell.Find(key.Text, Names()); isOwn {
+				return true
+			}
+		}
+		return false
+	}
+	var visit func(n *tree.Node)
+	visit = func(n *tree.Node) {
+		if len(holders) < 2 && holds(n) {
+			holders = append(holders, n)
+			return
+		}
+		for _, item := range n.Items() {
+			visit(item)
+		}
+		for key, value := range n.Pairs() {
+			if !manifest.IsFreeForm(key.Text) {
+				visit(value)
+			}
+		}
+	}
+	visit(root)
+	return holders
+}
+
+// holder is the map that has a placement's fields.
+type holder struct {
+	*tree.Node
+	// pasted is set if it is part of something else, whose other fields are its own affair.
+	pasted bool
+}
+
 // findFields looks for a placement's fields in n, which is root or its affinity.
-func (d *Decoder) findFields(root, n *tree.Node, p *field.Path, found map[site.Field]*tree.Node) {
+func (d *Decoder) findFields(root holder, n *tree.Node, p *field.Path, found map[site.Field]*tree.Node) {
 	d.pairs(n, p, func(name string, key, value *tree.Node) {
 		known, isOwn := spell.Find(name, Names())
 		switch path := field.NewPath(source.Clip(name)); {
 		case known == "affinity":
 			d.findFields(root, value, path, found)
 		case isOwn && found[site.Field(known)] != nil:
-			d.Repeated(root, key, nil)
+			d.Repeated(root.Node, key, nil)
 		case isOwn && strings.EqualFold(name, known):
 			found[site.Field(known)] = value
 		case slices.Contains(PodAffinities(), name):
-			if root.At("containers") == nil && !value.IsEmpty() {
+			if !root.pasted && !value.IsEmpty() {
 				d.Note(key, path, "", "a placement cannot hold it; only node affinity is carried").Cause = errors.ErrUnsupported
 			}
-		case !isPodSpecField(name):
+		case !isPodSpecField(name) && (!root.pasted || spell.Nearest(name, Names()) != ""):
 			f := d.Note(key, path, "", "unknown field; a placement has tolerations, nodeSelector and nodeAffinity")
 			f.Suggestion = spell.Nearest(name, Names())
 		}

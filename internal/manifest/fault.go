@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
 )
@@ -40,7 +41,7 @@ type Faults []Fault
 func (fs *Faults) Note(n *tree.Node, p *field.Path, code, format string, args ...any) *Fault {
 	f := Fault{Node: n, Code: code, Message: fmt.Sprintf(format, args...)}
 	if p != nil {
-		f.Field = p.String()
+		f.Field = shell.Printable(p.String())
 	}
 	*fs = append(*fs, f)
 	return &(*fs)[len(*fs)-1]
@@ -126,5 +127,5 @@ func FieldPath(steps []string) (p *field.Path) {
 
 // Text is the fault's message with its suggestion.
 func (f Fault) Text() string {
-	return (&source.Error{Err: errors.New(f.Message), Suggestion: f.Suggestion}).Message()
+	return shell.Printable((&source.Error{Err: errors.New(f.Message), Suggestion: f.Suggestion}).Message())
 }

@@ -76,6 +76,25 @@ func isDeclared(has func(name string) bool) bool {
 	return has("kind") && (has("apiVersion") || has("metadata"))
 }
 
+// isValues reports whether a map with a kind is a chart's values all the same,
+// as when they say "kind: DaemonSet" among their settings.
+func isValues(n *tree.Node) bool {
+	if !slices.Contains([]string{"Deployment", "DaemonSet", "StatefulSet"}, n.TextAt("kind")) {
+		return false
+	}
+	others := 0
+	for key := range n.Pairs() {
+		switch key.Text {
+		case "apiVersion", "metadata", "spec", "status":
+			return false
+		case "kind":
+		default:
+			others++
+		}
+	}
+	return others > 0
+}
+
 func isListKind(n *tree.Node) bool { return strings.HasSuffix(n.TextAt("kind"), "List") }
 
 func objects(n *tree.Node, path []string, list *tree.Node, yield func(Object) bool) bool {
@@ -92,10 +111,18 @@ func objects(n *tree.Node, path []string, list *tree.Node, yield func(Object) bo
 	}
 	o := ObjectOf(n)
 	o.Path = path
+	if isValues(n) {
+		o.ID = ID{}
+	}
 	if o.Kind == "" && isListKind(list) {
 		// The items of a typed list, such as a PodList, need not repeat their kind.
 		o.APIVersion = cmp.Or(o.APIVersion, strings.Clone(list.TextAt("apiVersion")))
 		o.Kind = strings.Clone(strings.TrimSuffix(list.TextAt("kind"), "List"))
 	}
 	return yield(o)
+}
+
+// IsFreeForm reports whether the keys below a field are users' own, or the server's.
+func IsFreeForm(name string) bool {
+	return slices.Contains([]string{"labels", "annotations", "managedFields", "status", "selector", "matchLabels", "data", "stringData"}, name)
 }

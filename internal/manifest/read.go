@@ -25,7 +25,24 @@ type Document struct {
 }
 
 // Rewrite returns the document's text, changed as little as it takes to read as next.
-func (d *Document) Rewrite(next *tree.Node) (string, *source.Error) { return d.parsed.Rewrite(next) }
+func (d *Document) Rewrite(next *tree.Node) (string, *source.Error) {
+	switch {
+	case d.IsEncrypted():
+		return "", &source.Error{At: d.Root.Start, Err: source.Unsupported(
+			"SOPS has encrypted this file, and could not decrypt it after an edit; decrypt it first, or leave it out")}
+	case d.parsed == nil:
+		return tree.Begin(d.Text, next)
+	}
+	return d.parsed.Rewrite(next)
+}
+
+// IsEncrypted reports whether SOPS has signed the document.
+func (d *Document) IsEncrypted() bool {
+	return d.Root.At("sops", "mac") != nil || d.list.At("sops", "mac") != nil
+}
+
+// Empty returns an empty map in place of a text that has no document, such as one of comments.
+func Empty(text source.Piece) *Document { return &Document{Piece: text, Root: tree.NewMap()} }
 
 // Within is [tree.Document.Within].
 func (d *Document) Within(scalar *tree.Node, offset int) int { return d.parsed.Within(scalar, offset) }

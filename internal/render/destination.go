@@ -48,6 +48,10 @@ func destinationOf(t workload.Target, c *site.Catalog) (Destination, error) {
 		return d, c.Unknown(t.APIVersion, t.Kind)
 	case len(kind.Sites) > 1:
 		return d, severalSites(kind)
+	case kind.Sites[0].IfAbsent != "" && kind.Sites[0].Required == len(kind.Sites[0].Path):
+		steps := kind.Sites[0].Path.Names()
+		return d, source.Unsupported("it is not safe to create %s in a %s; give the current object, or if it has that already, the path %s",
+			site.Describe(steps), kind.Name, site.Dotted(steps))
 	default:
 		d.Site = kind.Sites[0]
 	}
@@ -62,7 +66,12 @@ func destinationOf(t workload.Target, c *site.Catalog) (Destination, error) {
 func severalSites(kind site.Kind) error {
 	var paths []string
 	for _, s := range kind.Sites {
-		paths = append(paths, site.Dotted(s.Path.Names()))
+		if s.Path.Fixed() == 0 {
+			paths = append(paths, site.Dotted(s.Path.Names()))
+		}
+	}
+	if len(paths) == 0 {
+		return source.Unsupported("a %s has its placements inside lists, which a blind patch would replace; edit the object itself", kind.Name)
 	}
 	return source.Unsupported("a %s has several placements, and a blind patch cannot tell which exist; edit the object itself, or give one path: %s", kind.Name, spell.Or(paths))
 }

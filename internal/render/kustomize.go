@@ -30,6 +30,7 @@ func (j Job) Entry() (Entry, error) {
 	if j.Kind == "" {
 		return Entry{}, errors.New("a kustomize target needs a kind, such as Deployment")
 	}
+	j.Values = j.merging()
 	d, settings, err := j.settle()
 	return Entry{d, settings}, err
 }

@@ -2,9 +2,12 @@ package render
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
@@ -44,9 +47,10 @@ func (m merge) jobs() ([]Job, error) {
 	var jobs []Job
 	for _, rev := range revisions {
 		for i, out := range rev.Outcomes {
-			j := Job{Target: rev.TargetAt(&rev.Readings[i]), Catalog: m.Catalog, Placement: out.After, Values: map[site.Field]*tree.Node{}}
+			r := &rev.Readings[i]
+			j := Job{Target: rev.TargetAt(r), Catalog: m.Catalog, Placement: out.After, Values: map[site.Field]*tree.Node{}, before: r.Own}
 			for _, f := range out.Assigned {
-				j.Values[f] = out.After.Encode(f)
+				j.Values[f] = wholeValue(r, f, out.After, rev.Next.At(r.PathTo(f)...))
 			}
 			jobs = append(jobs, j)
 		}
@@ -54,11 +58,30 @@ func (m merge) jobs() ([]Job, error) {
 	return jobs, err
 }
 
+// wholeValue returns a field in the usual spelling, unless that would lose what
+// the typed placement cannot hold: a null, a variable or an unknown field.
+func wholeValue(r *workload.Reading, f site.Field, after codec.Placement, revised *tree.Node) *tree.Node {
+	hasNull := slices.ContainsFunc(slices.Collect(maps.Values(revised.Fields())), (*tree.Node).IsNull)
+	switch {
+	case !after.Has(f) && f == site.Tolerations:
+		return tree.NewList()
+	case !after.Has(f):
+		return tree.NewMap()
+	case revised != nil && (hasNull || len(r.Doubts) > 0):
+		return revised
+	}
+	return after.Encode(f)
+}
+
 func eachWorkload(blind func([]Job) (string, error)) func(merge) (string, error) {
 	return func(m merge) (string, error) {
 		jobs, err := m.jobs()
 		if err != nil {
 			return "", err
+		}
+		jobs = slices.DeleteFunc(jobs, func(j Job) bool { return len(j.Values) == 0 })
+		if len(jobs) == 0 {
+			return "", nil
 		}
 		return blind(jobs)
 	}
@@ -101,4 +124,20 @@ func patchOf(t types.PatchType) func(merge) (string, error) {
 
 func needsNoObjects(merge) (string, error) {
 	return "", source.Unsupported("kustomize-append keeps existing tolerations by itself, and takes no current objects")
+}
+
+// merging returns the values for a reader that merges maps, where only a null
+// takes away what was there.
+func (j Job) merging() map[site.Field]*tree.Node {
+	values := maps.Clone(j.Values)
+	for _, f := range []site.Field{site.NodeSelector, site.NodeAffinity} {
+		draft := tree.Draft{Root: values[f]}
+		for key := range j.before.Encode(f).Pairs() {
+			if values[f] != nil && values[f].At(key.Text) == nil {
+				draft.Set([]string{key.Text}, tree.NewNull())
+			}
+		}
+		values[f] = draft.Root
+	}
+	return values
 }

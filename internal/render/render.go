@@ -76,6 +76,8 @@ type Job struct {
 	// Values has the fields to write. For one that is to be cleared it has an
 	// empty list or map.
 	Values map[site.Field]*tree.Node
+
+	before codec.Placement // of the current object, if it was seen
 }
 
 // BlindJobs returns a job for each target, or an error if p is empty or invalid.
@@ -89,7 +91,13 @@ func BlindJobs(s workload.Scope, p codec.Placement) ([]Job, error) {
 	}
 	var jobs []Job
 	for _, t := range targets {
-		jobs = append(jobs, Job{t, s.Catalog, p, valuesOf(p)})
+		if t.Kind != "" && s.Excludes(t.Kind) {
+			continue
+		}
+		jobs = append(jobs, Job{Target: t, Catalog: s.Catalog, Placement: p, Values: valuesOf(p)})
+	}
+	if len(jobs) == 0 {
+		return nil, errors.New("every kind that is named is also left out")
 	}
 	return jobs, p.FirstError()
 }

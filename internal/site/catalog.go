@@ -63,10 +63,3 @@ func (c *Catalog) Unknown(apiVersion, name string) error {
 	}
 	return fmt.Errorf("unknown kind %q: it is not known to place pods; if it does, %s", name, advice)
 }
-
-// IsBuiltinGroup reports whether an API version is Kubernetes' own. The retired
-// group "extensions" is not counted, so that its workloads get a warning.
-func IsBuiltinGroup(apiVersion string) bool {
-	group := manifest.Group(apiVersion)
-	return group != "extensions" && (!strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io"))
-}

@@ -141,6 +141,9 @@ func (p *Place) Source(f Field) *Place {
 
 // Hidden returns the outer place that would give the field if p did not set it, or nil.
 func (p *Place) Hidden(f Field) *Place {
+	if slices.Contains(p.Adds, f) {
+		return nil
+	}
 	for _, outer := range p.Outers {
 		if outer.Sets(f) {
 			return outer

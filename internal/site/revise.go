@@ -30,6 +30,16 @@ func (p *Place) Edit(f Field, before, after *tree.Node) Edit {
 	return e
 }
 
+// CopyFrom returns the place as it is with a field of an outer one, and all that
+// goes with that field, together with the edit that makes it so.
+func (p *Place) CopyFrom(outer *Place, f Field) (Place, Edit) {
+	unit := p.Fields[f][:1]
+	value := outer.Node.At(outer.Fields[f][0])
+	filled := *p
+	filled.Node = p.Node.With(unit, value)
+	return filled, Edit{Path: slices.Concat(p.Steps, unit), Value: value, Site: len(p.Steps)}
+}
+
 // Revise is the one way in which edits are applied to an object. It returns root
 // itself if there are none.
 func Revise(root *tree.Node, edits []Edit) *tree.Node {

@@ -41,6 +41,14 @@ type Site struct {
 	// that is set here replaces theirs, and with it all that shares its first
 	// step: any affinity hides the whole of an outer one.
 	Outer []Path
+	// Adds lists the fields that add to the outer ones instead.
+	Adds []Field
+	// Defaults is set for a site that only gives defaults to others. A field that
+	// it lacks is not created.
+	Defaults bool
+	// IfAbsent ends the warning for an object that lacks the site. Without it, a
+	// missing optional part makes no pods and needs none.
+	IfAbsent string
 }
 
 // At returns a site with the fields of a pod spec.
@@ -72,6 +80,10 @@ func (k Kind) SiteAt(path Path) Site {
 	if i := slices.IndexFunc(k.Sites, func(s Site) bool { return s.Path.Covers(path) }); i >= 0 {
 		given.Fields = k.Sites[i].Fields
 		given.Outer = k.Sites[i].Outer
+		given.Adds = k.Sites[i].Adds
 	}
 	return given
 }
+
+// RuntimeClassScheduling returns where a RuntimeClass has what it adds to pods.
+func RuntimeClassScheduling() Site { return pod("scheduling").without(NodeAffinity) }

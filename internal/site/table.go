@@ -22,7 +22,7 @@ var table = []Kind{
 	custom("addon.open-cluster-management.io/v1alpha1", "AddOnDeploymentConfig", nodePlacement),
 	custom("config.open-cluster-management.io/v1alpha1", "KlusterletConfig", nodePlacement),
 
-	custom("argoproj.io/v1alpha1", "Rollout", pod("spec.template?.spec")),
+	custom("argoproj.io/v1alpha1", "Rollout", pod("spec.template?.spec").ifAbsent("so place the workload that it refers to")),
 	custom("argoproj.io/v1alpha1", "Workflow", workflow("spec")...),
 	custom("argoproj.io/v1alpha1", "WorkflowTemplate", workflow("spec")...),
 	custom("argoproj.io/v1alpha1", "ClusterWorkflowTemplate", workflow("spec")...),
@@ -40,14 +40,16 @@ var table = []Kind{
 		strimzi("spec.kafka?.template.pod"), strimzi("spec.zookeeper?.template.pod"),
 		strimzi("spec.entityOperator?.template.pod"), strimzi("spec.cruiseControl?.template.pod"),
 		strimzi("spec.kafkaExporter?.template.pod"), strimzi("spec.jmxTrans?.template.pod")),
-	custom("kafka.strimzi.io/v1", "KafkaNodePool", strimzi("spec.template.pod")),
+	custom("kafka.strimzi.io/v1", "KafkaNodePool",
+		strimzi("spec.template.pod?").ifAbsent("so it takes the whole of its Kafka's, which a new one would hide; place the Kafka")),
 	custom("kafka.strimzi.io/v1", "KafkaConnect", strimzi("spec.template.pod"), strimzi("spec.template.buildPod?")),
 	custom("kubevirt.io/v1", "VirtualMachine", pod("spec.template.spec")),
 	custom("kubevirt.io/v1", "VirtualMachineInstance", pod("spec")),
 	custom("postgresql.cnpg.io/v1", "Cluster", pod("spec.affinity").bareAffinity()),
-	custom("postgresql.cnpg.io/v1", "Pooler", pod("spec.template.spec")),
+	custom("postgresql.cnpg.io/v1", "Pooler",
+		pod("spec.template.spec?").ifAbsent("which is invalid without containers; write it as {containers: []} first")),
 	custom("ray.io/v1", "RayCluster", ray("spec")...),
-	custom("ray.io/v1", "RayJob", append(ray("spec.rayClusterSpec"), pod("spec.submitterPodTemplate?.spec"))...),
+	custom("ray.io/v1", "RayJob", rayJob("spec")...),
 	custom("ray.io/v1", "RayService", ray("spec.rayClusterConfig")...),
 	custom("jobset.x-k8s.io/v1alpha2", "JobSet", pod("spec.replicatedJobs.*.template.spec.template.spec")),
 	custom("apps.kruise.io/v1alpha1", "CloneSet", pod("spec.template.spec")),
@@ -74,7 +76,19 @@ func pipelineRun(outer, task string) []Site {
 
 func workflow(spec string) []Site {
 	defaults := spec + ".templateDefaults?"
-	return []Site{pod(spec), pod(defaults).inherits(spec), pod(spec+".templates.*").inherits(defaults, spec)}
+	template := spec + ".templates.*"
+	return []Site{
+		pod(spec),
+		pod(defaults).inherits(spec).givesDefaults(),
+		pod(template).inherits(defaults, spec),
+		pod(template+".dag.tasks.*.inline?").inherits(defaults, template, spec),
+		pod(template+".steps.*.*.inline?").inherits(defaults, template, spec),
+	}
+}
+
+func rayJob(spec string) []Site {
+	submitter := pod(spec + ".submitterPodTemplate?.spec").ifAbsent("so a pod that submits the job is not placed; write one, with its container, if that matters")
+	return append(ray(spec+".rayClusterSpec"), submitter)
 }
 
 func ray(spec string) []Site {
@@ -119,5 +133,15 @@ func (s Site) inherits(outer ...string) Site {
 	for _, dotted := range outer {
 		s.Outer = append(s.Outer, tablePath(dotted))
 	}
+	return s
+}
+
+func (s Site) givesDefaults() Site {
+	s.Defaults = true
+	return s
+}
+
+func (s Site) ifAbsent(consequence string) Site {
+	s.IfAbsent = consequence
 	return s
 }

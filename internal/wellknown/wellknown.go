@@ -67,5 +67,6 @@ var renamed = map[string]string{
 // The annotations with which a Namespace places its pods.
 const (
 	NamespaceTolerations = "scheduler.alpha.kubernetes.io/defaultTolerations"
+	NamespaceAllowed     = "scheduler.alpha.kubernetes.io/tolerationsWhitelist"
 	NamespaceSelector    = "scheduler.alpha.kubernetes.io/node-selector"
 )

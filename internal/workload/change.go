@@ -3,12 +3,17 @@ package workload
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"reflect"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/codec"
+	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/site"
+	"tolerate.example/tolerate/nodeselector"
 )
 
 // Change is patch.Change.
@@ -28,6 +33,9 @@ func (c Change) Apply(before codec.Placement) (Outcome, error) {
 		return Outcome{}, errors.New("the change is nil")
 	}
 	given := before.Clone()
+	if given.NodeSelector == nil {
+		given.NodeSelector = nodeselector.Labels{} // so that a change can set a key
+	}
 	after := given
 	if err := c(&after); err != nil {
 		return Outcome{}, err
@@ -54,21 +62,54 @@ func sharesField(f site.Field, a, b codec.Placement) bool {
 	return a.NodeAffinity == b.NodeAffinity
 }
 
-// newError returns the first error of after that before did not have.
+// newError returns the first error of after that is about something which before did not have.
 func newError(before, after codec.Placement) error {
-	errs := after.Validate(nil, codec.EveryFeature())
-	if len(errs) == 0 {
+	if after.FirstError() == nil {
 		return nil
 	}
-	describe := func(e *field.Error) string { return fmt.Sprintf("%s %q %s", e.Type, e.BadValue, e.Detail) }
-	old := map[string]bool{}
-	for _, e := range before.Validate(nil, codec.EveryFeature()) {
-		old[describe(e)] = true
+	had := map[string]int{}
+	for subject := range invalidParts(before) {
+		had[subject]++
 	}
-	for _, e := range errs {
-		if !old[describe(e)] {
-			return e
+	for subject, err := range invalidParts(after) {
+		if had[subject] == 0 {
+			return err
+		}
+		// Narrowing an affinity may repeat its terms, but an entry is there once.
+		if strings.HasPrefix(err.Field, string(site.Tolerations)) {
+			had[subject]--
 		}
 	}
 	return nil
+}
+
+// invalidParts yields each error with a text that names both it and the label,
+// the requirement or the toleration that it is about, wherever that stands.
+func invalidParts(p codec.Placement) iter.Seq2[string, *field.Error] {
+	return func(yield func(string, *field.Error) bool) {
+		about := func(subject string, errs field.ErrorList) bool {
+			return !slices.ContainsFunc(errs, func(e *field.Error) bool {
+				return !yield(fmt.Sprintf("%q %s %q %s", subject, e.Type, e.BadValue, e.Detail), e)
+			})
+		}
+		for _, label := range p.NodeSelector.Requirements() {
+			if one := (nodeselector.Labels{label.Key: label.Values[0]}); !about(one.String(), one.Validate(nil)) {
+				return
+			}
+		}
+		affinity := shape.Affinity(p.NodeAffinity)
+		path := field.NewPath(string(site.NodeAffinity))
+		for _, e := range nodeselector.ValidateAffinity(p.NodeAffinity, path) {
+			if !about(codec.Subject(affinity, path, e), field.ErrorList{e}) {
+				return
+			}
+		}
+		for i, t := range p.Tolerations.All() {
+			t.Operator = p.Tolerations[i].Operator
+			errs := t.Validate(field.NewPath(string(site.Tolerations)).Index(i), codec.EveryFeature())
+			if !about(fmt.Sprintf("%q", []string{t.Key, t.Value, string(t.Effect)}), errs) {
+				return
+			}
+		}
+	}
 }

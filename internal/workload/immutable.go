@@ -11,6 +11,7 @@ import (
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/tree"
 )
 
 // ErrImmutable is patch.ErrImmutable.
@@ -23,8 +24,8 @@ func (r Revision) CheckMutable() error {
 	}
 	switch r.Known.Name {
 	case "Job":
-		if r.Root.TextAt("spec", "suspend") != "true" || !r.Root.At("status", "startTime").IsNull() {
-			return fmt.Errorf("%w: a Job's placement may change only while it is suspended and has never started", ErrImmutable)
+		if !isJobMutable(r.Root) {
+			return fmt.Errorf("%w: a Job's placement may change only while it is suspended and has no active pods", ErrImmutable)
 		}
 	case "Pod":
 		for i, reading := range r.Readings {
@@ -34,6 +35,17 @@ func (r Revision) CheckMutable() error {
 		}
 	}
 	return nil
+}
+
+// isJobMutable is the rule from Kubernetes 1.36. An older server also refuses a
+// Job that has run before, and says so itself.
+func isJobMutable(job *tree.Node) bool {
+	status := job.At("status")
+	stopped := slices.ContainsFunc(status.At("conditions").Items(), func(c *tree.Node) bool {
+		return c.TextAt("type") == "Suspended" && c.TextAt("status") == "True"
+	})
+	idle := status.At("active").IsNull() || status.TextAt("active") == "0"
+	return job.At("spec", "suspend").IsTrue() && idle && (stopped || status.At("startTime").IsNull())
 }
 
 func checkPodUpdate(old, next codec.Placement, gated bool) error {

@@ -12,9 +12,22 @@ import (
 
 // Scope says which workloads a pass is about.
 type Scope struct {
-	Catalog *site.Catalog
-	Targets []Target // any of them; with none, every workload of a known kind
+	Catalog      *site.Catalog
+	Targets      []Target // any of them; with none, every workload of a known kind
+	ExcludeKinds []string
+	Origin       Origin
 }
+
+// Origin is patch.Origin.
+type Origin int
+
+// The origins.
+const (
+	AnyOrigin Origin = iota
+	NamedFile
+	FoundFile
+	PatchFile
+)
 
 // Finding is a fault with its object and its position.
 type Finding struct {
@@ -38,9 +51,10 @@ type Pass struct {
 	// Err is what ended the pass early, as a *toleration.ParseError.
 	Err error
 
-	matchers []matcher
-	report   Report
-	located  struct{ findings, passedOver int } // how many have their positions
+	matchers         []matcher
+	pathsArePrefixes bool
+	report           Report
+	located          struct{ findings, passedOver int } // how many have their positions
 }
 
 // NewPass returns a pass, or an error if a target is invalid.
@@ -73,16 +87,24 @@ func (p *Pass) Report() Report {
 // noted while one is current gets its position from that one.
 func (p *Pass) Documents(in *source.Stream) iter.Seq[*manifest.Document] {
 	return func(yield func(*manifest.Document) bool) {
+		text := in.Piece
+		visit := func(d *manifest.Document) bool {
+			more := yield(d)
+			p.locateIn(d.Piece)
+			return more && p.Err == nil
+		}
+		empty := in.Whole()
 		for d, err := range manifest.Read(in) {
 			if err != nil {
 				p.Err = (*toleration.ParseError)(err)
+			}
+			if err != nil || !visit(d) {
 				return
 			}
-			more := yield(d)
-			p.locateIn(d.Piece)
-			if !more || p.Err != nil {
-				return
-			}
+			empty = false
+		}
+		if empty && p.Origin == NamedFile {
+			visit(manifest.Empty(text))
 		}
 	}
 }
@@ -142,6 +164,9 @@ func (p *Pass) Workloads(d *manifest.Document) iter.Seq[Workload] {
 	return func(yield func(Workload) bool) {
 		for o := range d.Objects() {
 			w, err := p.Pick(o)
+			if err != nil && d.IsEncrypted() {
+				_, err = d.Rewrite(nil) // the cause of what cannot be read
+			}
 			if err != nil {
 				p.Fail(d, o.ID, err)
 			}
@@ -171,7 +196,9 @@ func (p *Pass) Revise(d *manifest.Document, w Workload, c Change) (rev Revision,
 		p.Fail(d, w.ID, err)
 		return rev, false
 	}
+	p.PassOver(w.ID, rev.Withheld...)
 	if rev.Changed() {
+		p.Note(w.ID, rev.consequences()...)
 		p.report.Changed = append(p.report.Changed, TargetOf(w.ID))
 	}
 	return rev, true

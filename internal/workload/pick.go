@@ -2,6 +2,8 @@ package workload
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
@@ -15,8 +17,9 @@ func (p *Pass) Pick(o manifest.Object) (Workload, *source.Error) {
 	var d codec.Decoder
 	kind, places := p.Places(o, &d.Faults)
 	w, err := readPlaces(&d, o, kind, places)
-	if len(w.Readings) == 0 && p.isAboutKinds(o) {
-		p.PassOver(o.ID, Unplaced(o, kind)...)
+	w.Fragment = p.Origin == PatchFile || p.Origin == FoundFile && isFragment(w)
+	if p.LeavesToCatalog(o) {
+		p.PassOver(o.ID, unplaced(o, kind, places, p.Catalog)...)
 	}
 	return w, err
 }
@@ -26,16 +29,12 @@ func (p *Pass) Places(o manifest.Object, faults *manifest.Faults) (kind site.Kin
 	kind, known := p.Catalog.Lookup(o.APIVersion, o.Kind)
 	for i := range p.matchers {
 		m := &p.matchers[i]
-		if !m.names(o) {
+		if !m.names(o) || p.Excludes(o.Kind) {
 			continue
 		}
 		named := kind.Sites
-		if m.path != nil {
-			s := kind.SiteAt(m.path)
-			if m.Kind == "" {
-				s.Required = len(s.Path)
-			}
-			named = []site.Site{s}
+		if m.path != nil && (!known || !p.pathsArePrefixes) {
+			named = p.atPath(m, o, kind)
 		} else if !known && m.Kind != "" {
 			m.unknown = p.Catalog.Unknown(o.APIVersion, o.Kind)
 		}
@@ -49,16 +48,52 @@ func (p *Pass) Places(o manifest.Object, faults *manifest.Faults) (kind site.Kin
 	return kind, site.Distinct(places)
 }
 
-// isAboutKinds reports whether a target takes in an object, and leaves it to the
-// catalog to say where its placement is.
-func (p *Pass) isAboutKinds(o manifest.Object) bool {
+// atPath returns the site that a target's path names in an object. Without a
+// kind to vouch for it, the path must exist, unless the user named a file of values.
+func (p *Pass) atPath(m *matcher, o manifest.Object, kind site.Kind) []site.Site {
+	s := kind.SiteAt(m.path)
+	isValues := o.Kind == "" && len(o.Path) == 0
+	switch {
+	case m.Kind != "", isValues && p.Origin == NamedFile:
+	case len(m.path) > 0:
+		s.Required = len(s.Path)
+	case !isValues, p.Origin != AnyOrigin && !slices.ContainsFunc(codec.Names(), func(name string) bool { return o.Root.At(name) != nil }):
+		// Every file has a top level, so that is no sign of a pod.
+		return nil
+	}
+	return []site.Site{s}
+}
+
+// Excludes reports whether a kind is left out.
+func (s Scope) Excludes(kind string) bool {
+	return slices.ContainsFunc(s.ExcludeKinds, func(excluded string) bool { return strings.EqualFold(excluded, kind) })
+}
+
+// TakesIn reports whether an object is in scope, whatever it holds.
+func (p *Pass) TakesIn(o manifest.Object) bool {
+	taken := false
 	for i := range p.matchers {
-		if m := &p.matchers[i]; m.path == nil && m.Kind == "" && m.names(o) {
+		if m := &p.matchers[i]; m.names(o) && !p.Excludes(o.Kind) {
+			m.matched = m.matched || m.path == nil
+			taken = true
+		}
+	}
+	return taken
+}
+
+// LeavesToCatalog reports whether a target takes in an object, and has no path
+// to say where its placement is.
+func (p *Pass) LeavesToCatalog(o manifest.Object) bool {
+	for i := range p.matchers {
+		if m := &p.matchers[i]; m.path == nil && m.names(o) && !p.Excludes(o.Kind) {
 			return true
 		}
 	}
 	return false
 }
+
+// TakePathsAsPrefixes makes a target's path count only in objects that the catalog does not know.
+func (p *Pass) TakePathsAsPrefixes() { p.pathsArePrefixes = true }
 
 // MatchAll is for a pass in which targets say where to write, and need not exist.
 func (p *Pass) MatchAll() {

@@ -1,9 +1,12 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"tolerate.example/tolerate/internal/codec"
+	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
@@ -15,6 +18,8 @@ type Revision struct {
 	Next     *tree.Node // Root itself if nothing changes
 	Edits    []site.Edit
 	Outcomes []Outcome // one for each reading
+	// Withheld says where the change was not made, since it would have lost something.
+	Withheld manifest.Faults
 }
 
 // Changed reports whether the change made a difference.
@@ -31,32 +36,102 @@ func (r Revision) Fields() [][]string {
 
 // Revise applies a change at each of the workload's places, in order.
 func (w Workload) Revise(c Change) (Revision, *source.Error) {
+	return w.ReviseEach(func(*Reading, []site.Field) Change { return c })
+}
+
+// ReviseEach is Revise with a change for each place, which is told of the
+// fields that the place goes on inheriting, whatever the change does to them.
+func (w Workload) ReviseEach(changeAt func(r *Reading, inherited []site.Field) Change) (Revision, *source.Error) {
 	rev := Revision{Workload: w}
-	setSomewhere := map[site.Field]bool{}
-	for _, r := range w.Readings {
-		for _, f := range codec.Fields() {
-			setSomewhere[f] = setSomewhere[f] || r.Own.Encode(f) != nil
-		}
-	}
+	picked := w.inheritance()
 	for i := range w.Readings {
 		r := &w.Readings[i]
-		out, err := c.Apply(r.Own)
+		before, inherited := picked.startOf(r)
+		out, err := changeAt(r, inherited).Apply(before)
 		if err != nil {
 			return rev, &source.Error{At: r.Near.Start, Err: fmt.Errorf("%s: %w", site.Describe(r.Steps), err)}
 		}
-		rev.Outcomes = append(rev.Outcomes, out)
 		for _, f := range out.Assigned {
-			switch {
-			case r.Own.Same(f, out.After):
-			case r.Fields[f] == nil:
+			if r.Fields[f] == nil && !before.Same(f, out.After) {
 				return rev, &source.Error{At: r.Near.Start, Err: r.CannotHold(r.Steps, f)}
-			case len(r.Outer) > 0 && r.Own.Encode(f) == nil && setSomewhere[f]:
-				// Writing here would hide what the place inherits.
-			default:
-				rev.Edits = append(rev.Edits, r.Edit(f, r.Own.Encode(f), out.After.Encode(f)))
 			}
 		}
+		out.Assigned = slices.DeleteFunc(out.Assigned, func(f site.Field) bool {
+			written := !slices.Contains(inherited, f) && rev.write(r, f, before, out.After)
+			if !written {
+				out.After.Take(f, before)
+			}
+			return !written
+		})
+		rev.Outcomes = append(rev.Outcomes, out)
 	}
 	rev.Next = site.Revise(w.Root, rev.Edits)
 	return rev, nil
+}
+
+// write adds the edits for one field, and reports whether it then reads as after.
+func (r *Revision) write(at *Reading, f site.Field, before, after codec.Placement) bool {
+	if before.Same(f, after) {
+		return true
+	}
+	place := at.Place
+	if outer := at.Source(f); outer != nil {
+		// Whatever is written here hides the outer value, so start from a copy of that.
+		if !after.Has(f) {
+			r.Withheld.Warn(at.Near, manifest.FieldPath(at.Steps), "inherited",
+				"inherits its %s from %s, and cannot be emptied on its own; change it there", f, site.Describe(outer.Steps))
+			return false
+		}
+		var copied site.Edit
+		place, copied = place.CopyFrom(outer, f)
+		r.Edits = append(r.Edits, copied)
+	}
+	e := place.Edit(f, before.Encode(f), after.Encode(f))
+	if r.Fragment && !r.fitsFragment(at, f, &e) {
+		return false
+	}
+	r.Edits = append(r.Edits, e)
+	return true
+}
+
+// inheritance is what the picked places of one object tell about each other.
+type inheritance struct {
+	picked       map[string]bool
+	setSomewhere map[site.Field]bool
+}
+
+func (w Workload) inheritance() inheritance {
+	if !slices.ContainsFunc(w.Readings, func(r Reading) bool { return len(r.Outers) > 0 }) {
+		return inheritance{}
+	}
+	in := inheritance{map[string]bool{}, map[site.Field]bool{}}
+	for _, r := range w.Readings {
+		in.picked[r.Key()] = true
+		for _, f := range codec.Fields() {
+			in.setSomewhere[f] = in.setSomewhere[f] || r.Sets(f)
+		}
+	}
+	return in
+}
+
+// startOf returns the placement that a change starts from at a place, and the
+// fields that are left to the outer places because those get the change too.
+//
+// A field that no place sets yet is written everywhere, since a template may
+// also be run without the object around it.
+func (in inheritance) startOf(r *Reading) (before codec.Placement, inherited []site.Field) {
+	before = r.Own
+	for _, f := range codec.Fields() {
+		if len(r.Outers) == 0 || r.Sets(f) || slices.Contains(r.Adds, f) {
+			continue
+		}
+		outer := cmp.Or(r.Source(f), r.Outers[len(r.Outers)-1])
+		switch {
+		case !in.picked[outer.Key()]:
+			before.Take(f, r.InForce())
+		case in.setSomewhere[f] || r.Defaults:
+			inherited = append(inherited, f)
+		}
+	}
+	return before, inherited
 }

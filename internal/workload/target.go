@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
 	"tolerate.example/tolerate/internal/manifest"
+	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/internal/site"
 )
 
@@ -37,6 +39,9 @@ func (t Target) String() string {
 	if t.Namespace != "" {
 		name = t.Namespace + "/" + cmp.Or(t.Name, "*")
 	}
+	if shell.Printable(name) != name {
+		name = strconv.Quote(name)
+	}
 	words := []string{cmp.Or(t.Kind, t.APIVersion), name}
 	if t.LabelSelector != "" {
 		words = append(words, "with labels", t.LabelSelector)
@@ -44,7 +49,8 @@ func (t Target) String() string {
 	if len(t.Path) > 0 {
 		words = append(words, "at", site.Describe(t.Path))
 	}
-	return cmp.Or(strings.Join(slices.DeleteFunc(words, func(s string) bool { return s == "" }), " "), "*")
+	words = slices.DeleteFunc(words, func(s string) bool { return s == "" })
+	return cmp.Or(shell.Printable(strings.Join(words, " ")), "*")
 }
 
 // Selector parses the target's label selector.

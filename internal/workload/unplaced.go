@@ -1,8 +1,8 @@
 package workload
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
@@ -10,25 +10,72 @@ import (
 	"tolerate.example/tolerate/internal/wellknown"
 )
 
-// IsFreeForm reports whether the keys below a field are users' own, or the server's.
-func IsFreeForm(name string) bool {
-	return slices.Contains([]string{"labels", "annotations", "managedFields", "status", "selector", "matchLabels", "data", "stringData"}, name)
+// unplaced says what an object seems to make pods of, beyond the places that were found.
+func unplaced(o manifest.Object, k site.Kind, places []site.Place, c *site.Catalog) manifest.Faults {
+	var why manifest.Faults
+	switch {
+	case len(k.Sites) > 0:
+		return absentSites(o, k, places)
+	case site.IsRelease(o.ID) || o.Root.At("helmCharts").Is(tree.List):
+		why.Warn(o.Root, nil, "release", "is not placed, since its workloads are made from a chart or from other files")
+	case o.Kind == "":
+		if key, parent := findPodSpec(o.Root, 0); key != nil && key.Text == string(site.Tolerations) {
+			why.Warn(key, nil, "no-kind", "has tolerations, but no kind to say where they go; if they are a pod's, give the path %s", site.Dotted(parent))
+		}
+	default:
+		return UnknownKind(o, c)
+	}
+	return why
 }
 
-// Unplaced says why an object that seems to make pods has no placement here.
-func Unplaced(o manifest.Object, k site.Kind) (why manifest.Faults) {
-	// Kubernetes' own groups hold pod specs only in the kinds that are known,
-	// and as schemas or history.
-	if len(k.Sites) > 0 || o.Kind == "" || site.IsBuiltinGroup(o.APIVersion) {
+func absentSites(o manifest.Object, k site.Kind, places []site.Place) (why manifest.Faults) {
+	for _, s := range k.Sites {
+		found := slices.ContainsFunc(places, func(p site.Place) bool { return slices.Equal(p.Path, s.Path) })
+		if s.IfAbsent != "" && !found {
+			why.Warn(o.Root, nil, "no-site", "has no %s, %s", site.Describe(s.Path.Names()), s.IfAbsent)
+		}
+	}
+	if len(places) == 0 && len(why) == 0 {
+		why.Warn(o.Root, nil, "no-site", "has no %s, and that is never created; add it, or place what makes its pods", site.Describe(k.Sites[0].Path.Names()))
+	}
+	return why
+}
+
+// UnknownKind warns of an object whose kind is not in the catalog, if it seems to hold a pod spec.
+func UnknownKind(o manifest.Object, c *site.Catalog) (why manifest.Faults) {
+	if o.Kind == "" || site.IsRelease(o.ID) || site.MakesNoPods(o.ID) {
 		return nil
 	}
-	o.Root.Walk(func(parent []string, key, value *tree.Node) bool {
-		if why == nil && len(parent) > 0 && (key.Text == "containers" || key.Text == string(site.Tolerations)) && value.Is(tree.List) {
-			why.Warn(key, manifest.FieldPath(parent), wellknown.UnknownKind,
-				"the kind %s of %s is unknown, but this looks like a pod spec; to use it, give its kind and the path %s",
-				o.Kind, o.APIVersion, strings.Join(parent, "."))
-		}
-		return why == nil && !IsFreeForm(key.Text)
-	})
+	key, parent := findPodSpec(o.Root, 1)
+	if key == nil {
+		return nil
+	}
+	advice := fmt.Sprintf("to use it, give its kind and the path %s", site.Dotted(parent))
+	if usual, known := c.Lookup("", o.Kind); known && usual.Builtin {
+		advice = fmt.Sprintf("its API version is usually %s, or else, %s", usual.APIVersion, advice)
+	}
+	if IsSpecDoubled(parent) {
+		advice = fmt.Sprintf(`"spec" is doubled, so this is probably ignored, and belongs at %s`, tree.PathString(parent[1:]))
+	}
+	why.Warn(key, manifest.FieldPath(parent), wellknown.UnknownKind,
+		"the kind %s of %s is unknown, but this looks like a pod spec; %s", o.Kind, o.APIVersion, advice)
 	return why
+}
+
+// IsSpecDoubled reports whether a path starts with a slip that pasting makes.
+func IsSpecDoubled(path []string) bool {
+	return len(path) > 1 && path[0] == "spec" && path[1] == "spec"
+}
+
+// findPodSpec returns the first key, at least so deep, that only a pod spec would have.
+func findPodSpec(root *tree.Node, depth int) (found *tree.Node, at []string) {
+	root.Walk(func(parent []string, key, value *tree.Node) bool {
+		isMark := key.Text == string(site.Tolerations) || key.Text == "containers" && depth > 0
+		if found == nil && len(parent) >= depth && isMark && value.Is(tree.List) {
+			found = key
+			at = slices.Clone(parent)
+		}
+		return found == nil && !manifest.IsFreeForm(key.Text)
+	})
+	return found, at
 }

@@ -4,6 +4,9 @@
 package workload
 
 import (
+	"maps"
+	"slices"
+
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
@@ -16,12 +19,16 @@ type Workload struct {
 	manifest.Object
 	Known    site.Kind // the zero Kind if it is unknown
 	Readings []Reading
+	// Fragment is set for a patch to some other object, rather than a whole one.
+	Fragment bool
 }
 
 // Reading is a place with the placement that it holds of its own.
 type Reading struct {
 	site.Place
 	Own codec.Placement
+	// Doubts are the faults in the fields that did not keep them from being read.
+	Doubts manifest.Faults
 }
 
 // Read returns the placements at some sites of an object, or the first thing
@@ -45,7 +52,9 @@ func (w Workload) Reread(root *tree.Node) (Workload, *source.Error) {
 func readPlaces(d *codec.Decoder, o manifest.Object, k site.Kind, places []site.Place) (Workload, *source.Error) {
 	w := Workload{Object: o, Known: k}
 	for _, at := range places {
-		w.Readings = append(w.Readings, Reading{at, d.Placement(&at)})
+		first := len(d.Faults)
+		own := d.Placement(&at)
+		w.Readings = append(w.Readings, Reading{at, own, slices.Clip(d.Faults[first:])})
 	}
 	return w, d.FirstFatal()
 }
@@ -64,6 +73,19 @@ func (r *Reading) InForce() codec.Placement {
 	for _, f := range codec.Fields() {
 		if outer := r.Source(f); outer != nil {
 			p.Take(f, new(codec.Decoder).Field(outer, f))
+		}
+	}
+	for _, outer := range r.Outers {
+		if len(r.Adds) == 0 {
+			break
+		}
+		added := new(codec.Decoder).Placement(outer)
+		if slices.Contains(r.Adds, site.Tolerations) {
+			p.Tolerations = slices.Concat(added.Tolerations, p.Tolerations)
+		}
+		if slices.Contains(r.Adds, site.NodeSelector) && added.Has(site.NodeSelector) {
+			maps.Copy(added.NodeSelector, p.NodeSelector)
+			p.NodeSelector = added.NodeSelector
 		}
 	}
 	return p

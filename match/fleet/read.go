@@ -63,7 +63,8 @@ func (c *Cluster) takeNode(o manifest.Object) *source.Error {
 	return d.FirstFatal()
 }
 
-func (c *Cluster) scope() (s workload.Scope) {
+func (c *Cluster) scope() workload.Scope {
+	s := workload.Scope{ExcludeKinds: c.Scope.ExcludeKinds}
 	for _, t := range c.Scope.Targets {
 		s.Targets = append(s.Targets, workload.Target(t))
 	}

@@ -22,3 +22,22 @@ spec:
       nodeSelector: {here: "1"}
       affinity:
         nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+      dag:
+        tasks:
+        - name: a
+          inline:
+            container:
+              image: a
+            tolerations: [{key: here, operator: Exists}]
+            nodeSelector: {here: "1"}
+            affinity:
+              nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}
+      steps:
+      - - name: a
+          inline:
+            container:
+              image: a
+            tolerations: [{key: here, operator: Exists}]
+            nodeSelector: {here: "1"}
+            affinity:
+              nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}

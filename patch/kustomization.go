@@ -20,8 +20,13 @@ func EditKustomization(src []byte, p Placement, ts ...Target) ([]byte, error) {
 
 // EditKustomizationFrom is [EditKustomization] for workloads that can be seen.
 // It applies a change to those in manifests that the targets pick, as [EditYAML]
-// would, and writes the difference as a patch for each, so nothing is lost. If
-// a workload needs no patch, the entry of an earlier call is deleted.
+// would, and writes the difference as a patch for each, so nothing is lost. What
+// the kustomization's other inline patches do is kept too; a [Host] also lets it
+// follow patch files, bases and components.
+//
+// The manifests may be the sources, and then the change replaces that of an
+// earlier call, whose entry is deleted if none is needed. Or they may be the
+// built output, and then it adds to it. Repeating a call changes nothing either way.
 func EditKustomizationFrom(src, manifests []byte, c Change, ts ...Target) ([]byte, error) {
 	return matched(Scope{Targets: ts}.EditKustomizationFrom(Host{Text: src}, manifests, c))
 }
@@ -33,6 +38,10 @@ type Host struct {
 	// of Text. If it is nil, only inline patches are taken into account.
 	ReadFile func(path string) ([]byte, error)
 }
+
+// PatchFiles returns the files that a kustomization.yaml applies as patches, by
+// their paths from its folder. It returns none for any other text.
+func (h Host) PatchFiles() []string { return kustomization.PatchFiles(kustomization.Host(h)) }
 
 // EditKustomization is the package's [EditKustomization], with a report.
 func (s Scope) EditKustomization(h Host, p Placement) ([]byte, Report, error) {

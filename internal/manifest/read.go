@@ -30,7 +30,7 @@ func (d *Document) Rewrite(next *tree.Node) (string, *source.Error) {
 	case d.IsEncrypted():
 		return "", &source.Error{At: d.Root.Start, Err: source.Unsupported(
 			"SOPS has encrypted this file, and could not decrypt it after an edit; decrypt it first, or leave it out")}
-	case d.parsed == nil:
+	case d.IsNew():
 		return tree.Begin(d.Text, next)
 	}
 	return d.parsed.Rewrite(next)
@@ -43,6 +43,9 @@ func (d *Document) IsEncrypted() bool {
 
 // Empty returns an empty map in place of a text that has no document, such as one of comments.
 func Empty(text source.Piece) *Document { return &Document{Piece: text, Root: tree.NewMap()} }
+
+// IsNew reports whether the document comes from Empty.
+func (d *Document) IsNew() bool { return d.parsed == nil }
 
 // Within is [tree.Document.Within].
 func (d *Document) Within(scalar *tree.Node, offset int) int { return d.parsed.Within(scalar, offset) }

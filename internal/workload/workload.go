@@ -90,3 +90,11 @@ func (r *Reading) InForce() codec.Placement {
 	}
 	return p
 }
+
+// PointAt makes what is said of a workload point at a node, for one whose tree
+// was put together from several texts.
+func (w Workload) PointAt(n *tree.Node) {
+	for i := range w.Readings {
+		w.Readings[i].Near = n
+	}
+}

@@ -25,7 +25,8 @@ type Finding struct {
 	// Code is stable, whereas Message may be reworded. Errors are invalid,
 	// wrong-type, unknown-field, repeated-field and misplaced-field. Warnings are
 	// those of [toleration.Warning], and unsatisfiable, invalid-preference,
-	// deprecated-label, coerced-key and unknown-kind.
+	// deprecated-label, coerced-key, unknown-kind, variable, overwritten-seconds
+	// and alternative-terms. docs/patching.md lists those of a [Report].
 	Code    string `json:"code"`
 	Field   string `json:"field"` // as the API server names it
 	Message string `json:"message"`

@@ -20,11 +20,13 @@
 //
 // Where the current object is out of reach, [Render] prints a placement for
 // kubectl, kustomize, Helm or Terraform. It is blind, and [Format.Replaces] says
-// whether its output discards existing tolerations. [EditKustomization] keeps
+// whether its output discards existing tolerations. [RenderFrom] merges with the
+// current objects instead. [EditKustomization] keeps
 // such a patch up to date in a kustomization.yaml.
 //
 // [Find] lists the placements in manifests, and [Check] gives the API server's
-// verdict on them, with lines and columns.
+// verdict on them, with lines and columns. The methods of a [Scope] also report
+// what they passed over, so that a caller can say so.
 //
 // The built-in workloads and some popular custom resources are known by their
 // kind. For any other, give the path in [Options] or [Target]; it is never

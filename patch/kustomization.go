@@ -51,6 +51,9 @@ func (s Scope) EditKustomization(h Host, p Placement) ([]byte, Report, error) {
 }
 
 // EditKustomizationFrom is the package's [EditKustomizationFrom], with a report.
+// Its findings have positions in the host, and what is passed over in the
+// manifests. An error in the host is a [*toleration.ParseError], and one in the
+// manifests wraps one.
 func (s Scope) EditKustomizationFrom(h Host, manifests []byte, c Change) ([]byte, Report, error) {
 	return s.run(manifests, func(pass *workload.Pass, file source.File) ([]byte, error) {
 		return kustomization.Merged(kustomization.Host(h), pass, file, c.internal())

@@ -12,9 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/internal/testkit/recorded"
+	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
@@ -275,4 +277,33 @@ func BenchmarkEditSpec(b *testing.B) {
 			}
 		}
 	})
+}
+
+func TestAnOldFaultExcusesNoNewOne(t *testing.T) {
+	const stored = "kind: Klusterlet\nspec: {nodePlacement: {tolerations: [{key: a, operator: Bogus}], nodeSelector: {a: b c}}}"
+	for name, c := range map[string]patch.Change{
+		"another key":     patch.Add(patch.Placement{Tolerations: toleration.List{{Key: "b", Operator: "Bogus"}}}),
+		"another label":   patch.Add(patch.Placement{NodeSelector: map[string]string{"b": "b c"}}),
+		"the same, again": func(p *patch.Placement) error { p.Tolerations = append(p.Tolerations, p.Tolerations...); return nil },
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := patch.EditObject(decode(t, stored), c, nil)
+			require.ErrorAs(t, err, new(*field.Error))
+		})
+	}
+	const invalid = "kind: Pod\nspec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In}]}]}}}}"
+	_, err := patch.EditObject(decode(t, invalid), add("||b"), nil)
+	require.NoError(t, err)
+	_, err = patch.EditObject(decode(t, invalid), patch.Add(patch.Placement{NodeAffinity: nodeselector.Requirements{{Key: "b", Operator: "In"}}.Affinity()}), nil)
+	require.Error(t, err)
+}
+
+func TestAChangeMaySetAKeyWhereThereIsNoSelector(t *testing.T) {
+	var spec corev1.PodSpec
+	_, err := patch.EditSpec(&spec, func(p *patch.Placement) error {
+		p.NodeSelector["a"] = "b"
+		return nil
+	})
+	require.NoError(t, err)
+	require.Equal(t, map[string]string{"a": "b"}, spec.NodeSelector)
 }

@@ -1,14 +1,17 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/patch"
 )
 
@@ -18,48 +21,111 @@ type fileFinding struct {
 }
 
 func (f fileFinding) String() string {
-	return fmt.Sprintf("%s:%d:%d: %s: %s: %s: %s [%s]", f.File, f.Line, f.Column, f.Severity, f.Target, f.Field, f.Message, f.Code)
+	parts := []string{fmt.Sprintf("%s:%d:%d", shell.Printable(f.File), f.Line, f.Column), string(f.Severity), f.Target.String(), f.Field, f.Message}
+	if f.Target.Kind == "" && f.Target.Name == "" {
+		parts[2] = ""
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ") + " [" + f.Code + "]"
+}
+
+// checkJob is one run of check.
+type checkJob struct {
+	*app
+	target targetFlags
+	walk   walkFlags
+	ignore []string
+	output string
+	strict bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	output := "text"
-	strict := false
+	j := &checkJob{app: a, output: "text"}
 	cmd := &cobra.Command{
-		Use:   "check [PATH...]",
+		Use:   "check [TARGET] [PATH...]",
 		Short: "Give the API server's verdict on the placements in manifests",
 		Long: `Give the API server's verdict on the placements and taints in manifests, and warn of
-likely mistakes. The exit status is 1 if there is an error, or with --strict a warning.`,
-		Example: `  tolerate check manifests/
-  helm template ./chart | tolerate check --strict -o json`,
-		RunE: func(_ *cobra.Command, paths []string) error {
-			all := []fileFinding{}
-			err := a.eachFile(paths, func(in input) error {
-				findings, err := patch.Check(in.text, a.features)
-				for _, f := range findings {
-					all = append(all, fileFinding{displayName(in.path), f})
-				}
-				return err
-			})
-			if err != nil {
-				return err
-			}
-			var text bytes.Buffer
-			var verdict error
-			for _, f := range all {
-				text.WriteString(f.String() + "\n")
-				if strict || f.Severity == patch.SeverityError {
-					verdict = errNo
-				}
-			}
-			if output == "json" {
-				return cmp.Or(jsonEncoder(a.stdout).Encode(all), verdict)
-			}
-			return cmp.Or(a.print(text.Bytes()), verdict)
-		},
+likely mistakes. The exit status is 1 if there is an error, or with --strict a warning.
+
+In a folder, templates are skipped. Any other file that cannot be read is reported,
+the rest are checked, and the exit status is 2.`,
+		Example: `  tolerate check --exclude 'test/**' manifests/
+  helm template ./chart | tolerate check --strict --ignore empty-value -o json`,
+		RunE: func(_ *cobra.Command, paths []string) error { return j.run(paths) },
 	}
-	choose(cmd, &output, "output", "o", "what to print", "text", "json")
-	cmd.Flags().BoolVar(&strict, "strict", false, "exit with 1 for warnings too")
+	j.target.register(cmd)
+	j.walk.register(cmd)
+	choose(cmd, &j.output, "output", "o", "what to print", "text", "json")
+	cmd.Flags().BoolVar(&j.strict, "strict", false, "exit with 1 for warnings too")
+	cmd.Flags().Var(words{&j.ignore}, "ignore", "leave out the findings with this `code`; repeatable")
 	return cmd
+}
+
+func (j *checkJob) run(paths []string) error {
+	picking, err := j.target.read()
+	if err != nil {
+		return err
+	}
+	files, err := j.expand(paths, j.walk)
+	if err != nil {
+		return err
+	}
+	all := []fileFinding{}
+	var incomplete error
+	for _, f := range files {
+		report, err := j.checkFile(picking.in(f), f)
+		switch err := j.handle(f, report, err); {
+		case errors.Is(err, errSkipped):
+		case err != nil && f.origin == patch.NamedFile:
+			return err
+		case err != nil:
+			j.note("%v", err)
+			j.tally.skip(unreadable)
+			incomplete = errReported
+		default:
+			picking.record(report)
+			all = append(all, j.kept(f, report.Findings)...)
+		}
+	}
+	if err := picking.conclude(j.app); err != nil {
+		return err
+	}
+	return cmp.Or(j.printFindings(all), incomplete, j.verdict(all))
+}
+
+func (j *checkJob) checkFile(scope patch.Scope, f file) (patch.Report, error) {
+	text, err := j.read(f.path, mostManifest)
+	if err != nil {
+		return patch.Report{}, err
+	}
+	return scope.Check(text, j.features)
+}
+
+func (j *checkJob) kept(f file, findings []patch.Finding) (kept []fileFinding) {
+	ignored := strings.Split(strings.Join(j.ignore, ","), ",")
+	for _, finding := range findings {
+		if !slices.Contains(ignored, finding.Code) {
+			kept = append(kept, fileFinding{displayName(f.path), finding})
+		}
+	}
+	return kept
+}
+
+func (j *checkJob) printFindings(all []fileFinding) error {
+	if j.output == "json" {
+		return jsonEncoder(j.stdout).Encode(all)
+	}
+	var text []byte
+	for _, f := range all {
+		text = fmt.Appendln(text, f)
+	}
+	return j.print(text)
+}
+
+func (j *checkJob) verdict(all []fileFinding) error {
+	if slices.ContainsFunc(all, func(f fileFinding) bool { return j.strict || f.Severity == patch.SeverityError }) {
+		return errNo
+	}
+	return nil
 }
 
 func jsonEncoder(w io.Writer) *json.Encoder {
@@ -67,11 +133,4 @@ func jsonEncoder(w io.Writer) *json.Encoder {
 	e.SetEscapeHTML(false)
 	e.SetIndent("", "  ")
 	return e
-}
-
-// warn prints warnings about a file.
-func (a *app) warn(path string, findings []patch.Finding) {
-	for _, f := range findings {
-		a.note("%s", fileFinding{displayName(path), f})
-	}
 }

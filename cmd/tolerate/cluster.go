@@ -2,39 +2,90 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 
+	"github.com/spf13/cobra"
+
 	"tolerate.example/tolerate/match/fleet"
+	"tolerate.example/tolerate/patch"
 )
 
-func (a *app) readNodes(cluster *fleet.Cluster, path string) error {
-	if path == "" {
-		return errors.New(`give --nodes, a file from "kubectl get nodes -o json" or "-o yaml"`)
-	}
-	if err := a.readInto(cluster, []string{path}, fleet.Nodes); err != nil {
-		return err
-	}
-	if nodes, _ := cluster.Size(); nodes == 0 {
-		return fmt.Errorf(`%s: there are no Nodes in it; make it with "kubectl get nodes -o json"`, displayName(path))
-	}
-	return nil
+// clusterFlags are the flags that say what a cluster has.
+type clusterFlags struct {
+	nodes  []string
+	target targetFlags
+	walk   walkFlags
 }
 
-func (a *app) readWorkloads(cluster *fleet.Cluster, paths []string) error {
-	if err := a.readInto(cluster, paths, fleet.Workloads); err != nil {
-		return err
-	}
-	if _, workloads := cluster.Size(); workloads == 0 {
-		return errors.New("there is no Pod, and no workload of a known kind, to explain")
-	}
-	return nil
+func (f *clusterFlags) registerNodes(cmd *cobra.Command) {
+	cmd.Flags().Var(words{&f.nodes}, "nodes", "a `file` of Nodes, as kubectl prints them in JSON or YAML; repeatable")
 }
 
-func (a *app) readInto(cluster *fleet.Cluster, paths []string, what fleet.Content) error {
-	return a.eachStream(paths, func(path string, r io.Reader) error {
-		report, err := cluster.Read(path, r, what)
-		a.warn(path, report.PassedOver)
+func (f *clusterFlags) register(cmd *cobra.Command) {
+	f.registerNodes(cmd)
+	f.target.register(cmd)
+	f.walk.register(cmd)
+}
+
+// readNodes returns a cluster that has its nodes.
+func (f *clusterFlags) readNodes(a *app) (*fleet.Cluster, error) {
+	if len(f.nodes) == 0 {
+		return nil, errors.New(`give --nodes, a file from "kubectl get nodes -o json" or "-o yaml"`)
+	}
+	cluster := &fleet.Cluster{Features: a.features}
+	for _, path := range f.nodes {
+		before, _ := cluster.Size()
+		if err := a.readInto(cluster, []string{path}, walkFlags{}, fleet.Nodes, &picking{}); err != nil {
+			return nil, err
+		}
+		if after, _ := cluster.Size(); after == before {
+			return nil, blame(path, errors.New(`there are no Nodes in it; make it with "kubectl get nodes -o json"`))
+		}
+	}
+	return cluster, nil
+}
+
+// read returns a cluster that has its nodes, and the workloads in some paths.
+func (f *clusterFlags) read(a *app, paths []string) (*fleet.Cluster, error) {
+	picking, err := f.target.read()
+	if err != nil {
+		return nil, err
+	}
+	cluster, err := f.readNodes(a)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.readInto(cluster, paths, f.walk, fleet.Workloads, picking); err != nil {
+		return nil, err
+	}
+	if err := picking.conclude(a); err != nil {
+		return nil, err
+	}
+	if a.tally.workloads == 0 {
+		return nil, errors.New("there is no Pod, and no workload of a known kind")
+	}
+	return cluster, nil
+}
+
+func (a *app) readInto(cluster *fleet.Cluster, paths []string, walk walkFlags, what fleet.Content, picking *picking) error {
+	files, err := a.expand(paths, walk)
+	if err != nil {
 		return err
-	})
+	}
+	for _, f := range files {
+		var report patch.Report
+		cluster.Scope = picking.in(f)
+		err := a.stream(f.path, func(r io.Reader) (err error) {
+			report, err = cluster.Read(f.path, r, what)
+			return err
+		})
+		switch err := a.handle(f, report, err); {
+		case err == nil:
+			picking.record(report)
+			a.warn(f.path, report.Findings)
+		case !errors.Is(err, errSkipped):
+			return err
+		}
+	}
+	return nil
 }

@@ -1,13 +1,14 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/patch"
 )
 
@@ -16,6 +17,7 @@ type editJob struct {
 	*app
 	placement            placementFlags
 	target               targetFlags
+	walk                 walkFlags
 	inPlace, diff, check bool
 }
 
@@ -26,7 +28,7 @@ func (a *app) addCommand() *cobra.Command {
   tolerate add -t '*' --kind DaemonSet --diff all.yaml
   helm template ./chart | tolerate add --placement pool.yaml`,
 		func() (patch.Change, error) {
-			p, err := j.placement.readToAdd(a, j.target.target.Kind)
+			p, err := j.placement.readToAdd(a, j.target.onlyDaemonSets())
 			return patch.Add(p), err
 		})
 }
@@ -58,6 +60,7 @@ func (j *editJob) command(name, short, example string, change func() (patch.Chan
 	}
 	j.placement.register(cmd)
 	j.target.register(cmd)
+	j.walk.register(cmd)
 	cmd.Flags().BoolVarP(&j.inPlace, "in-place", "i", false, "replace the files; if one cannot be edited, none is")
 	cmd.Flags().BoolVar(&j.diff, "diff", false, "print a unified diff, and not the manifests")
 	cmd.Flags().BoolVar(&j.check, "check", false, "name what would change, and exit with 1 if anything would")
@@ -66,7 +69,7 @@ func (j *editJob) command(name, short, example string, change func() (patch.Chan
 }
 
 func (j *editJob) run(c patch.Change, paths []string) error {
-	targets, err := j.target.read()
+	picking, err := j.target.read()
 	if err != nil {
 		return err
 	}
@@ -74,65 +77,87 @@ func (j *editJob) run(c patch.Change, paths []string) error {
 	if j.inPlace && piped {
 		return errors.New("-i needs files; it cannot replace standard input")
 	}
-	var results []input
-	var report bytes.Buffer
-	noMatch := errors.New("there is no workload of a known kind")
-	matched := false
-	err = j.eachFile(paths, func(in input) error {
-		out, result, err := patch.Scope{Targets: targets}.EditYAML(in.text, c)
-		if err != nil {
+	files, err := j.expand(paths, j.walk)
+	if err != nil {
+		return err
+	}
+	var results editResults
+	for _, f := range files {
+		e, report, err := j.editFile(picking.in(f), f, c)
+		err = j.handle(f, report, err)
+		if err == nil {
+			picking.record(report)
+			err = j.collect(&results, e, report)
+		}
+		if err != nil && !errors.Is(err, errSkipped) {
 			return err
 		}
-		changed := result.Changed
-		matched = matched || result.Workloads > 0
-		noMatch = cmp.Or(cmp.Or(result.Unmatched...), noMatch)
-		j.warn(in.path, result.PassedOver)
-		switch {
-		case j.check:
-			for _, t := range changed {
-				report.WriteString(displayName(in.path) + ": " + t.String() + " would change\n")
-			}
-		case j.diff:
-			report.Write(unifiedDiff(displayName(in.path), in.text, out))
-		case !j.inPlace || len(changed) > 0:
-			results = append(results, input{in.path, out})
-		}
-		return nil
-	})
-	switch {
-	case err != nil:
+	}
+	if err := picking.conclude(j.app); err != nil {
 		return err
-	case !matched && (targets != nil || !piped):
-		return noMatch
-	case !matched:
-		// As a filter, such as a post-renderer, it may well be given no workload.
-		j.note("warning: %v", noMatch)
 	}
 	switch {
-	case j.inPlace:
-		return replaceFiles(results)
-	case j.check && report.Len() > 0:
-		return cmp.Or(j.print(report.Bytes()), errNo)
-	case j.check || j.diff:
-		return j.print(report.Bytes())
+	case j.tally.workloads > 0:
+	case piped:
+		// As a filter, such as a post-renderer, it may well be given no workload.
+		j.note("warning: there is no workload of a known kind")
+	default:
+		return errNoWorkload
 	}
-	return j.print(joinStreams(results))
+	return j.deliver(results)
 }
 
-// joinStreams makes one stream of several files, which may differ in encoding.
-func joinStreams(files []input) []byte {
-	if len(files) == 1 {
-		return files[0].text
+var errNoWorkload = errors.New("there is no workload of a known kind; for another kind, or for a values file, give --path")
+
+func (j *editJob) editFile(scope patch.Scope, f file, c patch.Change) (e edited, report patch.Report, err error) {
+	e.path = f.path
+	e.before, err = j.read(f.path, mostManifest)
+	if err == nil {
+		e.after, report, err = scope.EditYAML(e.before, c)
 	}
-	var b bytes.Buffer
-	for i, f := range files {
-		if i > 0 {
-			b.WriteString("---\n")
+	return e, report, err
+}
+
+// editResults is held until every file has been edited.
+type editResults struct {
+	files  []edited
+	report []byte // of --check or --diff
+}
+
+func (j *editJob) collect(results *editResults, e edited, report patch.Report) error {
+	// Whoever names the DaemonSet kind alone means to place it.
+	j.warn(e.path, slices.DeleteFunc(report.Findings, func(f patch.Finding) bool {
+		return f.Code == "narrowed-daemon" && len(j.target.kinds) == 1
+	}))
+	switch {
+	case j.check:
+		for _, t := range report.Changed {
+			results.report = fmt.Appendf(results.report, "%s: %s would change\n", shell.Printable(displayName(e.path)), t)
 		}
-		b.Write(asUTF8(f.text))
-		if b.Len() > 0 && !bytes.HasSuffix(b.Bytes(), []byte("\n")) {
-			b.WriteByte('\n')
-		}
+	case j.diff:
+		text, err := e.unifiedDiff()
+		results.report = append(results.report, text...)
+		return err
+	case !j.inPlace:
+		results.files = append(results.files, edited{path: e.path, after: e.after})
+	case len(report.Changed) > 0:
+		results.files = append(results.files, e)
 	}
-	return b.Bytes()
+	return nil
+}
+
+func (j *editJob) deliver(results editResults) error {
+	switch {
+	case j.inPlace:
+		return j.replaceFiles(results.files)
+	case j.check && len(results.report) > 0:
+		return cmp.Or(j.print(results.report), errNo)
+	case j.check || j.diff:
+		return j.print(results.report)
+	}
+	text, err := joinStreams(results.files)
+	if err != nil {
+		return err
+	}
+	return j.print(text)
 }

@@ -13,31 +13,28 @@ import (
 )
 
 func (a *app) explainCommand() *cobra.Command {
-	nodesPath := ""
+	var flags clusterFlags
 	output := "text"
 	cmd := &cobra.Command{
-		Use:   "explain --nodes FILE [PATH...]",
+		Use:   "explain --nodes FILE [TARGET] [PATH...]",
 		Short: "Say which nodes a workload may run on, why not the others, and what would fix it",
 		Long: `Say which nodes a workload or a Pod may run on, why not the others, and what would fix it.
 
 Cordons, taints, the node selector and required node affinity are considered.
 Resources, ports, volumes and pod affinity are not. The exit status is 1 if some
-workload has no eligible node.`,
+workload has no eligible node, or is evicted from the one that it is bound to.`,
 		Example: `  kubectl get nodes -o json > nodes.json
   tolerate explain --nodes nodes.json deployment.yaml
   kubectl get pods --field-selector status.phase=Pending -o json | tolerate explain --nodes nodes.json`,
 		RunE: func(_ *cobra.Command, paths []string) error {
-			cluster := &fleet.Cluster{Features: a.features}
-			if err := a.readNodes(cluster, nodesPath); err != nil {
-				return err
-			}
-			if err := a.readWorkloads(cluster, paths); err != nil {
+			cluster, err := flags.read(a, paths)
+			if err != nil {
 				return err
 			}
 			return a.explainAll(cluster, output == "json")
 		},
 	}
-	cmd.Flags().StringVar(&nodesPath, "nodes", "", "a `file` of Nodes, as kubectl prints them in JSON or YAML")
+	flags.register(cmd)
 	choose(cmd, &output, "output", "o", "what to print", "text", "json")
 	return cmd
 }
@@ -47,17 +44,21 @@ workload has no eligible node.`,
 func (a *app) explainAll(cluster *fleet.Cluster, asJSON bool) (verdict error) {
 	_, total := cluster.Size()
 	done := 0
+	if asJSON {
+		if err := a.print([]byte("[")); err != nil {
+			return err
+		}
+	}
 	for e := range cluster.Explain() {
-		if len(e.Eligible) == 0 {
+		if !e.Runs() {
 			verdict = errNo
 		}
 		var b bytes.Buffer
 		switch {
-		case asJSON && done == 0:
-			b.WriteByte('[')
+		case done == 0:
 		case asJSON:
 			b.WriteByte(',')
-		case done > 0:
+		default:
 			b.WriteByte('\n')
 		}
 		if !asJSON {
@@ -78,15 +79,17 @@ func (a *app) explainAll(cluster *fleet.Cluster, asJSON bool) (verdict error) {
 }
 
 type explanationJSON struct {
-	Workload    patch.Target     `json:"workload"`
-	Node        string           `json:"node,omitempty"`
-	Total       int              `json:"total"`
-	Eligible    []string         `json:"eligible"`
-	Discouraged []string         `json:"discouraged,omitempty"`
-	Groups      []groupJSON      `json:"groups"`
-	Evictions   []fleet.Eviction `json:"evictions,omitempty"`
-	Elsewhere   *fleet.Elsewhere `json:"elsewhere,omitempty"`
-	Ignored     toleration.List  `json:"ignored,omitempty"`
+	Workload      patch.Target     `json:"workload"`
+	Node          string           `json:"node,omitempty"`
+	Total         int              `json:"total"`
+	Eligible      []string         `json:"eligible"`
+	Discouraged   []string         `json:"discouraged,omitempty"`
+	Groups        []groupJSON      `json:"groups"`
+	Evictions     []fleet.Eviction `json:"evictions,omitempty"`
+	Elsewhere     *fleet.Elsewhere `json:"elsewhere,omitempty"`
+	Ignored       toleration.List  `json:"ignored,omitempty"`
+	NotConsidered []string         `json:"notConsidered,omitempty"`
+	SchedulerSays string           `json:"schedulerSays,omitempty"`
 }
 
 type groupJSON struct {
@@ -99,6 +102,7 @@ func explanationJSONOf(e fleet.Explanation) explanationJSON {
 	j := explanationJSON{
 		Workload: e.Workload, Node: e.Node, Total: e.Total, Eligible: append([]string{}, e.Eligible...), Discouraged: e.Discouraged,
 		Groups: []groupJSON{}, Evictions: e.Evictions, Elsewhere: e.Elsewhere, Ignored: e.Ignored,
+		NotConsidered: e.NotConsidered, SchedulerSays: e.SchedulerSays,
 	}
 	for _, g := range e.Groups {
 		j.Groups = append(j.Groups, groupJSON{g.Nodes, g.Reasons, flagsFor(g.Fix)})

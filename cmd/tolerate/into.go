@@ -2,43 +2,67 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
 )
 
-// editHost adds the patches to the file that --into names.
-func (j patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error)) error {
-	if info, err := os.Stat(j.into); err == nil && info.IsDir() {
-		j.into = filepath.Join(j.into, "kustomization.yaml")
+// hostPath returns the file that --into stands for. In a folder, that is the one
+// that kustomize reads, since it refuses to choose between two.
+func hostPath(into string) string {
+	folder := into
+	if info, err := os.Stat(into); err != nil || !info.IsDir() {
+		if err == nil || !isKustomizationName(into) {
+			return into
+		}
+		folder = filepath.Dir(into)
 	}
-	in, err := j.readFile(j.into)
-	if errors.Is(err, fs.ErrNotExist) {
-		in = input{path: j.into}
-	} else if err != nil {
+	for _, name := range kustomizationNames {
+		if path := filepath.Join(folder, name); isRegular(path) {
+			return path
+		}
+	}
+	if folder != into {
+		return into
+	}
+	return filepath.Join(folder, kustomizationNames[0])
+}
+
+// editHost adds the patches to the file that --into names.
+func (j *patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error)) error {
+	path := hostPath(j.into)
+	text, err := j.read(path, mostManifest)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return blame(path, err)
+	}
+	beside := func(name string) ([]byte, error) {
+		other := filepath.Join(filepath.Dir(path), name)
+		if !isRegular(other) {
+			return nil, fs.ErrNotExist
+		}
+		return j.read(other, mostManifest)
+	}
+	out, report, err := edit(patch.Host{Text: text, ReadFile: beside})
+	j.passOver(j.current, report.PassedOver)
+	switch {
+	case errors.As(errors.Unwrap(err), new(*toleration.ParseError)):
+		return blame(j.current, err)
+	case err != nil:
+		return blame(path, err)
+	}
+	if err := j.concludeMerge(report); err != nil {
 		return err
 	}
-	beside := func(path string) ([]byte, error) {
-		other, err := j.readFile(filepath.Join(filepath.Dir(j.into), path))
-		return other.text, err
-	}
-	out, report, err := edit(patch.Host{Text: in.text, ReadFile: beside})
-	if err != nil {
-		return in.blame(err)
-	}
-	j.warn(j.current, report.PassedOver)
-	j.warn(j.into, report.Findings)
+	j.warn(path, report.Findings)
 	switch {
-	case j.current != "" && report.Workloads == 0:
-		return input{path: j.current}.blame(cmp.Or(cmp.Or(report.Unmatched...), errors.New("there is no workload of a known kind")))
-	case j.into == stdinPath:
+	case path == stdinPath:
 		return j.print(out)
-	case bytes.Equal(out, in.text):
+	case bytes.Equal(out, text):
 		return nil
 	}
-	return replaceFiles([]input{{j.into, out}})
+	return j.replaceFiles([]edited{{path, text, out}})
 }

@@ -33,11 +33,27 @@ type result struct {
 	stdout, stderr string
 }
 
-// tolerate splits its command line at spaces; "~" is a space within a word.
+// require takes want's texts as parts of the output. An empty one stands for no output.
+func (got result) require(t *testing.T, want result) {
+	t.Helper()
+	require.Equal(t, want.status, got.status, got)
+	for _, pair := range [][2]string{{got.stdout, want.stdout}, {got.stderr, want.stderr}} {
+		if pair[1] == "" {
+			require.Empty(t, pair[0])
+		} else {
+			require.Contains(t, pair[0], pair[1])
+		}
+	}
+}
+
+// tolerate splits its command line at spaces; "~" is a space within a word, and "" an empty one.
 func tolerate(stdin, line string) result {
 	args := strings.Fields(line)
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], "~", " ")
+		if args[i] == `""` {
+			args[i] = ""
+		}
 	}
 	var stdout, stderr bytes.Buffer
 	status := run(args, strings.NewReader(stdin), &stdout, &stderr)
@@ -100,12 +116,7 @@ func TestCommands(t *testing.T) {
 		{"ocm -t a -n hub addons.yaml", "", result{0, "-n c1 -- ManagedClusterAddOn.v1alpha1.addon.open-cluster-management.io a\n", "give both"}},
 		{"ocm -t a -n hub -o json", "", result{0, `"agentInstallNamespace": ""`, "warning"}},
 	} {
-		got := tolerate(c.stdin, c.line)
-		require.Equal(t, c.want.status, got.status, "%s: %v", c.line, got)
-		for want, text := range map[*string]string{&c.want.stdout: got.stdout, &c.want.stderr: got.stderr} {
-			require.Contains(t, text, *want, c.line)
-			require.Equal(t, *want == "", text == "", "%s: %s", c.line, text)
-		}
+		t.Run(c.line, func(t *testing.T) { tolerate(c.stdin, c.line).require(t, c.want) })
 	}
 }
 
@@ -150,14 +161,12 @@ func TestBadInput(t *testing.T) {
 		"pin --nodes node.yaml --pool a=b":                                         "the pool is empty",
 		"ocm -t a":                                                                 "needs a namespace",
 	} {
-		got := tolerate("", line)
-		require.Equal(t, result{2, "", got.stderr}, got, line)
-		require.Contains(t, got.stderr, want)
+		t.Run(line, func(t *testing.T) { tolerate("", line).require(t, result{2, "", want}) })
 	}
 }
 
 func TestInPlace(t *testing.T) {
-	inFolder(t, map[string]string{"m/a.yaml": web, "m/.git/x.yaml": "\t", "m/z.yml": "a: [", "real/b.yaml": web, "m/same.yaml": "kind: Service"})
+	inFolder(t, map[string]string{"m/a.yaml": web, "m/.old/x.yaml": "\t", "m/z.yml": "a: [", "real/b.yaml": web, "m/same.yaml": "kind: Service"})
 	require.NoError(t, os.Symlink("../real/b.yaml", "m/b.yaml"))
 	require.NoError(t, os.Chmod("m/a.yaml", 0o600))
 	untouched, _ := os.Stat("m/same.yaml")
@@ -166,7 +175,7 @@ func TestInPlace(t *testing.T) {
 	require.Equal(t, web, read(t, "m/a.yaml"), "one failure stops every write")
 
 	require.NoError(t, os.Remove("m/z.yml"))
-	require.Equal(t, result{}, tolerate("", "add -t a -i m real"))
+	require.Equal(t, result{stderr: "tolerate: handled 3 files and 2 workloads; not handled: 1 hidden path\n"}, tolerate("", "add -t a -i m real"))
 	want := web + "      - key: \"a\"\n        operator: Exists\n"
 	require.Equal(t, []string{want, want}, []string{read(t, "m/a.yaml"), read(t, "real/b.yaml")})
 	a, _ := os.Stat("m/a.yaml")
@@ -214,11 +223,11 @@ func TestExplain(t *testing.T) {
   Nearest: 1 node (batch-1)
     untolerated taint drain:NoExecute
     untolerated taint pool=batch:NoSchedule
-    fix: tolerate add -t drain=:NoExecute -t pool=batch:NoSchedule
+    fix: tolerate add -t drain=:NoExecute -t pool=batch:NoSchedule --kind Pod --name job
   Not on 99 nodes (node-4900, node-4901, node-4902, …)
     nodeSelector needs pool=batch
       hint: the node has pool=general
-    fix: tolerate add --node-selector pool=general
+    fix: tolerate add --node-selector pool=general --kind Pod --name job
 `), pending.stdout)
 	require.Less(t, strings.Count(pending.stdout, "\n"), 30)
 	require.Equal(t, pending, tolerate(pod, "explain --nodes big.json"))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"slices"
@@ -33,7 +34,7 @@ kubectl contexts, and on ACM annotates the ManagedCluster named by ACM_CLUSTER.`
     -n open-cluster-management-hub addons.yaml > place.sh
   HUB_CONTEXT=hub MANAGED_CONTEXT=cluster1 sh place.sh`,
 		RunE: func(_ *cobra.Command, paths []string) error {
-			p, err := placement.readToAdd(a, "")
+			p, err := placement.readToAdd(a, false)
 			if err != nil {
 				return err
 			}
@@ -62,25 +63,37 @@ kubectl contexts, and on ACM annotates the ManagedCluster named by ACM_CLUSTER.`
 		},
 	}
 	placement.register(cmd)
-	cmd.Flags().StringVarP(&options.Namespace, "namespace", "n", "", "the AddOnDeploymentConfig's namespace on the hub")
-	cmd.Flags().StringVar(&options.Name, "name", "", "the AddOnDeploymentConfig's name (default tolerate-placement)")
-	cmd.Flags().StringVar(&options.APIVersion, "api-version", "", "the AddOnDeploymentConfig's API version (default addon.open-cluster-management.io/v1alpha1)")
+	cmd.Flags().VarP(once{&options.Namespace}, "namespace", "n", "the AddOnDeploymentConfig's namespace on the hub")
+	cmd.Flags().Var(once{&options.Name}, "name", "the AddOnDeploymentConfig's name (default tolerate-placement)")
+	cmd.Flags().Var(once{&options.APIVersion}, "api-version", "the AddOnDeploymentConfig's API version (default addon.open-cluster-management.io/v1alpha1)")
 	cmd.Flags().StringVar(&options.InstallNamespace, "install-namespace", "", "move the add-ons' agents to this namespace; by default they stay")
 	choose(cmd, &output, "output", "o", "what to print", "script", "json")
 	return cmd
 }
 
 func (a *app) readObjects(paths []string) (objects []runtime.Object, err error) {
-	err = a.eachStream(paths, func(_ string, r io.Reader) error {
-		for obj, err := range patch.Objects(r) {
-			if err != nil {
-				return err
+	files, err := a.expand(paths, walkFlags{})
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range files {
+		var found []runtime.Object
+		err := a.stream(f.path, func(r io.Reader) error {
+			for obj, err := range patch.Objects(r) {
+				if err != nil {
+					return err
+				}
+				found = append(found, obj)
 			}
-			objects = append(objects, obj)
+			return nil
+		})
+		if err := a.handle(f, patch.Report{}, err); err == nil {
+			objects = append(objects, found...)
+		} else if !errors.Is(err, errSkipped) {
+			return nil, err
 		}
-		return nil
-	})
-	return objects, err
+	}
+	return objects, nil
 }
 
 func script(plan *ocm.Plan) (string, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -43,7 +44,7 @@ func (a *app) parseCommand() *cobra.Command {
 	syntaxes := append([]toleration.Syntax{auto}, toleration.Syntaxes()...)
 	choose(cmd, &from, "syntax", "", "the notation to read", syntaxes...)
 	choose(cmd, &to, "output", "o", "the notation to print", syntaxes...)
-	cmd.Flags().StringVarP(&file, "file", "f", "", "read this `file`")
+	cmd.Flags().VarP(once{&file}, "file", "f", "read this `file`")
 	return cmd
 }
 
@@ -52,17 +53,12 @@ func (a *app) parseAll(s toleration.Syntax, args []string, file string) (all tol
 		return nil, errors.New("give text or -f, but not both")
 	}
 	if len(args) == 0 || len(args) == 1 && args[0] == stdinPath {
-		in, err := a.readFile(cmp.Or(file, stdinPath))
-		if err != nil {
-			return nil, err
-		}
-		all, err = s.Parse(string(in.text))
-		if err != nil {
-			return nil, in.blame(err)
-		}
-		return all, nil
+		return parseFile(a, cmp.Or(file, stdinPath), func(text []byte) (toleration.List, error) { return s.Parse(string(text)) })
 	}
 	for i, text := range args {
+		if namesFile(text) {
+			return nil, fmt.Errorf("%q names a file; give it as -f %s", text, shell.Quote(strings.TrimPrefix(text, "@")))
+		}
 		l, err := s.Parse(text)
 		if err != nil && len(args) > 1 {
 			err = fmt.Errorf("argument %d: %w", i+1, err)

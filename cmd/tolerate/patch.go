@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -16,11 +15,11 @@ type patchJob struct {
 	format        patch.Format
 	current, into string
 	placement     patch.Placement
-	scope         patch.Scope
+	picking       *picking
 }
 
 func (a *app) patchCommand() *cobra.Command {
-	j := patchJob{app: a}
+	j := &patchJob{app: a}
 	var placement placementFlags
 	var target targetFlags
 	cmd := &cobra.Command{
@@ -36,8 +35,8 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 
   # A live Deployment, keeping its tolerations
   kubectl -n kube-system get deployment coredns -o yaml > live.yaml
-  kubectl -n kube-system patch deployment coredns --type merge \
-    -p "$(tolerate patch --format merge -t example.com/worker=true:NoSchedule -f live.yaml)"
+  body=$(tolerate patch --format merge -t example.com/worker=true:NoSchedule -f live.yaml)
+  [ -z "$body" ] || kubectl -n kube-system patch deployment coredns --type merge -p "$body"
 
   # Akuity's agents, and a chart's values
   tolerate patch --format terraform-kustomize -t workload=akpsystem:NoSchedule --kind Deployment
@@ -53,11 +52,12 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 			case j.into != "" && j.format != patch.Kustomize:
 				return errors.New("--into takes only --format kustomize")
 			}
-			j.scope.Targets, err = target.read()
+			j.picking, err = target.read()
 			if err != nil {
 				return err
 			}
-			j.placement, err = placement.readToAdd(a, target.target.Kind)
+			j.picking.scope.Origin = patch.NamedFile
+			j.placement, err = placement.readToAdd(a, target.onlyDaemonSets())
 			if err != nil {
 				return err
 			}
@@ -70,17 +70,19 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 	choose(cmd, &j.format, "format", "", "what to print", patch.Formats()...)
 	placement.register(cmd)
 	target.register(cmd)
-	cmd.Flags().StringVarP(&j.current, "file", "f", "", "merge with the current objects in this `file`")
-	cmd.Flags().StringVar(&j.into, "into", "", "add or update the patch in this kustomization.yaml `file`, and print nothing")
+	cmd.Flags().VarP(once{&j.current}, "file", "f", "merge with the current objects in this `file`")
+	cmd.Flags().Var(once{&j.into}, "into", "add or update the patch in this kustomization.yaml `file`, and print nothing")
 	return cmd
 }
 
-func (j patchJob) blind() error {
+func (j *patchJob) blind() error {
 	var err error
 	if j.into != "" {
-		err = j.editHost(func(h patch.Host) ([]byte, patch.Report, error) { return j.scope.EditKustomization(h, j.placement) })
+		err = j.editHost(func(h patch.Host) ([]byte, patch.Report, error) {
+			return j.picking.scope.EditKustomization(h, j.placement)
+		})
 	} else {
-		err = j.output(j.scope.Render(j.format, j.placement))
+		err = j.output(j.picking.scope.Render(j.format, j.placement))
 	}
 	if err != nil {
 		return err
@@ -100,37 +102,57 @@ func (j patchJob) blind() error {
 	return nil
 }
 
-func (j patchJob) output(text []byte, err error) error {
+func (j *patchJob) output(text []byte, err error) error {
 	if err != nil {
 		return err
 	}
 	if j.format == patch.NamespaceDefaults {
 		j.note("note: the annotations need the admission plugins PodTolerationRestriction and PodNodeSelector, and apply to new pods; to merge with annotations that the Namespace has, give it with -f")
 	}
+	if j.format == patch.NamespaceDefaults && len(j.placement.NodeSelector) > 0 {
+		j.note("warning: the node selector holds for the pods of DaemonSets in the namespace too")
+	}
 	return j.print(text)
 }
 
-func (j patchJob) merged() error {
-	in, err := j.readFile(j.current)
+func (j *patchJob) merged() error {
+	current, err := j.read(j.current, mostManifest)
 	if err != nil {
-		return err
+		return blame(j.current, err)
 	}
+	scope := j.picking.scope
 	add := patch.Add(j.placement)
 	if j.into != "" {
-		return j.editHost(func(h patch.Host) ([]byte, patch.Report, error) {
-			return j.scope.EditKustomizationFrom(h, in.text, add)
-		})
+		return j.editHost(func(h patch.Host) ([]byte, patch.Report, error) { return scope.EditKustomizationFrom(h, current, add) })
 	}
-	text, report, err := j.scope.RenderFrom(j.format, in.text, add)
-	j.warn(in.path, report.PassedOver)
-	switch {
-	case errors.Is(err, patch.ErrNoMatch) && len(j.scope.Targets) == 0:
-		return in.blame(fmt.Errorf("%w; for another kind, or for a values file, give --path", err))
-	case err != nil:
-		return in.blame(err)
-	case text == nil:
+	text, report, err := scope.RenderFrom(j.format, current, add)
+	j.passOver(j.current, report.PassedOver)
+	if err != nil && !errors.Is(err, patch.ErrNoMatch) {
+		return blame(j.current, err)
+	}
+	if err := j.concludeMerge(report); err != nil {
+		return err
+	}
+	j.warn(j.current, report.Findings)
+	if text == nil {
 		j.note("note: the placement is already there, so there is nothing to patch")
 		return nil
 	}
 	return j.output(text, nil)
+}
+
+// concludeMerge refuses current objects among which nothing was picked.
+func (j *patchJob) concludeMerge(report patch.Report) error {
+	if j.current == "" || j.format == patch.NamespaceDefaults {
+		return nil
+	}
+	j.picking.record(report)
+	err := j.picking.conclude(j.app)
+	if err == nil && report.Workloads == 0 {
+		err = errNoWorkload
+	}
+	if err != nil {
+		return blame(j.current, err)
+	}
+	return nil
 }

@@ -6,14 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tolerate.example/tolerate/match/fleet"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
 
 func (a *app) pinCommand() *cobra.Command {
-	var nodesPath string
+	var flags clusterFlags
 	var pool nodeselector.Labels
 	cmd := &cobra.Command{
 		Use:   "pin --nodes FILE --pool LABELS",
@@ -27,8 +26,8 @@ narrowest tolerations for its taints. Taints that come and go are left out.`,
 			if len(pool) == 0 {
 				return errors.New("give --pool, the labels of the pool's nodes, such as pool=batch")
 			}
-			cluster := &fleet.Cluster{}
-			if err := a.readNodes(cluster, nodesPath); err != nil {
+			cluster, err := flags.readNodes(a)
+			if err != nil {
 				return err
 			}
 			l, err := cluster.Pin(pool)
@@ -47,7 +46,7 @@ narrowest tolerations for its taints. Taints that come and go are left out.`,
 			return a.print(append(text, "tolerations:\n"+tolerations...))
 		},
 	}
-	cmd.Flags().StringVar(&nodesPath, "nodes", "", "a `file` of Nodes, as kubectl prints them in JSON or YAML")
+	flags.registerNodes(cmd)
 	cmd.Flags().Var(nodeselector.NewFlag(&pool), "pool", "the labels of the pool's nodes, such as pool=batch")
 	return cmd
 }

@@ -1,61 +1,135 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"strings"
+	"syscall"
+
+	"tolerate.example/tolerate/internal/shell"
 )
 
-// replaceFiles writes every new text beside its file before it renames any, so
-// that a full disk or a read-only folder changes nothing.
-func replaceFiles(files []input) error {
-	var temporary, final []string
+// replacement is one file that is to get a new text.
+type replacement struct {
+	edited
+	target    string // where the path leads
+	temporary string // has the new text; "" if the file is to be written in place
+	isNew     bool
+}
+
+// replacer changes all of some files, or none.
+type replacer struct {
+	*app
+	rename      func(from, to string) error
+	interrupted func() bool
+}
+
+func (a *app) replaceFiles(files []edited) error {
+	// A signal waits for the next safe point, so that nothing is left half done.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	return replacer{a, os.Rename, func() bool { return ctx.Err() != nil }}.replace(files)
+}
+
+// replace writes every new text beside its file before it renames any, so that a
+// full disk or a read-only folder changes nothing.
+func (r replacer) replace(files []edited) error {
+	var all []*replacement
 	defer func() {
-		for _, name := range temporary {
-			_ = os.Remove(name) // gone already, unless something failed
+		for _, f := range all {
+			if f.temporary != "" {
+				_ = os.Remove(f.temporary) // gone already, unless something failed
+			}
 		}
 	}()
-	for _, f := range files {
-		target, err := filepath.EvalSymlinks(f.path)
-		if errors.Is(err, fs.ErrNotExist) {
-			target = f.path
-			err = nil
+	for _, e := range files {
+		f := &replacement{edited: e}
+		all = append(all, f)
+		if err := r.prepare(f); err != nil {
+			return blame(f.path, err)
 		}
-		if err != nil {
-			return err
-		}
-		temp, err := os.CreateTemp(filepath.Dir(target), ".tolerate-*")
-		if err != nil {
-			return fmt.Errorf("%s: cannot write in its folder: %w", f.path, errors.Unwrap(err))
-		}
-		temporary = append(temporary, temp.Name())
-		final = append(final, target)
-		if err := errors.Join(fill(temp, f.text, target), temp.Close()); err != nil {
-			return fmt.Errorf("%s: %w", f.path, err)
+		if r.interrupted() {
+			return errors.New("interrupted; no file is changed")
 		}
 	}
-	for i, target := range final {
-		if err := os.Rename(temporary[i], target); err != nil {
-			return err
+	for i, f := range all {
+		if err := r.commit(f); err != nil {
+			return errors.Join(blame(f.path, err), r.putBack(all[:i+1]))
 		}
 	}
 	return nil
 }
 
-// fill writes text to temp, and gives it the mode and the owner of target.
-func fill(temp *os.File, text []byte, target string) error {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(target); err == nil {
-		mode = info.Mode()
-		if !mode.IsRegular() {
-			return errors.New("not a regular file, so it cannot be replaced")
-		}
-		keepOwner(temp, info)
+// prepare writes the new text beside the file, unless a new file could not be all
+// that the old one is: its other links, its owner and its extended attributes.
+func (r replacer) prepare(f *replacement) error {
+	f.target = f.path
+	info, err := os.Stat(f.path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		f.isNew = true
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return errors.New("it is not a regular file, so it cannot be replaced")
+	default:
+		f.target = realPath(f.path)
 	}
-	if _, err := temp.Write(text); err != nil {
+	temp, err := os.CreateTemp(filepath.Dir(f.target), ".tolerate-*")
+	if err != nil {
+		return fmt.Errorf("cannot write in its folder: %w", errors.Unwrap(err))
+	}
+	f.temporary = temp.Name()
+	mode := fs.FileMode(0o644)
+	var lost error
+	if !f.isNew {
+		mode = info.Mode()
+		lost = copyIdentity(temp, f.target, info)
+	}
+	_, err = temp.Write(f.after)
+	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil || lost == nil {
 		return err
 	}
-	return errors.Join(temp.Chmod(mode), temp.Sync())
+	if !isWritable(f.target) {
+		r.warnOfPath(f.path, "replaced", "is read-only, so it is replaced by a new file, without "+lost.Error())
+		return nil
+	}
+	f.temporary = ""
+	return os.Remove(temp.Name())
+}
+
+func isWritable(path string) bool {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	return err == nil && f.Close() == nil
+}
+
+func (r replacer) commit(f *replacement) error {
+	if f.temporary == "" {
+		return os.WriteFile(f.target, f.after, 0)
+	}
+	return r.rename(f.temporary, f.target)
+}
+
+// putBack undoes what was committed, and names what it cannot.
+func (r replacer) putBack(files []*replacement) error {
+	var edited []string
+	for _, f := range files {
+		now, err := os.ReadFile(f.target)
+		switch {
+		case errors.Is(err, fs.ErrNotExist), err == nil && !f.isNew && bytes.Equal(now, f.before):
+		case f.isNew && os.Remove(f.target) == nil:
+		case os.WriteFile(f.target, f.before, 0) != nil:
+			edited = append(edited, shell.Printable(f.path))
+		}
+	}
+	if len(edited) > 0 {
+		return fmt.Errorf("these are edited, and could not be put back: %s", strings.Join(edited, ", "))
+	}
+	return errors.New("no file is changed")
 }

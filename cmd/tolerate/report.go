@@ -11,6 +11,7 @@ import (
 	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/match/fleet"
+	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -21,101 +22,164 @@ const (
 	shownReasons = 8
 )
 
-func writeExplanation(b *bytes.Buffer, r fleet.Explanation) {
-	line := func(format string, args ...any) { fmt.Fprintf(b, format+"\n", args...) }
-	line("%s: %d of %s eligible%s", r.Workload, len(r.Eligible), count(r.Total, "node"), sample(r.Eligible))
-	if r.Node != "" {
-		line("  It is bound to %s.", r.Node)
+// page is text for a terminal, in which no name can start a line of its own.
+type page struct{ *bytes.Buffer }
+
+func (p page) line(format string, args ...any) {
+	p.WriteString(shell.Printable(fmt.Sprintf(format, args...)) + "\n")
+}
+
+func writeExplanation(b *bytes.Buffer, e fleet.Explanation) {
+	p := page{b}
+	p.line("%s: %d of %s eligible%s", e.Workload, len(e.Eligible), count(e.Total, "node"), sample(e.Eligible))
+	switch {
+	case e.Node != "" && e.Total == 0:
+		p.line("  It is bound to %s, which is not among the nodes.", e.Node)
+	case e.Node != "":
+		p.line("  It is bound to %s.", e.Node)
 	}
-	if len(r.Ignored) > 0 {
-		line("  This cluster never matches %s; Gt and Lt need --comparison-operators.", r.Ignored)
+	if len(e.Ignored) > 0 {
+		p.line("  This cluster never matches %s; Gt and Lt need --comparison-operators.", e.Ignored)
 	}
-	for _, e := range r.Evictions[:min(len(r.Evictions), shownGroups)] {
-		when := fmt.Sprintf("after %ds", e.AfterSeconds)
-		if e.AfterSeconds == 0 {
-			when = "at once"
-		}
-		line("  It would be evicted %s from %s, by %s.", when, names(e.Nodes), toleration.FormatTaint(e.Taint))
+	p.evictions(e.Evictions)
+	if len(e.Discouraged) > 0 {
+		p.line("  PreferNoSchedule taints discourage %s.", names(e.Discouraged))
 	}
-	if more := len(r.Evictions) - shownGroups; more > 0 {
-		line("  It would be evicted by %s too.", count(more, "other taint"))
+	if len(e.NotConsidered) > 0 {
+		p.line("  Not considered: its %s, which may rule out more nodes.", strings.Join(e.NotConsidered, " and "))
 	}
-	if len(r.Discouraged) > 0 {
-		line("  PreferNoSchedule taints discourage %s.", names(r.Discouraged))
+	if e.SchedulerSays != "" {
+		p.line("  The scheduler says: %s", e.SchedulerSays)
 	}
-	if e := r.Elsewhere; e != nil {
-		line("  It may also run elsewhere, on %s: a toleration does not keep a pod on its pool.", names(e.Nodes))
-		if e.NodeSelector != nil {
-			line("    to pin it: tolerate add --node-selector %s", shell.Quote(e.NodeSelector.String()))
+	if e.Elsewhere != nil {
+		p.line("  It may also run elsewhere, on %s: a toleration does not keep a pod on its pool.", names(e.Elsewhere.Nodes))
+		if selector := e.Elsewhere.NodeSelector; selector != nil {
+			p.line("    to pin it: %s", editCommand("add", e.Workload, e.Origin, flagsFor(&patch.Placement{NodeSelector: selector})))
 		} else {
-			line("    to pin it: give the pool's nodes a label that the others lack, and select that")
+			p.line("    to pin it: give the pool's nodes a label that the others lack, and select that")
 		}
 	}
-	for i, g := range r.Groups[:min(len(r.Groups), shownGroups)] {
+	p.groups(e)
+}
+
+func (p page) evictions(all []fleet.Eviction) {
+	for _, e := range all[:min(len(all), shownGroups)] {
+		p.line("  It would be evicted %s from %s, by %s.", when(e.AfterSeconds), names(e.Nodes), toleration.FormatTaint(e.Taint))
+	}
+	if more := len(all) - shownGroups; more > 0 {
+		p.line("  It would be evicted by %s too.", count(more, "other taint"))
+	}
+}
+
+func when(seconds int64) string {
+	if seconds == 0 {
+		return "at once"
+	}
+	return fmt.Sprintf("after %ds", seconds)
+}
+
+func (p page) groups(e fleet.Explanation) {
+	shown := min(len(e.Groups), shownGroups)
+	for i, g := range e.Groups[:shown] {
 		lead := "Not on"
-		if i == 0 && len(r.Eligible) == 0 {
+		if i == 0 && len(e.Eligible) == 0 {
 			lead = "Nearest:"
 		}
-		line("  %s %s", lead, names(g.Nodes))
-		for _, reason := range g.Reasons[:min(len(g.Reasons), shownReasons)] {
-			hint := reason.Hint
-			reason.Hint = ""
-			line("    %s", reason)
-			if hint != "" {
-				line("      hint: %s", hint)
-			}
-		}
-		if more := len(g.Reasons) - shownReasons; more > 0 {
-			line("    and %s", count(more, "more reason"))
-		}
-		if len(r.Eligible) == 0 {
-			line("    fix: %s", advice(g))
+		p.line("  %s %s", lead, names(g.Nodes))
+		p.reasons(g.Reasons)
+		if len(e.Eligible) == 0 {
+			p.advice(e, g)
 		}
 	}
-	if rest := r.Groups[min(len(r.Groups), shownGroups):]; len(rest) > 0 {
+	if rest := e.Groups[shown:]; len(rest) > 0 {
 		nodes := 0
 		for _, g := range rest {
 			nodes += len(g.Nodes)
 		}
-		line("  Not on %s in %s; -o json has them all.", count(nodes, "more node"), count(len(rest), "group"))
+		p.line("  Not on %s in %s; -o json has them all.", count(nodes, "more node"), count(len(rest), "group"))
 	}
 }
 
-func advice(g fleet.Group) string {
-	if g.Fix != nil {
-		words := []string{"tolerate add"}
-		for _, flag := range flagsFor(g.Fix) {
-			words = append(words, shell.Quote(flag))
+func (p page) reasons(all []match.Reason) {
+	for _, reason := range all[:min(len(all), shownReasons)] {
+		hint := reason.Hint
+		reason.Hint = ""
+		p.line("    %s", reason)
+		if hint != "" {
+			p.line("      hint: %s", hint)
 		}
-		return strings.Join(words, " ")
 	}
-	var steps []string
-	for _, r := range g.Reasons[:min(len(g.Reasons), shownReasons)] {
-		var step string
+	if more := len(all) - shownReasons; more > 0 {
+		p.line("    and %s", count(more, "more reason"))
+	}
+}
+
+// advice gives the commands that clear a group's obstacles, and then what no command can.
+func (p page) advice(e fleet.Explanation, g fleet.Group) {
+	if g.Fix != nil {
+		p.line("    fix: %s", editCommand("add", e.Workload, e.Origin, flagsFor(g.Fix)))
+		return
+	}
+	var add, remove, commands, rest []string
+	for _, r := range g.Reasons {
 		switch {
 		case r.Cause == match.Cordoned, r.Taint != nil && r.Taint.Key == corev1.TaintNodeUnschedulable:
-			step = "kubectl uncordon"
+			commands = []string{"kubectl uncordon " + shell.Quote(g.Nodes[0])}
 		case r.Taint != nil && match.Transient(*r.Taint):
-			step = "wait for " + r.Taint.Key + " to go"
+			rest = append(rest, "wait for "+r.Taint.Key+" to go")
 		case r.Taint != nil:
-			step = "tolerate add -t " + shell.Quote(match.Suggest(nil, []corev1.Taint{*r.Taint}).String())
+			add = append(add, "-t", match.Suggest(nil, []corev1.Taint{*r.Taint}).String())
 		case r.Cause == match.SelectorMismatch:
-			step = "tolerate remove --node-selector " + shell.Quote(r.Requirement.Key+"="+r.Requirement.Values[0])
+			remove = append(remove, "--node-selector", r.Requirement.Key+"="+r.Requirement.Values[0])
 		default:
-			step = "change the node affinity"
-		}
-		if !slices.Contains(steps, step) {
-			steps = append(steps, step)
+			rest = append(rest, "change the node affinity")
 		}
 	}
-	return strings.Join(steps, "; ")
+	var edits []string
+	if len(add) > 0 {
+		edits = append(edits, editCommand("add", e.Workload, e.Origin, add))
+	}
+	if len(remove) > 0 {
+		edits = append(edits, editCommand("remove", e.Workload, e.Origin, remove))
+	}
+	if e.Origin == stdinPath && len(edits) > 1 {
+		edits = []string{strings.Join(edits, " | ")}
+	}
+	commands = append(commands, edits...)
+	if len(commands) > 0 {
+		p.line("    fix: %s", strings.Join(commands, " && "))
+	}
+	if len(rest) > 0 {
+		p.line("    to do: %s", strings.Join(slices.Compact(rest), "; "))
+	}
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+// editCommand returns the whole command that edits one workload in its file, or
+// as a filter if it came from standard input.
+func editCommand(verb string, t patch.Target, path string, placement []string) string {
+	args := append([]string{"tolerate", verb}, placement...)
+	steps := make([]string, len(t.Path))
+	for i, step := range t.Path {
+		steps[i] = strings.ReplaceAll(step, ".", `\.`)
 	}
-	return fmt.Sprintf("%d %s", n, noun)
+	if slices.Equal(t.Path, []string{"."}) {
+		steps = t.Path
+	}
+	for _, flag := range [][2]string{{"--kind", t.Kind}, {"-n", t.Namespace}, {"--name", t.Name}, {"--path", strings.Join(steps, ".")}} {
+		if flag[1] != "" {
+			args = append(args, flag[:]...)
+		}
+	}
+	switch {
+	case strings.HasPrefix(path, "-") && path != stdinPath:
+		args = append(args, "-i", "./"+path)
+	case path != stdinPath:
+		args = append(args, "-i", path)
+	}
+	for i, arg := range args {
+		args[i] = shell.Quote(arg)
+	}
+	return strings.Join(args, " ")
 }
 
 func names(nodes []string) string { return count(len(nodes), "node") + sample(nodes) }

@@ -55,7 +55,8 @@ var (
 	pod        *corev1.Pod
 	node       *corev1.Node
 	spec       corev1.PodSpec
-	manifest []byte
+	manifest   []byte
+	placement  patch.Placement
 	myMatcher  func([]corev1.Toleration, []corev1.Taint) bool
 )
 
@@ -103,6 +104,7 @@ func TestDocsRun(t *testing.T) {
 
 // docsCluster has the files and objects that the manual speaks of.
 func docsCluster(t *testing.T) cluster {
+	need(t, "tolerate")
 	c := newCluster(t)
 	c.installOCM()
 	c.create(newNode(t, "batch-1", "pool=batch:NoSchedule,gpu=a100:NoSchedule", map[string]string{"pool": "batch"}))
@@ -129,4 +131,28 @@ func docsCluster(t *testing.T) cluster {
 	c.write("main.go", "package main\n\nimport _ \""+modulePath+"/toleration\"\n\nfunc main() {}\n")
 	require.NoError(t, os.CopyFS(filepath.Join(c.dir, "chart"), os.DirFS("testdata/chart")))
 	return c
+}
+
+// recipe returns the one block of a page that has some text.
+func recipe(t *testing.T, page, text string) string {
+	blocks := fence.FindAllStringSubmatch(string(must(os.ReadFile(filepath.Join(root, "docs", page)))), -1)
+	blocks = slices.DeleteFunc(blocks, func(block []string) bool { return !strings.Contains(block[2], text) })
+	require.Len(t, blocks, 1)
+	return blocks[0][2]
+}
+
+func TestCoreDNSRecipeWorksTwice(t *testing.T) {
+	c := docsCluster(t)
+	for range 2 {
+		c.run("sh -ec", recipe(t, "jobs.md", "get deployment coredns"))
+		require.Equal(t, "example.com/worker", c.run("kubectl -n kube-system get deployment coredns -o jsonpath={..tolerations[*].key}"))
+	}
+}
+
+func TestFluxRecipeWorksBeforeBootstrap(t *testing.T) {
+	need(t, "tolerate")
+	f := newFolder(t, nil)
+	f.run("sh -ec", recipe(t, "jobs.md", "touch gotk-components.yaml"))
+	f.write("staging/flux-system/gotk-components.yaml", f.run("flux install --export"))
+	require.Equal(t, 4, strings.Count(f.run("kustomize build staging/flux-system"), "key: dedicated"))
 }

@@ -20,17 +20,17 @@ func Merged(text Host, pass *workload.Pass, file source.File, c workload.Change)
 		return nil, err
 	}
 	var objects []manifest.Object
-	var picked []given
+	var picked []workload.Workload
 	kinds := map[string]bool{}
 	for d := range pass.Documents(file.Stream()) {
 		objects = slices.AppendSeq(objects, d.Objects())
 		for w := range pass.Workloads(d) {
 			kinds[w.Kind] = true
-			picked = append(picked, given{w, d})
+			picked = append(picked, w)
 		}
 	}
 	if pass.Err != nil {
-		return nil, inManifests(pass.Err)
+		return nil, fmt.Errorf("in the manifests: %w", pass.Err)
 	}
 	in, resources := h.take(objects, kinds)
 	m := merger{host: h, inventory: in, pass: pass, change: c, done: map[*resource]bool{}, used: map[*patch]bool{}}
@@ -52,14 +52,6 @@ func Merged(text Host, pass *workload.Pass, file source.File, c workload.Change)
 		}
 	}
 	return h.write(pass)
-}
-
-func inManifests(err error) error { return fmt.Errorf("in the manifests: %w", err) }
-
-// given is a picked workload, with its document.
-type given struct {
-	workload.Workload
-	doc *manifest.Document
 }
 
 type merger struct {
@@ -97,7 +89,7 @@ func (m *merger) patchesFor(r *resource) (patches []*patch) {
 }
 
 // place writes the entries for one resource.
-func (m *merger) place(g given, r *resource) error {
+func (m *merger) place(g workload.Workload, r *resource) error {
 	if m.done[r] {
 		return nil
 	}
@@ -113,11 +105,10 @@ func (m *merger) place(g given, r *resource) error {
 	if fault != nil {
 		return fmt.Errorf("%s, once it is patched: %w", workload.TargetOf(g.ID), fault.Err)
 	}
-	base.PointAt(g.Root)
-	rev, ok := m.pass.Revise(g.doc, base, m.change)
-	m.pass.NoteIn(g.doc.Piece, g.ID)
-	if !ok {
-		return inManifests(m.pass.Err)
+	base.PointAt(m.doc.Root)
+	rev, fault := m.pass.Revise(base, m.change)
+	if fault != nil {
+		return fmt.Errorf("%s: %w", workload.TargetOf(g.ID), fault.Err)
 	}
 	for i := range rev.Readings {
 		if err := m.placeAt(t, rev, &rev.Readings[i]); err != nil {
@@ -133,8 +124,8 @@ func (m *merger) checkFollowed(t trace) error {
 	if t.resource.obscuredBy != "" && t.fromSource {
 		return fmt.Errorf("%s is also placed by %s, which an entry made from its source would undo; give the output of kustomize build", name, t.resource.obscuredBy)
 	}
-	if t.resource.obscuredBy != "" && t.resource.source == nil {
-		m.notes.Warn(m.doc.Root, nil, "other-patch", "%s is also placed by %s; unless the manifests are the output of kustomize build, that is undone", name, t.resource.obscuredBy)
+	if t.asItIs && t.resource.source == nil {
+		m.notes.Warn(m.doc.Root, nil, "other-patch", "a JSON patch changes the placement of %s by position; unless the manifests are the output of kustomize build, that is undone", name)
 	}
 	renamed := *t.resource
 	renamed.current = m.renamed(renamed.current)

@@ -124,11 +124,7 @@ func operate(r *resource, root, op *tree.Node, maybeAgain bool) *tree.Node {
 	if slices.Equal(path, []string{"metadata", "name"}) && !maybeAgain {
 		r.current.Name = value.TextAt()
 	}
-	byIndex := slices.ContainsFunc(path, tree.IsIndex) && (name != "add" || !tree.IsIndex(path[len(path)-1]))
-	if maybeAgain && (byIndex || name == "move") {
-		if mentionsPlacement(op.TextAt("path")) && r.source == nil {
-			r.obscuredBy = "a JSON patch that goes by position"
-		}
+	if maybeAgain && isPositional(op) {
 		return root
 	}
 	if name == "move" {
@@ -138,6 +134,27 @@ func operate(r *resource, root, op *tree.Node, maybeAgain bool) *tree.Node {
 		return root
 	}
 	return operateAt(root, name, path, value)
+}
+
+// isPositional reports whether an operation would do something else the second time.
+func isPositional(op *tree.Node) bool {
+	path := pointerSteps(op.TextAt("path"))
+	switch op.TextAt("op") {
+	case "test":
+		return false
+	case "move":
+		return true
+	case "add":
+		path = path[:max(0, len(path)-1)]
+	}
+	return slices.ContainsFunc(path, tree.IsIndex)
+}
+
+// goesByPosition reports whether p changes a resource's placement by such an operation.
+func (p *patch) goesByPosition(r *resource, root *tree.Node) bool {
+	return slices.ContainsFunc(p.bodiesFor(r, root), func(body *tree.Node) bool {
+		return slices.ContainsFunc(body.Items(), func(op *tree.Node) bool { return isPositional(op) && mentionsPlacement(op.JSON()) })
+	})
 }
 
 func operateAt(root *tree.Node, op string, path []string, value *tree.Node) *tree.Node {

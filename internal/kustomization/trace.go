@@ -5,15 +5,17 @@ import (
 
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/workload"
 )
 
 // trace is what the host's patches do to one resource.
 type trace struct {
-	given    given
+	given    workload.Workload
 	resource *resource
 	// fromSource is set if the given manifest is the resource's source, so that
 	// the build can be followed exactly. Otherwise it may be the output.
 	fromSource bool
+	asItIs     bool
 
 	// base is what a change starts from: the resource with everyone else's patches.
 	base *tree.Node
@@ -26,7 +28,7 @@ type trace struct {
 	shown    map[*patch]map[site.Field]bool // whether the manifest has an entry's effect already
 }
 
-func (m *merger) trace(g given, r *resource) trace {
+func (m *merger) trace(g workload.Workload, r *resource) trace {
 	t := trace{given: g, resource: r, fromSource: r.isFrom(g.Root), followed: map[*patch]bool{}, shown: map[*patch]map[site.Field]bool{}}
 	t.base = g.Root
 	if t.fromSource {
@@ -34,6 +36,8 @@ func (m *merger) trace(g given, r *resource) trace {
 	}
 	t.result = t.base
 	patches := slices.DeleteFunc(m.patchesFor(r), func(p *patch) bool { return p.late })
+	// What may be the output is taken as it is if the patches cannot be repeated on it.
+	t.asItIs = !t.fromSource && slices.ContainsFunc(patches, func(p *patch) bool { return p.goesByPosition(r, g.Root) })
 	for _, p := range patches {
 		switch {
 		case t.base == nil:
@@ -45,6 +49,11 @@ func (m *merger) trace(g given, r *resource) trace {
 			t.entries = append(t.entries, p)
 		case len(t.entries) > 0 && p.onlyAppends():
 			// It adds to the list that our entry leaves, and may need that to exist.
+		case t.asItIs:
+			t.noteRival(p)
+			if len(t.entries) == 0 {
+				continue
+			}
 		default:
 			t.base = p.apply(r, t.base, !t.fromSource)
 			t.noteRival(p)

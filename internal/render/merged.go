@@ -33,9 +33,11 @@ func (m merge) revisions(prepare func(workload.Workload) workload.Workload) ([]w
 	var all []workload.Revision
 	for d := range m.Documents(m.file.Stream()) {
 		for w := range m.Workloads(d) {
-			if rev, ok := m.Revise(d, prepare(w), m.change); ok {
-				all = append(all, rev)
+			rev, err := m.Revise(prepare(w), m.change)
+			if err != nil {
+				m.Fail(d, w.ID, err)
 			}
+			all = append(all, rev)
 		}
 	}
 	return all, cmp.Or(m.Err, m.NothingPicked())

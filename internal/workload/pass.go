@@ -181,25 +181,27 @@ func (p *Pass) Workloads(d *manifest.Document) iter.Seq[Workload] {
 func (p *Pass) Revisions(d *manifest.Document, c Change) iter.Seq[Revision] {
 	return func(yield func(Revision) bool) {
 		for w := range p.Workloads(d) {
-			rev, ok := p.Revise(d, w, c)
-			if !ok || !yield(rev) {
+			rev, err := p.Revise(w, c)
+			if err != nil {
+				p.Fail(d, w.ID, err)
+			}
+			if err != nil || !yield(rev) {
 				return
 			}
 		}
 	}
 }
 
-// Revise applies a change to a workload of the current document, and records the result.
-func (p *Pass) Revise(d *manifest.Document, w Workload, c Change) (rev Revision, ok bool) {
+// Revise applies a change to a workload, and records what comes of it.
+func (p *Pass) Revise(w Workload, c Change) (Revision, *source.Error) {
 	rev, err := w.Revise(c)
 	if err != nil {
-		p.Fail(d, w.ID, err)
-		return rev, false
+		return rev, err
 	}
 	p.PassOver(w.ID, rev.Withheld...)
 	if rev.Changed() {
 		p.Note(w.ID, rev.consequences()...)
 		p.report.Changed = append(p.report.Changed, TargetOf(w.ID))
 	}
-	return rev, true
+	return rev, nil
 }

@@ -17,8 +17,9 @@ type Cluster struct {
 	// Scope says which workloads are taken.
 	Scope patch.Scope
 
-	nodes []*corev1.Node
-	pods  []*pod
+	nodes  []*corev1.Node
+	byName map[string]*corev1.Node
+	pods   []*pod
 }
 
 // Content says what to take from a stream.

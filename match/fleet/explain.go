@@ -16,7 +16,8 @@ import (
 type Explanation struct {
 	Workload patch.Target // with a path, if the object has several placements
 	Origin   string       // the name that was given to Read
-	// Node is the node that the pods are bound to, if they are. Evictions is then for that node.
+	// Node is the node that the pods are bound to, if they are. No other is then
+	// considered, and on that one only what the kubelet and eviction go by.
 	Node string
 	// Total is how many nodes were considered.
 	Total int
@@ -32,6 +33,16 @@ type Explanation struct {
 	Elsewhere *Elsewhere
 	// Ignored are the tolerations that a cluster with these features never matches.
 	Ignored toleration.List
+	// NotConsidered names the workload's other constraints, such as "pod anti-affinity".
+	NotConsidered []string
+	// SchedulerSays is the message of a live Pod's PodScheduled condition.
+	SchedulerSays string
+}
+
+// Runs reports whether the pods have a node: an eligible one, or one that they
+// are bound to and are not evicted from.
+func (e Explanation) Runs() bool {
+	return len(e.Eligible) > 0 && (e.Node == "" || len(e.Evictions) == 0)
 }
 
 // Eviction is a taint that removes a workload's pods from some nodes.
@@ -52,18 +63,22 @@ func (c *Cluster) Explain() iter.Seq[Explanation] {
 		var verdict Explanation
 		for _, p := range c.pods {
 			spec := c.asScheduled(p)
-			if last == nil || !p.sameVerdict(last) {
+			var e Explanation
+			switch {
+			case p.node != "":
+				e = c.judgeBound(p, spec)
+			case last != nil && p.sameVerdict(last):
+				e = verdict
+			default:
+				e = c.judge(p, spec)
 				last = p
-				verdict = c.judge(p, spec)
+				verdict = e
 			}
-			e := verdict
 			e.Workload = p.target
 			e.Origin = p.origin
 			e.Ignored = p.own.Tolerations.Without(spec.Tolerations)
-			if i := slices.IndexFunc(c.nodes, func(n *corev1.Node) bool { return n.Name == p.node }); i >= 0 && p.node != "" {
-				e.Node = p.node
-				e.Evictions = evictions(spec.Tolerations, c.nodes[i:i+1])
-			}
+			e.NotConsidered = p.otherConstraints
+			e.SchedulerSays = p.schedulerSays
 			if !yield(e) {
 				return
 			}
@@ -92,6 +107,32 @@ func (c *Cluster) judge(p *pod, spec *corev1.PodSpec) Explanation {
 	if !p.daemon {
 		e.Elsewhere = elsewhere(p.own.Tolerations, eligible)
 	}
+	return e
+}
+
+// judgeBound is for pods that never meet the scheduler. The kubelet refuses a new
+// one that does not select its node, and a NoExecute taint evicts any.
+func (c *Cluster) judgeBound(p *pod, spec *corev1.PodSpec) Explanation {
+	e := Explanation{Node: p.node}
+	node := c.byName[p.node]
+	if node == nil {
+		return e
+	}
+	e.Total = 1
+	e.Evictions = evictions(spec.Tolerations, []*corev1.Node{node})
+	reasons := slices.DeleteFunc(match.Explain(spec, node).Reasons, func(r match.Reason) bool {
+		if r.Taint != nil {
+			return r.Taint.Effect != toleration.NoExecute
+		}
+		return p.live
+	})
+	if len(reasons) == 0 {
+		e.Eligible = []string{node.Name}
+		return e
+	}
+	var groups grouping
+	groups.add(node, reasons)
+	e.Groups = groups.nearestFirst()
 	return e
 }
 

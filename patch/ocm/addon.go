@@ -11,7 +11,11 @@ import (
 	"tolerate.example/tolerate/patch"
 )
 
-const configResource = "addondeploymentconfigs"
+const (
+	configResource = "addondeploymentconfigs"
+	// noDefault is the name by which v1beta1 says that there is no default config.
+	noDefault = "__reserved_no_default__"
+)
 
 // reference returns the patch that makes an add-on use our config, or nil if it does.
 func (pl *planner) reference(u *unstructured.Unstructured, target patch.Target) ([]byte, error) {
@@ -90,7 +94,7 @@ func (pl *planner) setDefault(list *tree.Node, target patch.Target, at ...string
 	if i < 0 {
 		return list.Append(pl.named(nil, at...))
 	}
-	if old := list.Kids[i].At(at...); old.TextAt("name") != "" && !pl.isOurs(old) {
+	if old := list.Kids[i].At(at...); old.TextAt("name") != "" && old.TextAt("name") != noDefault && !pl.isOurs(old) {
 		pl.warn("replaces", "%s has room for one default AddOnDeploymentConfig, so its patch replaces %s; to keep that one's settings, name it as the config and give it too", target, configName(old))
 	}
 	return list.With([]string{fmt.Sprint(i)}, pl.named(list.Kids[i], at...))

@@ -22,17 +22,31 @@ const (
 // acmDefault is what ACM tolerates when there is no annotation.
 const acmDefault = "node-role.kubernetes.io/infra:NoSchedule"
 
+// annotated returns the placement in a ManagedCluster's annotations.
+func annotated(existing map[string]string) (p patch.Placement, err error) {
+	p.Tolerations, err = toleration.JSON.Parse(existing[tolerationsAnnotation])
+	if err != nil {
+		return p, fmt.Errorf("the annotation %s: %w", tolerationsAnnotation, err)
+	}
+	p.NodeSelector, err = nodeselector.Parse(existing[selectorAnnotation])
+	if err != nil {
+		return p, fmt.Errorf("the annotation %s: %w", selectorAnnotation, err)
+	}
+	return p, nil
+}
+
+// withDefault returns a ManagedCluster's annotations as ACM takes them.
+func withDefault(annotations map[string]string) map[string]string {
+	all := map[string]string{tolerationsAnnotation: shape.Tolerations(toleration.MustParseList(acmDefault)).JSON()}
+	maps.Copy(all, annotations)
+	return all
+}
+
 // annotations returns the annotations that p gives, merged with the existing ones.
 func annotations(p patch.Placement, existing map[string]string) (map[string]string, error) {
-	var current patch.Placement
-	var err error
-	current.Tolerations, err = toleration.JSON.Parse(existing[tolerationsAnnotation])
+	current, err := annotated(existing)
 	if err != nil {
-		return nil, fmt.Errorf("the annotation %s: %w", tolerationsAnnotation, err)
-	}
-	current.NodeSelector, err = nodeselector.Parse(existing[selectorAnnotation])
-	if err != nil {
-		return nil, fmt.Errorf("the annotation %s: %w", selectorAnnotation, err)
+		return nil, err
 	}
 	next := current.DeepCopy()
 	if err := patch.Add(p)(next); err != nil {
@@ -50,9 +64,11 @@ func annotations(p patch.Placement, existing map[string]string) (map[string]stri
 
 // annotate returns the patch for a ManagedCluster, or nil if it needs none.
 func (pl *planner) annotate(u *unstructured.Unstructured, target patch.Target) ([]byte, error) {
-	existing := map[string]string{tolerationsAnnotation: shape.Tolerations(toleration.MustParseList(acmDefault)).JSON()}
-	maps.Copy(existing, u.GetAnnotations())
-	if name := existing[configAnnotation]; name != "" {
+	if err := pl.checkForACM(); err != nil {
+		return nil, err
+	}
+	existing := withDefault(u.GetAnnotations())
+	if name := existing[configAnnotation]; name != "" && pl.klusterletConfig(name) == nil {
 		pl.warn("other-config", "%s uses the KlusterletConfig %s, whose nodePlacement beats the annotations, field by field; place that too", target, name)
 	}
 	changed, err := annotations(pl.placement, existing)

@@ -92,7 +92,14 @@ func Place(p patch.Placement, o Options, current ...runtime.Object) (*Plan, erro
 	}
 	pl := planner{placement: p, options: o, given: map[string]bool{}}
 	for _, obj := range current {
-		if err := pl.add(obj); err != nil {
+		u, err := unstructuredCopy(obj)
+		if err != nil {
+			return nil, err
+		}
+		pl.objects = append(pl.objects, u)
+	}
+	for _, u := range pl.objects {
+		if err := pl.add(u); err != nil {
 			return nil, err
 		}
 	}
@@ -143,6 +150,7 @@ type planner struct {
 	Plan
 	placement patch.Placement
 	options   Options
+	objects   []*unstructured.Unstructured
 	given     map[string]bool // by kind
 }
 
@@ -150,11 +158,7 @@ func (pl *planner) warn(code, format string, args ...any) {
 	pl.Warnings = append(pl.Warnings, Warning{code, fmt.Sprintf(format, args...)})
 }
 
-func (pl *planner) add(obj runtime.Object) error {
-	u, err := unstructuredCopy(obj)
-	if err != nil {
-		return err
-	}
+func (pl *planner) add(u *unstructured.Unstructured) (err error) {
 	target := patch.Target{APIVersion: u.GetAPIVersion(), Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
 	if group := u.GroupVersionKind().Group; !strings.HasSuffix(group, ".open-cluster-management.io") {
 		return fmt.Errorf("%s of %q is not an Open Cluster Management object", target, u.GetAPIVersion())
@@ -166,6 +170,8 @@ func (pl *planner) add(obj runtime.Object) error {
 		body, err = pl.reference(u, target)
 	case "ManagedCluster":
 		body, err = pl.annotate(u, target)
+	case "KlusterletConfig":
+		body, err = pl.placeKlusterletConfig(u, target)
 	case configKind:
 		if target.Name != pl.options.Name || target.Namespace != pl.options.Namespace {
 			pl.warn("other-config", "%s is left as it is: the placement goes into %s/%s", target, pl.options.Namespace, pl.options.Name)
@@ -218,5 +224,8 @@ func (pl *planner) warnOfRest() {
 	if len(pl.placement.Tolerations) > 0 && !pl.given["ManagedCluster"] {
 		pl.warn("replaces", "on ACM, the tolerations annotation replaces the default, %s; give the ManagedCluster to keep it", acmDefault)
 	}
-	pl.warn("operator-unplaced", "the klusterlet operator's own pod is placed separately, by its chart's nodeSelector and tolerations values")
+	// On ACM the annotations place the operator too.
+	if !pl.given["ManagedCluster"] {
+		pl.warn("operator-unplaced", "the klusterlet operator's own pod is placed separately, by its chart's nodeSelector and tolerations values")
+	}
 }

@@ -43,6 +43,7 @@ func TestWhatIsSaid(t *testing.T) {
 		"all.yaml":      whole + "      tolerations: [{operator: Exists}]\n",
 		"spread.yaml": "kind: Pod\nspec: {affinity: {podAntiAffinity: {x: 1}}, topologySpreadConstraints: [{}]}\n" +
 			"status: {conditions: [{type: PodScheduled, status: 'False', message: '0/1 nodes are available'}]}\n",
+		"spark.yaml":    "apiVersion: example.com/v1\nkind: SparkApplication\nmetadata: {name: j}\nspec: {driver: {tolerations: []}}\n",
 		"utf16.yaml":    law.WaysToSave()["UTF-16BE"](whole),
 		"pair.json":     `{"kind": "Pod"} {"kind": "Pod"}`,
 		"own.yaml":      "kind: Workflow\nspec:\n  tolerations: [{key: outer}]\n  templates: [{tolerations: [{key: own}]}]\n",
@@ -91,6 +92,7 @@ func TestWhatIsSaid(t *testing.T) {
 		{"a file after @", "add -t @t.json web.yaml", result{2, "", "--placement t.json"}},
 		{"that advice works", "add --placement tolerations.json web.yaml", result{0, `key: "a"`, ""}},
 		{"a file for parse", "parse tolerations.json", result{2, "", "-f tolerations.json"}},
+		{"tolerations without containers", "add -t a --check spark.yaml web.yaml", result{1, "web.yaml", "SparkApplication j: spec.driver"}},
 		{"a mistyped API version", "check apiversion-typo.yaml", result{0, "usually apps/v1", ""}},
 		{"a mistyped API version in add", "add -t a --check apiversion-typo.yaml web.yaml", result{1, "web.yaml", "usually apps/v1"}},
 		{"releases in add", "add -t a --check releases.yaml", result{1, "app", "HelmRelease podinfo: is not placed"}},

@@ -21,6 +21,20 @@ const releasedCommit = "7d655225a05e33e608c22ad6c4bc75a851ea1ca5"
 // regular expressions. Any other difference is a broken promise.
 var corrections = []struct{ lines, why string }{
 	{`--diff .*/(comment-lost|flux-vars|kubeStateMetrics-deployment).yaml`, "a line that stays was shown as deleted and added"},
+	{`^explain --nodes nodes.yaml (workloads/(alias|custom|mistakes|stream|pods)|faults/(wf-affinity|flux-vars))\.`, "a fix was no whole command"},
+	{`^explain .*(coredns.yaml.sed|wf-anti.yaml)`, "pod anti-affinity was passed over"},
+	{`^explain .*wf-inherit.yaml`, "what a template inherits was left out"},
+	{`^explain .*nodename-deployment.yaml`, "a bound pod was judged on other nodes"},
+	{`^add .*wf-(affinity|anti).yaml`, "a new affinity hid the inherited one"},
+	{`^(add|remove|explain) .*wf-inline.yaml`, "inline templates were missed"},
+	{`^(add|remove|explain) .*(pooler|strimzi).yaml`, "a pod template was taken for granted, and was invalid or hid another"},
+	{`^remove .*comment-lost.yaml`, "a comment was lost"},
+	{`flux-seconds.yaml|^check .*flux-vars.yaml`, "a variable was taken for a bad value"},
+	{`control-chars.yaml`, "escapes reached the terminal"},
+	{`^check .*(apiversion-typo|spark-beside-deployment|runtimeclass|namespace-annotation).yaml`, "an object was passed over"},
+	{`^check .*(daemonset-seconds|notin-terms).yaml`, "a warning was missing"},
+	{`^check .*eck-double-spec.yaml`, "the mistaken path was recommended"},
+	{`^ocm .*-o json addons.yaml`, "the operator was called unplaced, though the ManagedCluster's annotations place it"},
 }
 
 // buildReleased returns the path of the released command.

@@ -6,7 +6,8 @@
 //	}
 //
 // [Eligible] is the cheap yes or no, and [Explain] gives the reasons, with hints
-// for near misses. For many pods against one set of nodes, build an [Index].
+// for near misses. For one pod against many nodes, [Prepare] it. For many pods against
+// one set of nodes, build an [Index].
 // [Suggest] and [Pin] give the narrowest tolerations that would help, and
 // [Evicts] the time until a NoExecute taint removes a pod.
 //

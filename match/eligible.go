@@ -1,8 +1,9 @@
 package match
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"tolerate.example/tolerate/internal/term"
 	"tolerate.example/tolerate/internal/tolerance"
@@ -12,29 +13,27 @@ import (
 
 // Eligible reports whether the scheduler's placement rules let the pod onto the
 // node: the cordon, taints, the nodeSelector and required node affinity. Without
-// node affinity it does not allocate; with it, an [Index] is much faster for
-// many nodes.
+// node affinity it does not allocate; for many nodes, [Prepare] the pod or
+// build an [Index].
 func Eligible(pod *corev1.PodSpec, node *corev1.Node) bool {
 	pod = orEmpty(pod)
 	node = orEmpty(node)
 	l := toleration.List(pod.Tolerations)
-	if node.Spec.Unschedulable && !l.Tolerates(cordon()) || !admits(l, node.Spec.Taints) {
+	if node.Spec.Unschedulable && !l.Tolerates(cordon()) || !admits(tolerance.NewFinder(l, len(node.Spec.Taints)), node.Spec.Taints) {
 		return false
 	}
 	if !nodeselector.Labels(pod.NodeSelector).Matches(node.Labels) {
 		return false
 	}
-	if required := requiredAffinity(pod); required != nil {
-		// An invalid term selects nothing, and the others still count.
-		ok, _ := nodeaffinity.NewLazyErrorNodeSelector(required).Match(node)
-		return ok
-	}
-	return true
+	required := requiredAffinity(pod)
+	return required == nil || slices.ContainsFunc(required.NodeSelectorTerms, func(t corev1.NodeSelectorTerm) bool {
+		m := term.NewMatcher(t)
+		return m.Matches(node)
+	})
 }
 
-// admits reports whether l tolerates all of the taints that block.
-func admits(l toleration.List, taints []corev1.Taint) bool {
-	finder := tolerance.NewFinder(l, len(taints))
+// admits reports whether all of the taints that block are tolerated.
+func admits(finder tolerance.Finder, taints []corev1.Taint) bool {
 	for i := range taints {
 		if blocks(taints[i].Effect) && finder.Find(&taints[i]) == tolerance.NoMatch {
 			return false
@@ -58,7 +57,7 @@ func requiredAffinity(pod *corev1.PodSpec) *corev1.NodeSelector {
 	return term.Required(pod.Affinity.NodeAffinity)
 }
 
-func orEmpty[T corev1.PodSpec | corev1.Node | Index](p *T) *T {
+func orEmpty[T corev1.PodSpec | corev1.Node | Index | Pod](p *T) *T {
 	if p == nil {
 		return new(T)
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/term"
@@ -16,46 +15,36 @@ const termsField = "affinity.nodeAffinity." + shape.Required + ".nodeSelectorTer
 
 // Explain gives the verdict of [Eligible], with every obstacle.
 func Explain(pod *corev1.PodSpec, node *corev1.Node) Result {
-	return newExplainer(orEmpty(pod)).explain(orEmpty(node))
-}
-
-// explainer is a pod, prepared for many nodes.
-type explainer struct {
-	tolerations toleration.List
-	selector    nodeselector.Requirements
-	terms       [][]condition // nil if there is no required affinity
+	return Prepare(pod).Explain(node)
 }
 
 // condition is one requirement of a term, compiled on its own so that a
 // mismatch can be pinned on it.
 type condition struct {
 	reason   Reason
-	selector *nodeaffinity.NodeSelector // nil if it can never hold
+	matcher  term.Matcher
 	onLabels bool
 }
 
-func newExplainer(pod *corev1.PodSpec) explainer {
-	e := explainer{tolerations: pod.Tolerations, selector: nodeselector.Labels(pod.NodeSelector).Requirements()}
-	required := requiredAffinity(pod)
+// conditionsOf returns the conditions of each term.
+func conditionsOf(required *corev1.NodeSelector) (terms [][]condition) {
 	if required == nil {
-		return e
+		return nil
 	}
 	for i, t := range required.NodeSelectorTerms {
-		e.terms = append(e.terms, conditions(t, fmt.Sprintf("%s[%d]", termsField, i)))
+		terms = append(terms, conditions(t, fmt.Sprintf("%s[%d]", termsField, i)))
 	}
-	if e.terms == nil {
-		e.terms = [][]condition{{{reason: Reason{Cause: AffinityMismatch, Field: termsField, Hint: "it has no terms"}}}}
+	if terms == nil {
+		return [][]condition{{{reason: Reason{Cause: AffinityMismatch, Field: termsField, Hint: "it has no terms"}}}}
 	}
-	return e
+	return terms
 }
 
 func conditions(t corev1.NodeSelectorTerm, path string) (cs []condition) {
 	add := func(name string, i int, req *corev1.NodeSelectorRequirement, alone corev1.NodeSelectorTerm) {
-		c := condition{onLabels: alone.MatchFields == nil}
+		c := condition{matcher: term.NewMatcher(alone), onLabels: alone.MatchFields == nil}
 		c.reason = Reason{Cause: AffinityMismatch, Field: fmt.Sprintf("%s.%s[%d]", path, name, i), Requirement: req}
-		var err error
-		c.selector, err = term.Compile(alone)
-		if err != nil {
+		if !c.matcher.Valid {
 			c.reason.Cause = InvalidAffinity
 			c.reason.Hint = "the scheduler cannot parse it, so its term selects nothing"
 		}
@@ -73,40 +62,45 @@ func conditions(t corev1.NodeSelectorTerm, path string) (cs []condition) {
 	return cs
 }
 
-func (e explainer) explain(node *corev1.Node) Result {
+// Explain is the package's [Explain].
+func (p *Pod) Explain(node *corev1.Node) Result {
+	p = orEmpty(p)
+	node = orEmpty(node)
 	r := Result{Node: node.Name}
-	hints := hinter{tolerations: e.tolerations, labels: node.Labels}
-	if taint := cordon(); node.Spec.Unschedulable && !e.tolerations.Tolerates(taint) {
+	hints := hinter{tolerations: p.tolerations, labels: node.Labels}
+	if taint := cordon(); node.Spec.Unschedulable && !p.toleratesCordon {
 		r.Reasons = append(r.Reasons, Reason{Cause: Cordoned, Field: "tolerations", Taint: &taint})
 	}
-	for _, taint := range e.tolerations.Untolerated(node.Spec.Taints) {
+	for _, taint := range p.tolerations.Untolerated(node.Spec.Taints) {
 		if blocks(taint.Effect) {
 			r.Reasons = append(r.Reasons, Reason{Cause: UntoleratedTaint, Field: "tolerations", Taint: &taint, Hint: hints.taint(taint)})
 		} else if taint.Effect == toleration.PreferNoSchedule {
 			r.Discouraged = append(r.Discouraged, taint)
 		}
 	}
-	for _, req := range e.selector {
-		if !(nodeselector.Labels{req.Key: req.Values[0]}).Matches(node.Labels) {
+	for _, l := range p.selector {
+		if !l.isOn(node) {
+			req := nodeselector.Labels{l.key: l.value}.Requirements()[0]
 			r.Reasons = append(r.Reasons, Reason{
-				Cause: SelectorMismatch, Field: "nodeSelector[" + req.Key + "]", Requirement: req.DeepCopy(), Hint: hints.label(req),
+				Cause: SelectorMismatch, Field: "nodeSelector[" + req.Key + "]", Requirement: &req, Hint: hints.label(req),
 			})
 		}
 	}
-	r.Reasons = append(r.Reasons, e.affinityReasons(node, &hints)...)
+	r.Reasons = append(r.Reasons, p.affinityReasons(node, &hints)...)
 	return r
 }
 
-func (e explainer) affinityReasons(node *corev1.Node, hints *hinter) (reasons []Reason) {
-	for _, t := range e.terms {
+func (p *Pod) affinityReasons(node *corev1.Node, hints *hinter) (reasons []Reason) {
+	p.conditionsOnce.Do(func() { p.conditions = conditionsOf(p.required) })
+	for _, t := range p.conditions {
 		before := len(reasons)
 		for _, c := range t {
-			if c.selector != nil && c.selector.Match(node) {
+			if c.matcher.Matches(node) {
 				continue
 			}
 			reason := c.reason
 			reason.Requirement = reason.Requirement.DeepCopy()
-			if c.selector != nil && c.onLabels {
+			if c.matcher.Valid && c.onLabels {
 				reason.Hint = hints.label(*reason.Requirement)
 			}
 			reasons = append(reasons, reason)

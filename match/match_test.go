@@ -184,7 +184,7 @@ func TestIndexIsASnapshot(t *testing.T) {
 	}
 }
 
-// Law 8: Eligible, Explain and Index agree, and Suggest clears every taint.
+// Law 8: Eligible, Explain, a prepared pod and Index agree, and Suggest clears every taint.
 func FuzzAgreement(f *testing.F) {
 	law.Check(f, 400, func(t *testing.T, g *tolerationtest.Generator, seed uint64) {
 		g.NearlyValid = seed%2 == 0
@@ -200,9 +200,13 @@ func FuzzAgreement(f *testing.F) {
 			p := g.PodSpec()
 			var names []string
 			obstacles := 0
+			prepared := match.Prepare(p)
 			for _, n := range nodes {
 				r := match.Explain(p, n)
 				require.Equal(t, match.Eligible(p, n), r.Eligible(), r)
+				require.Equal(t, r, prepared.Explain(n))
+				require.Equal(t, r.Eligible(), prepared.Eligible(n))
+				require.Equal(t, !slices.ContainsFunc(r.Reasons, func(r match.Reason) bool { return r.Taint == nil }), prepared.Selects(n))
 				if obstacles += len(r.Reasons); r.Eligible() {
 					names = append(names, n.Name)
 				}

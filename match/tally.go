@@ -26,9 +26,9 @@ func (x *Index) Tally(pod *corev1.PodSpec) []Tally {
 	x = orEmpty(x)
 	var tallies []Tally
 	places := map[obstacle]place{}
-	e := newExplainer(orEmpty(pod))
+	prepared := Prepare(pod)
 	for n := range x.nodes {
-		for _, reason := range e.explain(x.nodes[n].node()).Reasons {
+		for _, reason := range prepared.Explain(x.nodes[n].node()).Reasons {
 			o := obstacle{cause: reason.Cause, field: reason.Field}
 			if reason.Taint != nil {
 				o.taint = *reason.Taint

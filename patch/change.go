@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
@@ -72,20 +73,30 @@ func Remove(p Placement) Change {
 	}
 }
 
+// Chain returns a change that makes several in turn, and stops at the first error.
+func Chain(cs ...Change) Change {
+	cs = slices.Clone(cs)
+	return func(current *Placement) error {
+		for _, c := range cs {
+			if c == nil {
+				return errors.New("a change in the chain is nil")
+			}
+			if current.NodeSelector == nil {
+				current.NodeSelector = nodeselector.Labels{} // so that a change can set a key
+			}
+			if err := c(current); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
 // setAffinity leaves an affinity that was empty as it is, and drops one that
 // has become so.
 func (p *Placement) setAffinity(required *corev1.NodeSelector, preferred []corev1.PreferredSchedulingTerm) {
-	if len(preferred) == 0 {
-		preferred = nil
-	}
-	switch {
-	case required != nil || len(preferred) > 0:
-		p.NodeAffinity = &corev1.NodeAffinity{
-			RequiredDuringSchedulingIgnoredDuringExecution:  required,
-			PreferredDuringSchedulingIgnoredDuringExecution: preferred,
-		}
-	case codec.Placement(*p).Has(site.NodeAffinity):
-		p.NodeAffinity = nil
+	if affinity := term.Affinity(required, preferred); affinity != nil || codec.Placement(*p).Has(site.NodeAffinity) {
+		p.NodeAffinity = affinity
 	}
 }
 

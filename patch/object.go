@@ -82,10 +82,7 @@ func EditSpec(spec *corev1.PodSpec, c Change) (changed bool, err error) {
 	if spec == nil {
 		return false, errors.New("the pod spec is nil")
 	}
-	before := codec.Placement{Tolerations: spec.Tolerations, NodeSelector: spec.NodeSelector}
-	if spec.Affinity != nil {
-		before.NodeAffinity = spec.Affinity.NodeAffinity
-	}
+	before := sharedPlacement(spec)
 	out, err := c.internal().Apply(before)
 	if err != nil {
 		return false, fmt.Errorf("spec: %w", err)

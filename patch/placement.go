@@ -26,6 +26,32 @@ type Placement struct {
 	NodeAffinity *corev1.NodeAffinity `json:"nodeAffinity,omitempty"`
 }
 
+// PlacementOf returns a copy of the placement of a pod spec, which may be nil.
+func PlacementOf(spec *corev1.PodSpec) Placement { return Placement(sharedPlacement(spec).Clone()) }
+
+func sharedPlacement(spec *corev1.PodSpec) (p codec.Placement) {
+	if spec == nil {
+		return p
+	}
+	p.Tolerations = spec.Tolerations
+	p.NodeSelector = spec.NodeSelector
+	if spec.Affinity != nil {
+		p.NodeAffinity = spec.Affinity.NodeAffinity
+	}
+	return p
+}
+
+// PodSpec returns a pod spec that has a copy of p and nothing else. Package match
+// takes it, and its JSON is that of an apply configuration.
+func (p Placement) PodSpec() *corev1.PodSpec {
+	spec := &corev1.PodSpec{}
+	own := codec.Placement(p).Clone()
+	for _, f := range codec.Fields() {
+		setField(spec, f, own)
+	}
+	return spec
+}
+
 // Validate returns the errors that the API server gives for these fields, in
 // its order, under path, which may be nil.
 func (p Placement) Validate(path *field.Path, f toleration.Features) field.ErrorList {

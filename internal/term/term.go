@@ -4,6 +4,7 @@ package term
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
@@ -22,7 +23,12 @@ type identity struct {
 }
 
 func identify(r corev1.NodeSelectorRequirement, field bool) identity {
-	return identity{field, r.Key, r.Operator, fmt.Sprintf("%q", slices.Sorted(slices.Values(r.Values)))}
+	values := slices.Sorted(slices.Values(r.Values))
+	// Elsewhere a second value is an error, even if it is the same.
+	if !field && (r.Operator == corev1.NodeSelectorOpIn || r.Operator == corev1.NodeSelectorOpNotIn) {
+		values = slices.Compact(values)
+	}
+	return identity{field, r.Key, r.Operator, fmt.Sprintf("%q", values)}
 }
 
 // SetOf returns the requirements of the terms.
@@ -47,6 +53,16 @@ func (s Set) Contains(other Set) bool {
 		}
 	}
 	return true
+}
+
+// Key is the same for two sets just if they are equal.
+func (s Set) Key() string {
+	texts := make([]string, 0, len(s))
+	for id := range s {
+		texts = append(texts, fmt.Sprintf("%t %q %q %s", id.field, id.key, id.operator, id.values))
+	}
+	slices.Sort(texts)
+	return strings.Join(texts, "\n")
 }
 
 // Without returns a copy of t that lacks the requirements in s.
@@ -81,6 +97,20 @@ func Preferred(a *corev1.NodeAffinity) []corev1.PreferredSchedulingTerm {
 		return nil
 	}
 	return a.PreferredDuringSchedulingIgnoredDuringExecution
+}
+
+// Affinity returns the affinity with these halves, or nil if both are empty.
+func Affinity(required *corev1.NodeSelector, preferred []corev1.PreferredSchedulingTerm) *corev1.NodeAffinity {
+	if len(preferred) == 0 {
+		preferred = nil
+	}
+	if required == nil && preferred == nil {
+		return nil
+	}
+	return &corev1.NodeAffinity{
+		RequiredDuringSchedulingIgnoredDuringExecution:  required,
+		PreferredDuringSchedulingIgnoredDuringExecution: preferred,
+	}
 }
 
 // Compile returns a selector for one term, or an error if the scheduler cannot parse it.

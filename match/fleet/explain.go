@@ -90,8 +90,9 @@ func (c *Cluster) judge(p *pod, spec *corev1.PodSpec) Explanation {
 	e := Explanation{Total: len(c.nodes)}
 	var eligible []*corev1.Node
 	var groups grouping
+	prepared := match.Prepare(spec)
 	for _, node := range c.nodes {
-		r := match.Explain(spec, node)
+		r := prepared.Explain(node)
 		if !r.Eligible() {
 			groups.add(node, r.Reasons)
 			continue

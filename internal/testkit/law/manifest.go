@@ -245,14 +245,7 @@ spec:
 }
 
 // Placement returns a random valid placement.
-func Placement(g *tolerationtest.Generator) patch.Placement {
-	spec := g.PodSpec()
-	p := patch.Placement{Tolerations: spec.Tolerations, NodeSelector: spec.NodeSelector}
-	if spec.Affinity != nil {
-		p.NodeAffinity = spec.Affinity.NodeAffinity
-	}
-	return p
-}
+func Placement(g *tolerationtest.Generator) patch.Placement { return patch.PlacementOf(g.PodSpec()) }
 
 // Change returns a random change: an addition, a removal of some of what is
 // there, or a rearrangement.

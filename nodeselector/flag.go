@@ -3,54 +3,87 @@ package nodeselector
 import (
 	"errors"
 	"maps"
+
+	"tolerate.example/tolerate/internal/flagvalue"
 )
 
-// Flag is a repeatable command-line flag, for package flag, pflag and cobra.
+// Flag is a repeatable command-line flag, for package flag, pflag, cobra and urfave/cli.
+//
+// The zero Flag holds its own value, which [Flag.Labels] returns, so it can be a
+// field of a struct that kong, caarlos0/env or viper fills.
 type Flag struct {
-	get   func() Labels
-	put   func(Labels)
-	given bool
+	own Labels
+	get func() Labels // nil if the value is own
+	put func(Labels)
+
+	fed    flagvalue.Feeder
+	madeBy *Flag // the one flag that may change the map in place, and not a copy of it
 }
 
 // NewFlag returns a flag that stores into dst, which may be a PodSpec's
 // NodeSelector. What dst holds is the default.
 func NewFlag[M ~map[string]string](dst *M) *Flag {
 	if dst == nil {
-		return &Flag{}
+		return &Flag{fed: flagvalue.Nowhere}
 	}
 	return &Flag{get: func() Labels { return Labels(*dst) }, put: func(l Labels) { *dst = M(l) }}
 }
 
 // Set reads an argument with [Parse]. The first replaces the default, and later
 // ones go through [Labels.Intersect]. On an error the value is unchanged.
-func (f *Flag) Set(text string) error {
-	if f == nil || f.put == nil {
-		return errors.New("nodeselector.Flag must come from NewFlag, with a destination")
+func (f *Flag) Set(text string) error { return f.feed(text, flagvalue.Argument) }
+
+// UnmarshalText is [Flag.Set] for text from a variable or a file. The first Set
+// after it replaces its value, so that an argument overrides the environment.
+func (f *Flag) UnmarshalText(b []byte) error { return f.feed(string(b), flagvalue.Text) }
+
+func (f *Flag) feed(text string, by flagvalue.Feeder) error {
+	if f == nil || f.fed == flagvalue.Nowhere {
+		return errors.New("nodeselector.Flag has no destination")
 	}
 	l, err := Parse(text)
 	if err != nil {
 		return err
 	}
-	if have := f.get(); f.given && have != nil {
-		// In place, so that each use costs its own length and not the whole.
+	if have := f.value(); f.fed == by && have != nil {
 		if err := have.conflict(l); err != nil {
 			return err
 		}
+		// In place where it may be, so that each use costs its own length and not the whole.
+		if f.madeBy != f {
+			have = maps.Clone(have)
+		}
 		maps.Copy(have, l)
-		return nil
+		l = have
 	}
-	f.put(l)
-	f.given = true
+	if f.put != nil {
+		f.put(l)
+	} else {
+		f.own = l
+	}
+	f.fed = by
+	f.madeBy = f
 	return nil
 }
 
-// String prints the value as Set would take it.
-func (f *Flag) String() string {
-	if f == nil || f.get == nil {
-		return ""
+func (f *Flag) value() Labels {
+	switch {
+	case f == nil:
+		return nil
+	case f.get != nil:
+		return f.get()
 	}
-	return f.get().String()
+	return f.own
 }
+
+// Labels returns a copy of the value.
+func (f *Flag) Labels() Labels { return maps.Clone(f.value()) }
+
+// Get returns [Flag.Labels], for flag.Getter and urfave/cli.
+func (f *Flag) Get() any { return f.Labels() }
+
+// String prints the value as Set would take it.
+func (f *Flag) String() string { return f.value().String() }
 
 // Type names the argument in pflag's help.
 func (*Flag) Type() string { return "labels" }

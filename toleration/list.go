@@ -56,6 +56,11 @@ func (l List) Untolerated(taints []corev1.Taint) []corev1.Taint {
 	return out
 }
 
+// Contains reports whether some entry is t, seconds aside.
+func (l List) Contains(t Toleration) bool {
+	return slices.ContainsFunc(l, func(entry corev1.Toleration) bool { return From(entry).timeless() == t.timeless() })
+}
+
 // Covers reports whether one entry covers t. It is the test for an allow-list.
 func (l List) Covers(t Toleration) bool {
 	return slices.ContainsFunc(l, func(entry corev1.Toleration) bool { return From(entry).Covers(t) })

@@ -90,12 +90,6 @@ func ValidateTaints(ts []corev1.Taint, p *field.Path) field.ErrorList {
 	return errs
 }
 
-// taintID is what no two taints of a node share.
-type taintID struct {
-	key    string
-	effect Effect
-}
-
 type taintSet map[taintID]bool
 
 // admit validates the next taint of a Node.
@@ -106,12 +100,12 @@ func (seen taintSet) admit(t corev1.Taint, p *field.Path) field.ErrorList {
 	} else {
 		errs = append(errs, validateEffect(t.Effect, p)...)
 	}
-	if seen[taintID{t.Key, t.Effect}] {
+	if seen[idOf(t)] {
 		e := field.Duplicate(p, FormatTaint(t))
 		e.Detail = "a node has one taint for each key and effect"
 		errs = append(errs, e)
 	}
-	seen[taintID{t.Key, t.Effect}] = true
+	seen[idOf(t)] = true
 	return errs
 }
 

@@ -1,0 +1,27 @@
+package nodeselector
+
+import (
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/term"
+)
+
+// Equal reports whether two selectors have the same terms, whatever the order of
+// terms, expressions and values, and however often one is repeated. A nil
+// selector selects every node, so it equals only nil.
+func Equal(a, b *corev1.NodeSelector) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return maps.Equal(termsOf(a), termsOf(b))
+}
+
+func termsOf(s *corev1.NodeSelector) map[string]bool {
+	terms := make(map[string]bool, len(s.NodeSelectorTerms))
+	for _, t := range s.NodeSelectorTerms {
+		terms[term.SetOf(t).Key()] = true
+	}
+	return terms
+}

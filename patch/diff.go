@@ -28,17 +28,18 @@ func Diff(obj runtime.Object, c Change, t types.PatchType, o *Options) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	if err := render.CheckPatchType(t, w.Known); err != nil {
-		return nil, err
-	}
 	rev, fault := w.Revise(c.internal())
 	if fault != nil {
 		return nil, fault.Err
 	}
-	if !rev.Changed() {
-		return nil, nil
+	return patchFor(obj, rev, t, o)
+}
+
+func patchFor(obj runtime.Object, rev workload.Revision, t types.PatchType, o *Options) ([]byte, error) {
+	if err := render.CheckPatchType(t, rev.Known); err != nil || !rev.Changed() {
+		return nil, err
 	}
-	if !w.Known.Builtin || o != nil && len(o.Path) > 0 {
+	if !rev.Known.Builtin || o != nil && len(o.Path) > 0 {
 		if err := object.CanStore(obj, rev.Next, rev.Fields()); err != nil {
 			return nil, err
 		}
@@ -46,5 +47,5 @@ func Diff(obj runtime.Object, c Change, t types.PatchType, o *Options) ([]byte, 
 	if err := rev.CheckMutable(); err != nil {
 		return nil, err
 	}
-	return []byte(render.Patch(rev.Root, rev.Next, t, o == nil || !o.NoLock)), nil
+	return []byte(render.Patch(rev.Root, rev.Next, t, o.locks())), nil
 }

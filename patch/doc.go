@@ -2,7 +2,8 @@
 // what is already there.
 //
 // A [Placement] is tolerations, a node selector and node affinity. A [Change],
-// such as [Add] or [Remove], sees the current placement and edits it. That
+// such as [Add], [Default] or [Remove],
+// sees the current placement and edits it. That
 // matters because no patch format merges tolerations: a patch that names the
 // list replaces it. The same Change works on whatever holds the placement:
 //
@@ -10,9 +11,10 @@
 //   - [Diff] returns a patch for a live object, or nil if nothing changes.
 //   - [EditYAML] changes manifests, and keeps every other byte.
 //
-// In a controller:
+// A controller is an [Owner], which can also change its mind, and give back what
+// it took. It owns a Node's taints in the same way:
 //
-//	body, err := patch.Diff(deployment, patch.Add(want), types.MergePatchType, nil)
+//	body, err := patch.Owner("gpu.example.com").Diff(deployment, want, types.MergePatchType, nil)
 //	if err != nil || body == nil {
 //		return err
 //	}

@@ -12,11 +12,12 @@ import (
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/object"
 	"tolerate.example/tolerate/internal/site"
+	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/workload"
 	"tolerate.example/tolerate/toleration"
 )
 
-// Options adjust [Read], [EditObject] and [Diff]. A nil *Options means the defaults.
+// Options adjust the functions that take an object. A nil *Options means the defaults.
 type Options struct {
 	// Path leads to the map that holds the fields, as a pod spec does. A step is
 	// a key, an index, or "*" for all that a list or a map has. The one step "."
@@ -28,32 +29,53 @@ type Options struct {
 	NoLock bool
 }
 
-// open returns an object with its placements, of which there is at least one.
-func open(obj runtime.Object, o *Options) (workload.Workload, error) {
+func (o *Options) locks() bool { return o == nil || !o.NoLock }
+
+// subject is where an object has its placements.
+type subject struct {
+	name  string // of its kind, which may be unknown
+	kind  site.Kind
+	sites []site.Site
+}
+
+func subjectOf(obj runtime.Object, o *Options) (subject, error) {
 	if err := object.Check(obj); err != nil {
-		return workload.Workload{}, err
+		return subject{}, err
 	}
 	var catalog *site.Catalog
 	apiVersion, name := object.KindOf(obj, catalog)
 	kind, known := catalog.Lookup(apiVersion, name)
-	sites := kind.Sites
-	if o != nil && len(o.Path) > 0 {
-		sites = []site.Site{kind.SiteAt(site.ParsePath(o.Path))}
-	} else if !known {
-		return workload.Workload{}, catalog.Unknown(apiVersion, name)
+	switch {
+	case o != nil && len(o.Path) > 0:
+		return subject{name, kind, []site.Site{kind.SiteAt(site.ParsePath(o.Path))}}, nil
+	case !known:
+		return subject{}, catalog.Unknown(apiVersion, name)
+	}
+	return subject{name, kind, kind.Sites}, nil
+}
+
+// read returns an object's tree with its placements, of which there is at least one.
+func (s subject) read(root *tree.Node) (workload.Workload, error) {
+	w, fault := workload.Read(manifest.ObjectOf(root), s.kind, s.sites)
+	if fault != nil {
+		return w, fault.Err
+	}
+	if len(w.Readings) == 0 {
+		return w, fmt.Errorf("%w: this %s has no %s", ErrNoMatch, s.name, site.Describe(s.sites[0].Path.Names()))
+	}
+	return w, nil
+}
+
+func open(obj runtime.Object, o *Options) (workload.Workload, error) {
+	s, err := subjectOf(obj, o)
+	if err != nil {
+		return workload.Workload{}, err
 	}
 	root, err := object.Tree(obj)
 	if err != nil {
 		return workload.Workload{}, err
 	}
-	w, fault := workload.Read(manifest.ObjectOf(root), kind, sites)
-	if fault != nil {
-		return w, fault.Err
-	}
-	if len(w.Readings) == 0 {
-		return w, fmt.Errorf("%w: this %s has no %s", ErrNoMatch, name, site.Describe(sites[0].Path.Names()))
-	}
-	return w, nil
+	return s.read(root)
 }
 
 // Read returns the placement of an object: typed, with or without TypeMeta, or
@@ -130,6 +152,10 @@ func EditObject(obj runtime.Object, c Change, o *Options) (changed bool, err err
 	if fault != nil {
 		return false, fault.Err
 	}
+	return store(obj, rev)
+}
+
+func store(obj runtime.Object, rev workload.Revision) (changed bool, err error) {
 	if !rev.Changed() {
 		return false, nil
 	}

@@ -24,7 +24,7 @@ func (r Revision) CheckMutable() error {
 	}
 	switch r.Known.Name {
 	case "Job":
-		if !isJobMutable(r.Root) {
+		if !isJobMutable(r.Root) && !tree.Equal(r.Root.At("spec"), r.Next.At("spec")) {
 			return fmt.Errorf("%w: a Job's placement may change only while it is suspended and has no active pods", ErrImmutable)
 		}
 	case "Pod":

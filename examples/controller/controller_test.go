@@ -14,30 +14,49 @@ import (
 
 	"tolerate.example/tolerate/examples/controller"
 	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
 )
 
 var want = patch.Placement{NodeSelector: map[string]string{"pool": "batch"}}
 
 func ExampleReconcile() {
 	var live corev1.PodTemplate
-	for range 2 {
+	for _, want := range []patch.Placement{want, want, {NodeSelector: map[string]string{"pool": "web"}}} {
 		fmt.Println(controller.Reconcile(context.Background(), &live, want, func(_ context.Context, _ types.PatchType, body []byte) error {
-			fmt.Println("write", string(body))
-			return json.Unmarshal(body, &live)
+			err := json.Unmarshal(body, &live)
+			fmt.Println("wrote", live.Template.Spec.NodeSelector)
+			return err
 		}))
 	}
 	// Output:
-	// write {"template":{"spec":{"nodeSelector":{"pool":"batch"}}}}
+	// wrote map[pool:batch]
 	// <nil>
+	// <nil>
+	// wrote map[pool:web]
 	// <nil>
 }
 
-func ExampleWebhook() {
-	const request = `{"request": {"uid": "1", "object": {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": []}}}}`
-	w := httptest.NewRecorder()
-	controller.Webhook(want).ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/", strings.NewReader(request)))
+func ExampleTaintGPUs() {
+	var node corev1.Node
+	node.Labels = map[string]string{controller.GPULabel: "a100"}
+	err := controller.TaintGPUs(context.Background(), &node, func(_ context.Context, _ types.PatchType, body []byte) error {
+		return json.Unmarshal(body, &node)
+	})
+	fmt.Println(toleration.Taints(node.Spec.Taints), err)
+	// Output: example.com/gpu=a100:NoSchedule <nil>
+}
 
-	var review admissionv1.AdmissionReview
-	fmt.Println(json.NewDecoder(w.Body).Decode(&review), review.Response.Allowed, string(review.Response.Patch))
-	// Output: <nil> true [{"op":"add","path":"/spec/nodeSelector","value":{"pool":"batch"}}]
+func ExampleWebhook() {
+	const request = `{"request": {"operation": %q, "object": {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": []}}}}`
+	for _, operation := range []string{"CREATE", "UPDATE"} {
+		w := httptest.NewRecorder()
+		controller.Webhook(want).ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/", strings.NewReader(fmt.Sprintf(request, operation))))
+
+		var review admissionv1.AdmissionReview
+		err := json.NewDecoder(w.Body).Decode(&review)
+		fmt.Printf("%s %#q %v\n", operation, review.Response.Patch, err)
+	}
+	// Output:
+	// CREATE `[{"op":"add","path":"/spec/nodeSelector","value":{"pool":"batch"}}]` <nil>
+	// UPDATE `` <nil>
 }

@@ -13,8 +13,8 @@ import (
 	"tolerate.example/tolerate/patch"
 )
 
-// Webhook returns a mutating admission handler that adds the placement to the
-// Pods, or other workloads, that it is sent.
+// Webhook returns a mutating admission handler that fills the gaps in the
+// placement of new Pods, or other workloads. Their own choices win.
 func Webhook(want patch.Placement) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
@@ -32,11 +32,15 @@ func Webhook(want patch.Placement) http.Handler {
 
 func admit(request *admissionv1.AdmissionRequest, want patch.Placement) *admissionv1.AdmissionResponse {
 	response := &admissionv1.AdmissionResponse{UID: request.UID, Allowed: true}
+	// A live Pod's placement is immutable, and a changed default would fail its every update.
+	if request.Operation != admissionv1.Create {
+		return response
+	}
 	var obj unstructured.Unstructured
 	err := obj.UnmarshalJSON(request.Object.Raw)
 	if err == nil {
 		// The patch applies to this very request, so there is nothing to lock.
-		response.Patch, err = patch.Diff(&obj, patch.Add(want), types.JSONPatchType, &patch.Options{NoLock: true})
+		response.Patch, err = patch.Diff(&obj, patch.Default(want), types.JSONPatchType, &patch.Options{NoLock: true})
 	}
 	if err != nil {
 		response.Allowed = false

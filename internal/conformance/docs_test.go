@@ -29,11 +29,21 @@ const snippetHeader = `package snippets
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
+	"os"
 	"testing"
 
+	"github.com/alecthomas/kong"
+	"github.com/caarlos0/env/v11"
+	"github.com/go-viper/mapstructure/v2"
 	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/pflag"
+	"github.com/spf13/viper"
+	"github.com/urfave/cli/v3"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"

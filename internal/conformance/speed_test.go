@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -86,13 +87,23 @@ func countEligible(spec *corev1.PodSpec, nodes []*corev1.Node) (n int) {
 	return n
 }
 
+func countPrepared(spec *corev1.PodSpec, nodes []*corev1.Node) (n int) {
+	pod := match.Prepare(spec)
+	for _, node := range nodes {
+		if pod.Eligible(node) {
+			n++
+		}
+	}
+	return n
+}
+
 func TestBenchmarkedCountsAgree(t *testing.T) {
 	for _, ownTaint := range []bool{false, true} {
 		nodes, total := pooledNodes(t, 5000, ownTaint), 0
 		x := match.NewIndex(nodes)
 		for _, spec := range pods(300, true) {
 			want := countAsControllersDo(spec, nodes, false)
-			require.Equal(t, []int{want, want}, []int{x.Count(spec), countEligible(spec, nodes)})
+			require.Equal(t, []int{want, want, want}, []int{x.Count(spec), countPrepared(spec, nodes), countEligible(spec, nodes)})
 			total += want
 		}
 		require.Positive(t, total)
@@ -117,6 +128,11 @@ func BenchmarkMatch(b *testing.B) {
 	}
 	loops("pools", mixed)
 	each("pools/Index", mixed, match.NewIndex(nodes).Count)
+	prepared := func(s *corev1.PodSpec) int { return countPrepared(s, nodes) }
+	each("pools/Prepare", mixed, prepared)
+	affine := slices.DeleteFunc(slices.Clone(mixed), func(s *corev1.PodSpec) bool { return s.Affinity == nil })
+	loops("all affinity", affine)
+	each("all affinity/Prepare", affine, prepared)
 	loops("no affinity", plain)
 	each("no affinity/Eligible", plain, func(s *corev1.PodSpec) int { return countEligible(s, nodes) })
 	for _, n := range []int{5000, 50_000} {

@@ -22,10 +22,10 @@ const generated = 2000
 func TestMatcher(admits func(tolerations []corev1.Toleration, taints []corev1.Taint) bool) error {
 	var inputs []input
 	for _, c := range MatchCases() {
-		inputs = append(inputs, input{c.Tolerations, c.Taints})
+		inputs = append(inputs, input{tolerations: c.Tolerations, taints: c.Taints})
 	}
 	for g, i := NewGenerator(1), 0; i < generated; i++ {
-		inputs = append(inputs, input{g.Tolerations(), g.Taints()})
+		inputs = append(inputs, input{tolerations: g.Tolerations(), taints: g.Taints()})
 	}
 	return smallest(inputs, func(in input) string {
 		if !in.valid() {

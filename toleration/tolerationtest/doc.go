@@ -1,7 +1,8 @@
 // Package tolerationtest is the reference against which other projects can test
 // their own handling of tolerations, in the manner of testing/fstest.
 //
-// One call checks a matcher, a validator or a parser, and reports the smallest
+// One call checks a matcher, a validator, a parser or a merge of taints, and
+// reports the smallest
 // input on which it disagrees:
 //
 //	if err := tolerationtest.TestMatcher(myMatcher); err != nil {

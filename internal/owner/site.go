@@ -31,7 +31,7 @@ func holdersOf[E entry](all []holding, claims func(*siteRecord) *[]claim[E]) (ho
 // settleSite gives the first holding its want in p, and brings all claims up to date.
 func settleSite(p *codec.Placement, want codec.Placement, all []holding) error {
 	before := all[0].want()
-	if !before.Same(site.NodeSelector, want) || !before.Same(site.NodeAffinity, want) {
+	if !selectsAlike(before, want) {
 		if err := checkCompatible(want, all[1:]); err != nil {
 			return err
 		}
@@ -57,18 +57,29 @@ func settleSite(p *codec.Placement, want codec.Placement, all []holding) error {
 	return nil
 }
 
-// checkCompatible refuses a want that, with another owner's, leaves no node.
+func selectsAlike(a, b codec.Placement) bool {
+	return maps.Equal(a.NodeSelector, b.NodeSelector) && nodeselector.Equal(term.Required(a.NodeAffinity), term.Required(b.NodeAffinity))
+}
+
+// checkCompatible refuses a want that, with the other owners', leaves no node.
+// A want that leaves none by itself is nobody's conflict.
 func checkCompatible(want codec.Placement, others []holding) error {
+	if want.Unsatisfiable() {
+		return nil
+	}
 	both := want.Clone()
 	for _, other := range others {
 		theirs := other.want()
+		if theirs.Unsatisfiable() {
+			continue
+		}
 		required, err := nodeselector.And(term.Required(both.NodeAffinity), term.Required(theirs.NodeAffinity))
 		if err != nil {
 			return err
 		}
 		maps.Copy(theirs.NodeSelector, both.NodeSelector)
 		both = codec.Placement{NodeSelector: theirs.NodeSelector, NodeAffinity: term.Affinity(required, nil)}
-		if both.Unsatisfiable() && !want.Unsatisfiable() && !other.want().Unsatisfiable() {
+		if both.Unsatisfiable() {
 			return fmt.Errorf("%w: no node can satisfy both what is wanted and the node selector and affinity that %s owns", nodeselector.ErrConflict, other.owner)
 		}
 	}

@@ -15,14 +15,27 @@ func ParseEdits(s string) (set Labels, unset []string, err error) {
 	if refusal != nil {
 		return nil, nil, (*ParseError)(refusal)
 	}
-	in.BlankComments()
-	p := editParser{sets: parser{labels: Labels{}}, unsets: parser{labels: Labels{}}}
-	for edit := range (lex.Word{Text: in.Text}).Split(lex.Items + lex.Blanks) {
-		if fault := p.read(edit); fault != nil {
-			return nil, nil, (*ParseError)(in.Locate(fault))
-		}
+	p, fault := readEdits(in)
+	if fault != nil {
+		return nil, nil, (*ParseError)(in.Refuse(fault, areEdits))
 	}
 	return p.sets.labels, p.unset, nil
+}
+
+func readEdits(in lex.Input) (*editParser, *source.Error) {
+	in.BlankComments()
+	p := &editParser{sets: parser{labels: Labels{}}, unsets: parser{labels: Labels{}}}
+	for edit := range (lex.Word{Text: in.Text}).Split(lex.Items + lex.Blanks) {
+		if fault := p.read(edit); fault != nil {
+			return nil, fault
+		}
+	}
+	return p, nil
+}
+
+func areEdits(text string) bool {
+	_, fault := readEdits(lex.Input{Text: text})
+	return fault == nil
 }
 
 type editParser struct {
@@ -37,7 +50,7 @@ func (p *editParser) read(edit lex.Word) *source.Error {
 	case p.sets.count+p.unsets.count == lex.MaxEntries:
 		return lex.TooMany(edit)
 	case sign != 0 && isRemoval:
-		return edit.Errorf("a label is removed by its key, and never by its value").Suggest(key.String() + "-")
+		return edit.Errorf("a label is removed by its key, and never by its value").SuggestWhole(key.String() + "-")
 	case sign != 0:
 		if have, ok := p.sets.labels[key.Text]; ok && have != value.Text {
 			return key.Errorf("%w", p.sets.labels.admits(key.Text, value.Text))
@@ -50,7 +63,7 @@ func (p *editParser) read(edit lex.Word) *source.Error {
 		}
 		err = p.unsets.add(key, lex.Word{})
 	default:
-		return edit.Errorf("%q is no edit; write key=value to set a label, or key- to remove it", edit)
+		return edit.Errorf("%q is no edit; write key=value to set a label, or key- to remove it", edit).SuggestWhole(regroup(edit.Words()))
 	}
 	if err == nil && p.sets.has(key) && p.unsets.has(key) {
 		return key.Errorf("%q is both set and removed; setting overwrites its value, so drop the removal", key)

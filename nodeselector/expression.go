@@ -29,13 +29,26 @@ var operators = map[selection.Operator]corev1.NodeSelectorOperator{
 // "zone in (a,b),!spot,gen>4", and keeps the order. A ";" or a line break
 // separates as "," does. An error is a [*ParseError].
 func ParseRequirements(s string) (Requirements, error) {
-	f, refusal := lex.Clean(s)
+	in, refusal := lex.Clean(s)
 	if refusal != nil {
 		return nil, (*ParseError)(refusal)
 	}
-	f.BlankComments()
+	r, fault := readRequirements(in)
+	if fault != nil {
+		return nil, (*ParseError)(in.Refuse(fault, areRequirements))
+	}
+	return r, nil
+}
+
+func areRequirements(text string) bool {
+	_, fault := readRequirements(lex.Input{Text: text})
+	return fault == nil
+}
+
+func readRequirements(in lex.Input) (Requirements, *source.Error) {
+	in.BlankComments()
 	var r Requirements
-	for rest := (lex.Word{Text: f.Text}).Trim(); rest.Text != "" && rest.Text != lex.None; {
+	for rest := (lex.Word{Text: in.Text}).Trim(); rest.Text != "" && rest.Text != lex.None; {
 		var item lex.Word
 		item, rest = cutExpression(rest)
 		if item.Text == "" {
@@ -46,7 +59,7 @@ func ParseRequirements(s string) (Requirements, error) {
 			fault = lex.TooMany(item)
 		}
 		if fault != nil {
-			return nil, (*ParseError)(f.Locate(fault))
+			return nil, fault
 		}
 		r = append(r, req)
 	}
@@ -74,7 +87,8 @@ func parseExpression(item lex.Word) (corev1.NodeSelectorRequirement, *source.Err
 		words := []selection.Operator{selection.In, selection.NotIn}
 		operator, ok := spell.Find(strings.Join(strings.Fields(word.Text), ""), words)
 		if !ok {
-			return none, item.Errorf(`expected "key in (a,b)" or "key notin (a,b)", but found %q`, item).Suggest(string(spell.Nearest(word.Text, words)))
+			return none, item.Errorf(`expected "key in (a,b)" or "key notin (a,b)", but found %q`, item).
+				SuggestWhole(key.Text + " " + string(spell.Nearest(word.Text, words)) + " (" + values.String())
 		}
 		text = key.Text + " " + string(operator) + " (" + values.Text
 	}
@@ -85,9 +99,7 @@ func parseExpression(item lex.Word) (corev1.NodeSelectorRequirement, *source.Err
 			cause = err.Error()[strings.Index(err.Error(), "Invalid value"):]
 		}
 		fault := item.Errorf("invalid expression %q: %s", item, cause)
-		if key, colon, value := item.Cut(":"); colon != 0 && !strings.Contains(key.Text, "=") {
-			fault.Suggest(key.String() + "=" + value.String())
-		}
+		fault.SuggestWhole(regroup(item.Words()))
 		return none, fault
 	}
 	return corev1.NodeSelectorRequirement{

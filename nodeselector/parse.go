@@ -1,13 +1,16 @@
 package nodeselector
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"tolerate.example/tolerate/internal/entry"
+	"tolerate.example/tolerate/internal/hcl"
 	"tolerate.example/tolerate/internal/lex"
+	"tolerate.example/tolerate/internal/paste"
 	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/spell"
 	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/wellknown"
 	"tolerate.example/tolerate/toleration"
@@ -17,28 +20,55 @@ import (
 type ParseError = toleration.ParseError
 
 // Parse reads a nodeSelector, and validates it. It takes k=v, k==v, k:v and k=,
-// separated by ",", ";" or line breaks; or a JSON or YAML map, bare or under one
-// nodeSelector key. An error is a [*ParseError].
+// separated by ",", ";" or line breaks; or a JSON, YAML or HCL map, bare or under
+// one nodeSelector key, where it may be a string. An error is a [*ParseError].
 func Parse(s string) (Labels, error) {
-	f, refusal := lex.Clean(s)
+	in, refusal := lex.Clean(s)
 	if refusal != nil {
 		return nil, (*ParseError)(refusal)
 	}
 	p := parser{labels: Labels{}}
-	var fault *source.Error
-	plain := f
-	plain.BlankComments()
-	switch text := (lex.Word{Text: plain.Text}).Trim(); {
-	case isDocument(text):
-		fault = p.document(f.Text)
-	case text.Text != lex.None:
-		f = plain
-		fault = p.pairs(text)
-	}
-	if fault != nil {
-		return nil, (*ParseError)(f.Locate(fault))
+	if fault := p.read(in, 0); fault != nil {
+		return nil, (*ParseError)(in.Refuse(fault, isSelector))
 	}
 	return p.labels, nil
+}
+
+func isSelector(text string) bool {
+	p := parser{labels: Labels{}}
+	return p.read(lex.Input{Text: text}, 0) == nil
+}
+
+// read adds the labels of a text, which is inside depth strings.
+func (p *parser) read(in lex.Input, depth int) *source.Error {
+	whole := paste.Text{Source: in.Text, Depth: depth}
+	in.BlankComments()
+	switch text := (lex.Word{Text: in.Text}).Trim(); {
+	case hcl.Recognise(whole.Source):
+		return p.hcl(whole)
+	case isDocument(text):
+		return p.yaml(whole)
+	case text.Text == lex.None:
+		return nil
+	default:
+		fault := p.pairs(text)
+		if fault != nil && fault.Suggestion == "" {
+			fault.SuggestWhole(regroup(in.Around(fault.At).Words()))
+		}
+		return fault
+	}
+}
+
+// regroup returns the labels that the same words make with other separators, or "".
+func regroup(words []lex.Joined) string {
+	var pairs []string
+	for pair := range slices.Chunk(words, 2) {
+		if len(pair) == 1 || strings.Contains(pair[0].Joint, "=") || strings.Trim(pair[1].Joint, "=:") != "" || wellknown.IsEffect(pair[1].Text) {
+			return ""
+		}
+		pairs = append(pairs, pair[0].Text+"="+pair[1].Text)
+	}
+	return strings.Join(pairs, ",")
 }
 
 // MustParse is [Parse] for constants and tests. It panics on an error.
@@ -72,15 +102,19 @@ func (p *parser) pairs(text lex.Word) *source.Error {
 		switch {
 		case strings.ContainsAny(item.Text, "!<>()"):
 			return item.Errorf("%q is an expression, which a node selector cannot hold; give it as node affinity (ParseRequirements)", item)
+		case strings.HasSuffix(item.Text, "-"):
+			return item.Errorf(entry.NoRemoval)
+		case separator == 0 && len(validation.IsQualifiedName(item.Text)) > 0:
+			return p.add(item, lex.Word{}) // which refuses it
 		case separator == 0:
 			return item.Errorf("%w: %q has no value; write %s=VALUE, or %s= for an empty one, or give it as node affinity for any value",
 				toleration.ErrAmbiguous, item, item, item)
 		case separator == ':' && wellknown.IsEffect(before.Text):
-			return pastedTaint(item).Suggest(key.String() + "=")
+			return pastedTaint(item).SuggestWhole(key.String() + "=")
 		case wellknown.IsEffect(last.Text):
-			return pastedTaint(item).Suggest(key.String() + "=" + before.String())
+			return pastedTaint(item).SuggestWhole(key.String() + "=" + before.String())
 		}
-		if err := p.add(key, value); err != nil {
+		if err := p.add(key, value.Unquote()); err != nil {
 			return err
 		}
 	}
@@ -89,40 +123,6 @@ func (p *parser) pairs(text lex.Word) *source.Error {
 
 func pastedTaint(w lex.Word) *source.Error {
 	return w.Errorf("%q reads as a taint, but a node selector names labels, which have no effect", w)
-}
-
-func (p *parser) document(text string) *source.Error {
-	value, roots, err := tree.Search(text, "nodeSelector", toleration.ErrAmbiguous)
-	if err != nil {
-		return err
-	}
-	if value != nil {
-		roots = []*tree.Node{value}
-	}
-	for _, root := range roots {
-		if !root.Is(tree.Map) && !root.IsEmpty() {
-			return source.Errorf(root.Start, root.Token(), "a node selector is a map of labels, but this is %s", root.Type())
-		}
-		if key, _ := root.Lookup("apiVersion"); value == nil && key != nil && root.At("kind") != nil {
-			return key.Word().Errorf(`this manifest has no "nodeSelector" key`)
-		}
-		for k, v := range root.Entries() {
-			word := v.Word()
-			switch {
-			case v.Kind != tree.Scalar:
-				return k.Word().Errorf("the label %q takes one value, but this is %s", k.Word(), v.Type()).
-					Suggest(spell.Nearest(k.Text, []string{"nodeSelector"}))
-			case value == nil && root.Style == tree.Block && v.Style == tree.Plain && wellknown.IsEffect(v.Text):
-				return pastedTaint(lex.Word{Text: k.Text + ": " + v.Text, At: k.Start})
-			case v.IsNull():
-				word.Text = ""
-			}
-			if err := p.add(k.Word(), word); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 func (p *parser) add(key, value lex.Word) *source.Error {

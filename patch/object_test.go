@@ -222,6 +222,7 @@ func TestParsePlacement(t *testing.T) {
 	// The first is what "tolerate pin" prints, and so what users have stored.
 	for _, src := range []string{
 		"nodeSelector:\n  \"y\": \"1.10\"\ntolerations:\n- key: \"a\"\n  operator: Equal\n  value: \"true\"\nnodeAffinity: " + affinity + "\n",
+		"spec:\n  tolerations: |\n    - key: a\n      operator: Equal\n      value: true\n  node_selector: y=1.10\n  nodeAffinity: " + affinity + "\n",
 		"containers: [{name: c}]\nTolerations: [{key: a, operator: equal, value: true}]\nnodeSelector: {y: 1.10}\naffinity:\n  podAntiAffinity: {x: 1}\n  nodeAffinity: " + affinity + "\n",
 	} {
 		for name, save := range law.WaysToSave() {
@@ -237,8 +238,9 @@ func TestParsePlacement(t *testing.T) {
 		"nodeAffinity: {}\naffinity: {nodeAffinity: {}}":                                    "twice",
 		"nodeAffinity:\n  preferredDuringSchedulingIgnoredDuringExecution: [{weight: 010}]": "whole number",
 		"nodeAffinity:\n  preferredDuringSchedulingIgnoredDuringExecution: [{weight: 0}]":   "line 2, column 62",
-		"a=b:NoSchedule":                        "must be a map",
-		"tolerations: []\n---\ntolerations: []": "one document",
+		"tolerations:\n- a=b:NoSchedul":                                                     "line 2, column 7",
+		"a=b:NoSchedule":                                                                    "must be a map",
+		"tolerations: []\n---\ntolerations: []":                                             "one document",
 	} {
 		_, err := patch.ParsePlacement([]byte(src))
 		require.ErrorContains(t, err, want)

@@ -1,6 +1,9 @@
 package patch
 
 import (
+	"tolerate.example/tolerate/internal/paste"
+	"tolerate.example/tolerate/internal/source"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -73,20 +76,27 @@ func (p *Placement) DeepCopy() *Placement {
 
 // ParsePlacement reads YAML or JSON in the shape of a [Placement], a list of
 // tolerations, or any document with one pod spec, whose other fields it passes
-// over. It forgives what the other parsers do, and validates with every feature on.
+// over. The tolerations and the selector may be strings. It forgives what the other parsers do, and validates with every feature on.
 func ParsePlacement(src []byte) (Placement, error) {
 	// One byte past the limit is enough to be refused.
 	in, refusal := lex.Clean(string(src[:min(len(src), lex.MaxText+1)]))
 	if refusal != nil {
 		return Placement{}, (*toleration.ParseError)(refusal)
 	}
-	var p codec.Placement
-	doc, fault := tree.Parse(in.Text)
-	if doc != nil {
-		p, fault = codec.Parse(doc.Root)
-	}
+	p, fault := parsePlacement(in.Text)
 	if fault != nil {
-		return Placement{}, (*toleration.ParseError)(in.Locate(fault))
+		return Placement{}, (*toleration.ParseError)(in.Refuse(fault, func(text string) bool {
+			_, fault := parsePlacement(text)
+			return fault == nil
+		}))
 	}
 	return Placement(p), nil
+}
+
+func parsePlacement(text string) (codec.Placement, *source.Error) {
+	doc, fault := tree.Parse(text)
+	if doc == nil {
+		return codec.Placement{}, fault
+	}
+	return codec.Parse(paste.Text{Source: text}, doc.Root)
 }

@@ -18,10 +18,10 @@ func mistake(e *entry.Entry) *source.Error {
 	const anyway = "if it is meant, use the fields form, such as key=%s,operator=%s"
 	if effect, ok := spell.Find(e.Value.Text, effects); ok && !strings.Contains(e.Whole.Text, ":") {
 		return e.Value.Errorf("%w: the effect %s stands as a value; "+anyway+",value=%s", ErrAmbiguous, effect, e.Key, e.Operator, e.Value).
-			Suggest(e.Key.String() + ":" + string(effect))
+			SuggestWhole(e.Key.String() + ":" + string(effect))
 	}
 	if strings.EqualFold(e.Key.Text, "op") && strings.EqualFold(e.Value.Text, string(Exists)) && !strings.Contains(e.Whole.Text, ":") {
-		return e.Whole.Errorf("%w: kubectl describe prints %s for a toleration of everything, but here it would be the key op", ErrAmbiguous, existsMark).Suggest(everyKey)
+		return e.Whole.Errorf("%w: kubectl describe prints %s for a toleration of everything, but here it would be the key op", ErrAmbiguous, existsMark).SuggestWhole(everyKey)
 	}
 	effect, isEffect := spell.Find(e.Key.Text, effects)
 	operator, isOperator := spell.Find(e.Key.Text, operators)
@@ -33,23 +33,32 @@ func mistake(e *entry.Entry) *source.Error {
 	switch {
 	case e.Operator.Text != string(Exists):
 	case isEffect:
-		err.Suggest(everyKey + ":" + string(effect))
+		err.SuggestWhole(everyKey + ":" + string(effect))
 	case isAll || operator == Exists:
-		err.Suggest(everyKey + source.Clip(e.Whole.Text[len(e.Key.Text):]))
+		err.SuggestWhole(everyKey + source.Clip(e.Whole.Text[len(e.Key.Text):]))
 	}
 	return err
 }
 
 // ambiguous refuses a group that is partly fields and partly compact items.
 func (p *parser) ambiguous(group lex.Word) *source.Error {
-	return group.Errorf("%w: %q is neither clearly fields (key=pool,value=batch,effect=NoSchedule) nor clearly compact (pool=batch:NoSchedule)",
-		ErrAmbiguous, group).Suggest(source.Clip(p.likelySpellings(group)))
+	err := group.Errorf("%w: %q is neither clearly fields (key=pool,value=batch,effect=NoSchedule) nor clearly compact (pool=batch:NoSchedule)",
+		ErrAmbiguous, group)
+	meant := p.likelySpellings(group, ",")
+	name, _, value := group.Cut("=")
+	if strings.EqualFold(name.Text, entry.Key) && !p.forTaints && meant == value.Text {
+		asCompact := name.Text + "=" + value.Text + ":"
+		err.Advise("for the key %q write %s, and for the key %q with that value write %s", value, meant, name, asCompact)
+		if strings.EqualFold(value.Text, entry.Value) {
+			meant = asCompact // as in every example of the compact form
+		}
+	}
+	return err.SuggestWhole(meant)
 }
 
 // likelySpellings allows for a blank in place of a comma, and for a comma in
 // place of the ";" before a name that repeats.
-func (p *parser) likelySpellings(group lex.Word) string {
-	separators := ","
+func (p *parser) likelySpellings(group lex.Word, separators string) string {
 	if !strings.Contains(group.Text, " =") && !strings.Contains(group.Text, "= ") && !strings.Contains(group.Text, ": ") {
 		separators += lex.Blanks
 	}
@@ -90,21 +99,19 @@ func (p *parser) likelySpelling(group lex.Word) string {
 		meant := p.sort().GuessField(name.Text)
 		_, exact := spell.Find(name.Text, p.sort().Fields())
 		typo = typo || !exact && spell.Nearest(name.Text, p.sort().Fields()) != ""
-		*e.Field(meant) = value
+		*e.Field(meant) = value.Unquote()
 		mended = append(mended, meant+"="+value.Text)
 	}
 	t, err := readEntry(&e)
-	if typo || err != nil {
-		return strings.Join(mended, ",")
-	}
 	if t.Value == "" {
 		t.Operator = cmp.Or(t.Operator, Exists)
 	}
 	switch {
-	case len(t.Validate(nil, everyFeature)) == 0:
+	case typo:
+	case err == nil && len(t.Validate(nil, everyFeature)) == 0:
 		return t.String()
-	case len(mended) == 1 && !strings.Contains(group.Text, ":") && len(validateValue(t.Value, nil, "")) == 0:
-		return group.Text + ":"
+	case len(mended) == 1 && !strings.Contains(group.Text, ":"):
+		return group.Text + ":" // a key that is spelt as a field is
 	}
-	return ""
+	return strings.Join(mended, ",")
 }

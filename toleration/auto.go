@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"tolerate.example/tolerate/internal/entry"
+	"tolerate.example/tolerate/internal/gotext"
+	"tolerate.example/tolerate/internal/hcl"
 	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
@@ -19,6 +21,10 @@ func (p *parser) detect(s string) Syntax {
 	text := lex.Word{Text: s}
 	first := firstLine(text)
 	switch {
+	case gotext.Recognise(s):
+		return Go
+	case hcl.Recognise(s):
+		return HCL
 	case tree.Opens(first.Text):
 		return YAML
 	case p.hasHeader(text):
@@ -144,7 +150,7 @@ func (p *parser) fieldIndex(item lex.Word) int {
 
 func isOperatorExists(group lex.Word) bool {
 	name, _, value := group.Cut("=:")
-	return strings.EqualFold(name.Text, entry.Operator) && strings.EqualFold(strings.TrimRight(value.Text, ", \t"), string(Exists))
+	return strings.EqualFold(name.Text, entry.Operator) && strings.EqualFold(strings.Trim(value.Text, `"', `+"\t"), string(Exists))
 }
 
 // namesEffects reports whether every item is a whole taint, as "effect:NoSchedule" is.

@@ -61,7 +61,7 @@ func cutCompact(e *entry.Entry, item lex.Word) (rest lex.Word, err *source.Error
 		before, _, after := e.Value.Cut("=")
 		err = source.Errorf(before.At+strings.IndexByte(item.Text[before.At-item.At:], '='), "=", `a second "=" in %q`, item)
 		if before.Text == "" && sign == '=' {
-			err.Suggest(source.Clip(e.Key.Text + "=" + item.Text[after.At-item.At:]))
+			err.SuggestWhole(source.Clip(e.Key.Text + "=" + item.Text[after.At-item.At:]))
 		}
 		return rest, err
 	}

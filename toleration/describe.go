@@ -72,8 +72,14 @@ func cutMarks(line lex.Word) (item lex.Word, exists bool, seconds lex.Word) {
 	if i < 0 || !strings.EqualFold(item.From(i+1).Text, string(Exists)) {
 		return item, false, seconds
 	}
-	if before, word := cutLastWord(item.Slice(0, i)); strings.EqualFold(word.Text, "op") {
+	head := item.Slice(0, i)
+	if before, word := cutLastWord(head); strings.EqualFold(word.Text, "op") {
 		return before, true, seconds
+	}
+	// Older releases of kubectl leave out the space after the effect.
+	if before, isMark := strings.CutSuffix(head.Text, "op"); isMark && strings.Contains(before, ":") &&
+		wellknown.IsEffect(before[strings.LastIndexByte(before, ':')+1:]) {
+		return head.Slice(0, len(before)), true, seconds
 	}
 	return item, false, seconds
 }

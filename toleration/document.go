@@ -1,10 +1,15 @@
 package toleration
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"tolerate.example/tolerate/internal/entry"
+	"tolerate.example/tolerate/internal/gotext"
+	"tolerate.example/tolerate/internal/hcl"
 	"tolerate.example/tolerate/internal/lex"
+	"tolerate.example/tolerate/internal/paste"
 	"tolerate.example/tolerate/internal/shape"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/spell"
@@ -19,23 +24,74 @@ func (p *parser) json(text lex.Word) *source.Error {
 }
 
 func (p *parser) yaml(text lex.Word) *source.Error {
+	roots, err := paste.Roots(text.Text)
+	if err != nil {
+		return err
+	}
+	return p.document(text, roots)
+}
+
+func (p *parser) hcl(text lex.Word) *source.Error {
+	root, err := hcl.Read(text.Text, "tolerations", "taints")
+	if err != nil || root == nil {
+		return err
+	}
+	return p.document(text, []*tree.Node{root})
+}
+
+func (p *parser) goText(text lex.Word) *source.Error {
+	list, err := gotext.Read(p.sort(), text.Text)
+	if err != nil {
+		return err
+	}
+	return p.nodes(text, list.Items())
+}
+
+// document reads the list under its key or, if there is no such key, the roots themselves.
+func (p *parser) document(text lex.Word, roots []*tree.Node) *source.Error {
 	name := p.plural()
-	value, roots, err := tree.Search(text.Text, name, ErrAmbiguous)
+	endsInName := func(key string, value *tree.Node) bool {
+		return paste.EndsIn(key, name) && value.Type() != tree.Boolean
+	}
+	value, err := paste.Field{Name: name, Variant: endsInName, Ambiguous: ErrAmbiguous}.Find(roots)
 	switch {
 	case err != nil:
 		return err
+	case value.Type() == tree.Text:
+		return p.stringNode(text, value)
+	case isMapOfEntries(value):
+		return p.nodes(text, valuesOf(value))
 	case value != nil:
-		return p.nodes(value)
+		roots = []*tree.Node{value}
 	}
 	for _, root := range roots {
-		if err := p.checkBare(root, name); err != nil {
-			return err
+		switch {
+		case p.forTaints && isEksctlMap(root):
+			err = p.eksctlMap(root)
+		case root.Type() == tree.Text && root.Style != tree.Block:
+			_, err = entry.FromNode(p.sort(), root)
+		case value == nil:
+			err = cmp.Or(p.checkBare(root, name), p.nodes(text, entry.Items(root)))
+		default:
+			err = p.nodes(text, entry.Items(root))
 		}
-		if err := p.nodes(root); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// isMapOfEntries is for Terraform's modules, which give each entry a name of no meaning.
+func isMapOfEntries(n *tree.Node) bool {
+	return n.Is(tree.Map) && !slices.ContainsFunc(valuesOf(n), func(value *tree.Node) bool { return !value.Is(tree.Map) })
+}
+
+func valuesOf(n *tree.Node) (values []*tree.Node) {
+	for _, value := range n.Entries() {
+		values = append(values, value)
+	}
+	return values
 }
 
 // checkBare refuses a map that is not an entry, but a document without the list.
@@ -48,7 +104,7 @@ func (p *parser) checkBare(root *tree.Node, name string) *source.Error {
 			return nil
 		}
 	}
-	err := root.Kids[0].Word().Errorf("this YAML or JSON is not a %s, and has no %q key", p.sort(), name)
+	err := root.Kids[0].Word().Errorf("this document is not a %s, and has no %q key", p.sort(), name)
 	root.Walk(func(_ []string, key, _ *tree.Node) bool {
 		if spell.Nearest(key.Text, []string{name}) != "" {
 			err = key.Word().Errorf("unknown field %q", key.Word()).Suggest(name)
@@ -58,20 +114,40 @@ func (p *parser) checkBare(root *tree.Node, name string) *source.Error {
 	return err
 }
 
-// nodes reads a list of entries, or one entry.
-func (p *parser) nodes(n *tree.Node) *source.Error {
-	for _, item := range entry.Items(n) {
-		e, err := entry.FromNode(p.sort(), item)
-		if err == nil {
-			err = p.add(e)
-		}
-		if err != nil {
+func (p *parser) nodes(text lex.Word, items []*tree.Node) *source.Error {
+	for _, item := range items {
+		if err := p.node(text, item); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (p *parser) node(text lex.Word, item *tree.Node) *source.Error {
+	if item.Type() == tree.Text && !tree.IsBlank(item.Text) {
+		return p.stringNode(text, item)
+	}
+	e, err := entry.FromNode(p.sort(), item)
+	if err != nil {
+		return err
+	}
+	return p.add(e)
+}
+
+// stringNode reads entries that a document keeps as text, in any notation.
+func (p *parser) stringNode(text lex.Word, n *tree.Node) *source.Error {
+	outer := paste.Text{Source: text.Text, Depth: p.depth}
+	defer func() { p.depth = outer.Depth }()
+	return outer.Enter(n, func(in lex.Input, depth int) *source.Error {
+		p.depth = depth
+		return p.readInput(Auto, in)
+	})
+}
+
 func formatJSON(l List) (string, error) { return tree.ListOf(l, shape.Toleration).JSON(), nil }
 
 func formatYAML(l List) (string, error) { return tree.ListOf(l, shape.Toleration).YAML(), nil }
+
+func formatHCL(l List) (string, error) { return hcl.Expression(tree.ListOf(l, shape.Toleration)), nil }
+
+func formatGo(l List) (string, error) { return gotext.Write(l), nil }

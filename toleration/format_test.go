@@ -32,6 +32,9 @@ func requireRoundTrip(t *testing.T, l toleration.List) {
 		got, err := s.Parse(text)
 		require.NoError(t, err, "%s: %s", s, text)
 		requireEqual(t, l, got)
+		if s == toleration.HCL || s == toleration.Go {
+			requireEqual(t, l, list(text))
+		}
 	}
 }
 

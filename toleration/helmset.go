@@ -40,7 +40,7 @@ func (p *parser) helmSet(text lex.Word) *source.Error {
 	}
 	for want, index := range slices.Sorted(maps.Keys(entries)) {
 		if index != want {
-			return entries[index].Whole.Errorf("index %d is missing, so Helm would put null there", want).Suggest(fmt.Sprintf("%s[%d]", list, want))
+			return entries[index].Whole.Errorf("index %d is missing, so Helm would put null there", want).Advise("number the entries from %s[0], without a gap", list)
 		}
 		if err := p.add(entries[index]); err != nil {
 			return err

@@ -13,7 +13,7 @@ func (p *parser) keys(text lex.Word) *source.Error {
 		if key.Text == everyKey || strings.ContainsAny(key.Text, "=:<>") {
 			before, _, _ := key.Cut("=:<>")
 			return key.Errorf("%q is not a key; this notation takes only keys, and tolerates them with any value and effect", key).
-				Suggest(strings.Trim(before.String(), everyKey))
+				SuggestWhole(strings.Trim(before.String(), everyKey))
 		}
 		if err := p.add(&entry.Entry{Whole: key, Key: key, Operator: lex.Word{Text: string(Exists)}}); err != nil {
 			return err

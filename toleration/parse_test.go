@@ -102,31 +102,39 @@ func TestParseErrors(t *testing.T) {
 		{"", "pool=batch:NoSchedul", 1, 12, "NoSchedul", "NoSchedule"},
 		{"", "gpu: NoSchedul", 1, 6, "NoSchedul", "NoSchedule"},
 		{"", "\ufeff'\u00a0a,b:Nope'", 1, 7, "Nope", ""},
-		{"", "a\r\nb=c:NoSchedule-", 2, 5, "NoSchedule-", "NoSchedule"},
+		{"", "a\r\nb=c:NoSchedule-", 2, 5, "NoSchedule-", ""},
 		{"", "a==b", 1, 3, "=", "a=b"},
 		{"", "a=b=c", 1, 4, "=", ""},
-		{"", "a-", 1, 1, "a-", "a"},
+		{"", "a-", 1, 1, "a-", ""},
 		{"", "a:NoSchedule:30", 1, 14, "30", "a:NoExecute:30"},
 		{"", "a:NoExecute:", 1, 12, ":", ""},
 		{"", "a:NoExecute:-010", 1, 13, "-010", "-10"},
-		{"", "a:NoSchedule b", 1, 14, "b", ""},
+		{"", "a:NoSchedule b", 1, 14, "b", "a:NoSchedule,b"},
 		{"", "a>007", 1, 3, "007", "a>7"},
 		{"", "name=dedicated,value=Group", 1, 1, "name=dedicated,value=Group", "dedicated=Group"},
 		{"", "key=a,efect=NoSchedule", 1, 1, "key=a,efect=NoSchedule", "key=a,effect=NoSchedule"},
 		{"", "key=a,key=b", 1, 1, "key=a,key=b", "a;b"},
 		{"", "key=a,value=b,key=c,value=d", 1, 1, "key=a,value=b,key=c,value=d", "a=b;c=d"},
 		{"", "key=a value=b effect=NoSchedule", 1, 1, "key=a value=b effect=NoSchedule", "a=b:NoSchedule"},
-		{"", "effect:NoSchedule", 1, 1, "effect:NoSchedule", "*:NoSchedule"},
+		{"", "effect:NoSchedule", 1, 1, "effect:NoSchedule", ""},
 		{"", "value=b", 1, 1, "value=b", "value=b:"},
-		{"", "op=Exists", 1, 1, "op=Exists", "*"},
+		{"", "op=Exists", 1, 1, "op=Exists", ""},
 		{"", "key=a,operator=Exists,value=b", 1, 29, "b", "a=b"},
-		{"", "t[0].key=a,t[2].key=b", 1, 12, "t[2].key=b", "t[1]"},
+		{"", "t[0].key=a,t[2].key=b", 1, 12, "t[2].key=b", ""},
 		{"", `t=[{"kee":"a"}]`, 1, 6, "kee", "key"},
 		{"", "- key: é\n", 1, 8, "é", ""},
-		{"", "- key: a\n  name: b\n", 2, 3, "name", "key"},
+		{"", "- key: a\n  name: b\n", 2, 3, "name", ""},
 		{"", "- key: '*'\n  operator: Exists", 1, 9, "*", "*"},
 		{"", "spec:\n  toleration:\n  - key: a", 2, 3, "toleration", "tolerations"},
-		{"", "- a=b:NoSchedule", 1, 3, "a=b:NoSchedule", ""},
+		{"", "- a=b:NoSchedul", 1, 7, "NoSchedul", "NoSchedule"},
+		{"", "spec:\n  tolerations: |\n    - key: a\n      efect: NoSchedule\n", 4, 7, "efect", "effect"},
+		{"", `{"tolerations": "[{\"key\":\"\u0061\",\n\"efect\":\"NoSchedule\"}]"}`, 1, 43, "efect", "effect"},
+		{"", "tolerations = <<-EOT\n  a=b:NoSchedul\n  EOT\n", 2, 7, "NoSchedul", "NoSchedule"},
+		{"", "toleration {\n  key = var.pool\n}", 2, 9, "var.pool", ""},
+		{"", `[{ key = "a", effect = "NoSchedul" }]`, 1, 25, "NoSchedul", "NoSchedule"},
+		{"", "[]v1.Toleration{\n\t{Key: pool},\n}", 2, 8, "pool", ""},
+		{"", "[{a Exists  NoExecute 0xc000012345}]", 1, 23, "0xc000012345", ""},
+		{"", "a,<Key>=true:NoSchedule", 1, 3, "<Key>", ""},
 		{"", "Tolerations: a\nTolerations: b", 2, 1, "Tolerations", ""},
 		{"", "a\xff", 1, 2, "\xff", ""},
 		{"", "a\x00b\x00", 1, 2, "\x00", ""},
@@ -136,10 +144,12 @@ func TestParseErrors(t *testing.T) {
 		{toleration.HelmSet, "pool=batch", 1, 1, "pool=batch", ""},
 		{toleration.JSON, "- key: a", 1, 1, "-", ""},
 	} {
-		_, err := c.syntax.Parse(c.input)
-		e := parseError(t, err)
-		require.Equal(t, []any{c.line, c.column, c.token, c.suggestion}, []any{e.Line, e.Column, e.Token, e.Suggestion}, "%q: %v", c.input, err)
-		require.True(t, strings.HasPrefix(strings.TrimLeft(c.input[e.Offset:], `"'`), e.Token), "%q: offset %d", c.input, e.Offset)
+		t.Run(c.input, func(t *testing.T) {
+			_, err := c.syntax.Parse(c.input)
+			e := parseError(t, err)
+			require.Equal(t, []any{c.line, c.column, c.token, c.suggestion}, []any{e.Line, e.Column, e.Token, e.Suggestion}, err)
+			require.True(t, strings.HasPrefix(strings.TrimLeft(c.input[e.Offset:], `"'`), e.Token), "offset %d", e.Offset)
+		})
 	}
 }
 
@@ -179,6 +189,9 @@ func TestSavedFiles(t *testing.T) {
 		"pool=Batch:NoSchedule\ndrain:NoExecute:300\n",
 		"  pool = Batch : no_schedule ,\n\n\tdrain\u00a0:\u00a0NOEXECUTE : 5m ;\n",
 		"KEY=pool, Value=Batch, EFFECT=noschedule\nkey:drain,operator:EXISTS,effect:NO_EXECUTE,toleration_seconds:300\n",
+		"# ours\ntoleration {\n  key = \"pool\"\n  value = \"Batch\" // why\n  effect = \"NoSchedule\"\n}\ntoleration {\n  key = \"drain\"\n  operator = \"Exists\"\n  effect = \"NoExecute\"\n  toleration_seconds = 300\n}\n",
+		"[]v1.Toleration{\n\t{Key: \"pool\", Value: \"Batch\", Effect: \"NoSchedule\"}, // why\n\t{\n\t\tKey: \"drain\",\n\t\tOperator: v1.TolerationOpExists,\n\t\tEffect: \"NoExecute\",\n\t\tTolerationSeconds: ptr.To[int64](300),\n\t},\n}\n",
+		"tolerations: |\n  - key: pool\n    value: Batch\n    effect: NoSchedule\n  - drain:NoExecute:300\n",
 		"Tolerations:  pool=Batch:NoSchedule\n              drain:NoExecute op=Exists for 300s\n",
 		"Tolerations:\n  - Key: pool\n    Value: Batch\n    Effect: NO_SCHEDULE\n  - {key: drain, operator: exists, effect: NoExecute, TolerationSeconds: '300'}\n",
 		"[\n\t{\"key\": \"pool\", \"value\": \"Batch\", \"effect\": \"NoSchedule\"},\n\t{\"key\": \"drain\", \"operator\": \"Exists\", \"effect\": \"NoExecute\", \"tolerationSeconds\": 300}\n]\n",
@@ -212,10 +225,19 @@ func TestLimits(t *testing.T) {
 	require.Len(t, l, 10_000)
 
 	for text, limit := range map[string]string{
-		strings.Repeat("a,", 10_001): "10,000",
-		"t[10000].key=a":             "10,000",
-		strings.Repeat(" ", 1<<20+1): "1 MiB",
-		strings.Repeat("[", 100_000): "200",
+		strings.Repeat("a,", 10_001):                           "10,000",
+		"t[10000].key=a":                                       "10,000",
+		strings.Repeat(" ", 1<<20+1):                           "1 MiB",
+		strings.Repeat("[", 100_000):                           "200",
+		"t = tolist(" + strings.Repeat("[", 100_000):           "200",
+		strings.Repeat("a {\n", 100_000):                       "200",
+		"[]v1.Toleration" + strings.Repeat("{", 100_000):       "200",
+		"v1.Toleration{Key: " + strings.Repeat("(", 100_000):   "200",
+		strings.Repeat("toleration { key = \"a\" }\n", 10_001): "10,000",
+		"[" + strings.Repeat("map[key:a] ", 10_001) + "]":      "10,000",
+		"[" + strings.Repeat(`"a,b",`, 5_001) + "]":            "10,000",
+		"- |\n - |\n  - |\n   - |\n    - |\n     - a":          "4 deep",
+		`[{key = "a", value = 1e999999999}]`:                   "100 digits",
 		"a: &a [x,x,x,x,x,x,x,x,x]\nb: &b [*a,*a,*a,*a,*a,*a,*a,*a,*a]\nc: &c [*b,*b,*b,*b,*b,*b,*b,*b,*b]\nd: &d [*c,*c,*c,*c,*c,*c,*c,*c,*c]\ne: [*d,*d,*d,*d,*d]": "100-fold",
 	} {
 		_, err := toleration.ParseList(text)

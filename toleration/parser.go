@@ -12,7 +12,9 @@ import (
 // parser collects the entries that a notation finds. The same notations spell
 // tolerations and taints, and only the building of an entry differs.
 type parser struct {
-	single bool // exactly one entry is wanted
+	single  bool // exactly one entry is wanted
+	isTrial bool // only the verdict is wanted, and no advice
+	depth   int  // of the strings that the text is inside
 
 	list List
 
@@ -51,32 +53,45 @@ func (p *parser) run(s Syntax, raw string) error {
 }
 
 func (p *parser) read(s Syntax, raw string) error {
-	n, err := s.notation()
-	if err != nil {
+	if _, err := s.notation(); err != nil {
 		return err
 	}
-	f, refusal := lex.Clean(raw)
+	in, refusal := lex.Clean(raw)
 	if refusal != nil {
 		return (*ParseError)(refusal)
 	}
-	if s == Auto {
-		n, _ = p.detect(f.Text).notation()
-	}
-	if !n.quotes {
-		f.BlankComments()
-	}
-	var fault *source.Error
-	text := lex.Word{Text: f.Text}
-	if content := text.Trim().Text; content != "" && content != lex.None {
-		fault = n.parse(p, text)
-	}
-	if fault == nil && p.single && p.count() == 0 {
-		fault = source.Errorf(0, "", "expected a %s, such as pool=batch:NoSchedule, but there is none", p.sort())
-	}
-	if fault != nil {
-		return (*ParseError)(f.Locate(fault))
+	if fault := p.readAll(s, in); fault != nil {
+		return p.refuseText(s, in, fault)
 	}
 	return nil
+}
+
+func (p *parser) readAll(s Syntax, in lex.Input) *source.Error {
+	fault := p.readInput(s, in)
+	if fault == nil && p.single && p.count() == 0 {
+		return source.Errorf(0, "", "expected a %s, such as pool=batch:NoSchedule, but there is none", p.sort())
+	}
+	return fault
+}
+
+// readInput adds the entries of a text, or of a string in it.
+func (p *parser) readInput(s Syntax, in lex.Input) *source.Error {
+	if s == Auto {
+		s = p.detect(in.Text)
+	}
+	n, _ := s.notation()
+	if !n.quotes {
+		in.BlankComments()
+	}
+	text := lex.Word{Text: in.Text}
+	if content := text.Trim().Text; content == "" || content == lex.None {
+		return nil
+	}
+	fault := n.parse(p, text)
+	if fault != nil && (s == Auto || s == Compact) {
+		p.suggestRegrouped(s, in, fault)
+	}
+	return fault
 }
 
 // isPlainItem reports whether s has only the characters of a compact item with

@@ -35,7 +35,6 @@ func refuse(e *entry.Entry, t Toleration, cause *field.Error) *source.Error {
 	case name == entry.Key:
 		word = e.Key
 		what = "invalid key " + strconv.Quote(e.Key.String())
-		meant.Key = strings.TrimRight(t.Key, "-")
 		if t.Key == "*" {
 			meant.Key = ""
 		}
@@ -50,7 +49,6 @@ func refuse(e *entry.Entry, t Toleration, cause *field.Error) *source.Error {
 			meant.Value = strconv.FormatInt(n, 10)
 			break
 		}
-		meant.Value = strings.TrimRight(t.Value, "-")
 		if t.Operator == Exists {
 			meant.Operator = Equal
 		}
@@ -59,8 +57,11 @@ func refuse(e *entry.Entry, t Toleration, cause *field.Error) *source.Error {
 		word = e.Whole
 	}
 	err := &source.Error{At: word.At, Token: word.String(), Err: source.Tagged(cause, "%s: %s", what, cause.Detail)}
+	if strings.HasSuffix(word.Text, "-") && word.End() == e.Whole.End() {
+		return err.Advise(entry.NoRemoval)
+	}
 	if meant != t && len(meant.Validate(nil, everyFeature)) == 0 {
-		err.Suggest(meant.String())
+		err.SuggestWhole(meant.String())
 	}
 	return err
 }

@@ -25,6 +25,8 @@ const (
 	HelmSet  Syntax = "helm-set" // tolerations[0].Key=pool,tolerations[0].Value=batch
 	JSON     Syntax = "json"     // a list, one object, or a document with one tolerations key
 	YAML     Syntax = "yaml"     // likewise
+	HCL      Syntax = "hcl"      // [{ key = "pool", value = "batch" }], or toleration blocks
+	Go       Syntax = "go"       // []corev1.Toleration{{Key: "pool", Value: "batch"}}, or what fmt prints
 )
 
 type notation struct {
@@ -34,20 +36,25 @@ type notation struct {
 	quotes bool // it has strings and comments of its own
 }
 
-var notations = []notation{
-	{Compact, (*parser).compact, formatCompact, false},
-	{Fields, (*parser).fields, formatFields, false},
-	{Keys, (*parser).keys, formatKeys, false},
-	{Describe, (*parser).describe, formatDescribe, false},
-	{HelmSet, (*parser).helmSet, formatHelmSet, false},
-	{JSON, (*parser).json, formatJSON, true},
-	{YAML, (*parser).yaml, formatYAML, true},
+// notations is a function since a string in a document leads back to it, which a variable cannot.
+func notations() []notation {
+	return []notation{
+		{Compact, (*parser).compact, formatCompact, false},
+		{Fields, (*parser).fields, formatFields, false},
+		{Keys, (*parser).keys, formatKeys, false},
+		{Describe, (*parser).describe, formatDescribe, false},
+		{HelmSet, (*parser).helmSet, formatHelmSet, false},
+		{JSON, (*parser).json, formatJSON, true},
+		{YAML, (*parser).yaml, formatYAML, true},
+		{HCL, (*parser).hcl, formatHCL, true},
+		{Go, (*parser).goText, formatGo, true},
+	}
 }
 
 // Syntaxes returns the named notations, which is all but Auto.
 func Syntaxes() []Syntax {
 	var all []Syntax
-	for _, n := range notations {
+	for _, n := range notations() {
 		all = append(all, n.syntax)
 	}
 	return all
@@ -57,7 +64,7 @@ func (s Syntax) notation() (notation, error) {
 	if s == Auto {
 		return notation{parse: (*parser).groups, format: func(l List) (string, error) { return l.String(), nil }}, nil
 	}
-	for _, n := range notations {
+	for _, n := range notations() {
 		if n.syntax == s {
 			return n, nil
 		}

@@ -13,7 +13,8 @@ import (
 
 // ParseTaints reads a node's taints, and validates them. It takes
 // key[=value]:Effect as kubectl does, the fields form, the output of
-// "kubectl describe node", and JSON or YAML. An error is a [*ParseError].
+// "kubectl describe node", and JSON, YAML, HCL or Go, with the lists of eksctl
+// and kOps. An error is a [*ParseError].
 func ParseTaints(s string) ([]corev1.Taint, error) {
 	p := parser{forTaints: true, seen: taintSet{}}
 	if err := p.run(Auto, s); err != nil {

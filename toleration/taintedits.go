@@ -21,12 +21,23 @@ func ParseTaintEdits(s string) (add, remove Taints, err error) {
 	if refusal != nil {
 		return nil, nil, (*ParseError)(refusal)
 	}
-	in.BlankComments()
-	p := editParser{adds: parser{forTaints: true, seen: taintSet{}}, removed: map[taintID]bool{}}
-	if fault := p.read(lex.Word{Text: in.Text}); fault != nil {
-		return nil, nil, (*ParseError)(in.Locate(fault))
+	p, fault := readEdits(in)
+	if fault != nil {
+		p.adds.suggestRegrouped(Compact, in, fault)
+		return nil, nil, (*ParseError)(in.Refuse(fault, areEdits))
 	}
 	return p.adds.taints, p.remove, nil
+}
+
+func readEdits(in lex.Input) (*editParser, *source.Error) {
+	in.BlankComments()
+	p := &editParser{adds: parser{forTaints: true, seen: taintSet{}}, removed: map[taintID]bool{}}
+	return p, p.read(lex.Word{Text: in.Text})
+}
+
+func areEdits(text string) bool {
+	_, fault := readEdits(lex.Input{Text: text})
+	return fault == nil
 }
 
 type editParser struct {
@@ -100,7 +111,7 @@ func (p *editParser) removal(edit lex.Word) *source.Error {
 	case strings.Contains(subject.Text, ":"):
 		err = alone.oneTaint(subject)
 	case sign != 0:
-		err = edit.Errorf("a taint is removed by its key, or its key and effect, and never by its value").Suggest(key.String())
+		err = edit.Errorf("a taint is removed by its key, or its key and effect, and never by its value").SuggestWhole(key.String())
 	default:
 		// Any effect serves to have the key judged.
 		err = alone.add(&entry.Entry{Whole: subject, Key: subject, Effect: lex.Word{Text: string(NoSchedule)}})
@@ -111,7 +122,7 @@ func (p *editParser) removal(edit lex.Word) *source.Error {
 		}
 	}
 	if err != nil {
-		return asRemoval(err)
+		return asRemoval(subject, err)
 	}
 	t := alone.taints[0]
 	t.Value = ""
@@ -122,9 +133,14 @@ func (p *editParser) removal(edit lex.Word) *source.Error {
 	return nil
 }
 
-func asRemoval(err *source.Error) *source.Error {
-	if err.Suggestion != "" {
-		err.Suggestion += "-"
+func asRemoval(subject lex.Word, err *source.Error) *source.Error {
+	meant := err.Suggestion
+	if meant == "" {
+		return err
 	}
-	return err
+	if !err.Whole {
+		at := err.At - subject.At
+		meant = subject.Text[:at] + strings.Replace(subject.Text[at:], err.Token, meant, 1)
+	}
+	return err.SuggestWhole(meant + "-")
 }

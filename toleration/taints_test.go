@@ -63,7 +63,7 @@ func TestParseTaintEdits(t *testing.T) {
 		"a":                           "missing effect",
 		"-":                           "needs a key",
 		"a b:NoSchedule":              "missing effect",
-		"a:NoSchedul-":                `did you mean "NoSchedule-"?`,
+		"a:NoSchedul-":                `did you mean "a:NoSchedule-"?`,
 		"a:NoSchedule a=b:NoSchedule": "column 14: repeated taint",
 		"a- a:NoSchedule":             "column 4: \"a:NoSchedule\" is both added and removed",
 		"a:NoExecute a=b:NoExecute-":  "both added and removed",

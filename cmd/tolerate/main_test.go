@@ -165,6 +165,13 @@ func TestBadInput(t *testing.T) {
 	}
 }
 
+func TestParseTaints(t *testing.T) {
+	tolerate("", "parse --taints -o compact b:PreferNoSchedule a=x:NoExecute").require(t, result{0, "b=:PreferNoSchedule,a=x:NoExecute\n", ""})
+	tolerate("Taints:  node.kubernetes.io/unreachable:NoExecute", "parse --taints").require(t, result{0, "operator: Equal", "comes and goes"})
+	tolerate("", "parse --taints gpu").require(t, result{2, "", "missing effect"})
+	tolerate("taints: [gpu:NoSchedule]", "parse").require(t, result{2, "", `these are taints`})
+}
+
 func TestInPlace(t *testing.T) {
 	inFolder(t, map[string]string{"m/a.yaml": web, "m/.old/x.yaml": "\t", "m/z.yml": "a: [", "real/b.yaml": web, "m/same.yaml": "kind: Service"})
 	require.NoError(t, os.Symlink("../real/b.yaml", "m/b.yaml"))

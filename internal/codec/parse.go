@@ -4,7 +4,8 @@ import (
 	"errors"
 	"reflect"
 	"slices"
-	"strings"
+
+	"tolerate.example/tolerate/internal/paste"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -32,7 +33,7 @@ func Names() []string {
 // Parse reads a placement file, a list of tolerations, or any document with one
 // pod spec, whose other fields it passes over. It forgives what the other
 // parsers do, and validates with every feature on.
-func Parse(root *tree.Node) (Placement, *source.Error) {
+func Parse(text paste.Text, root *tree.Node) (Placement, *source.Error) {
 	d := Decoder{forgiving: true}
 	found := map[site.Field]*tree.Node{}
 	switch holders := findHolders(root); {
@@ -53,7 +54,10 @@ func Parse(root *tree.Node) (Placement, *source.Error) {
 		p.NodeAffinity = d.affinity(n, path)
 		d.Invalid(n, path, nodeselector.ValidateAffinity(p.NodeAffinity, path))
 	}
-	if n := found[site.NodeSelector]; !n.IsEmpty() {
+	var err *source.Error
+	if n := found[site.NodeSelector]; n.Type() == tree.Text {
+		p.NodeSelector, err = parseString(text, n, nodeselector.Parse)
+	} else if !n.IsEmpty() {
 		path := field.NewPath(string(site.NodeSelector))
 		p.NodeSelector = d.Labels(n, path)
 		d.ValidateLabels(n, path, p.NodeSelector)
@@ -61,33 +65,57 @@ func Parse(root *tree.Node) (Placement, *source.Error) {
 	if len(d.Faults) > 0 {
 		return Placement{}, d.Faults[0].AsError()
 	}
-	var err *source.Error
-	p.Tolerations, err = parseTolerations(found[site.Tolerations])
+	if err != nil {
+		return Placement{}, err
+	}
+	p.Tolerations, err = parseTolerations(text, found[site.Tolerations])
 	return p, err
 }
 
-func parseTolerations(n *tree.Node) (l toleration.List, _ *source.Error) {
-	for i, item := range entry.Items(n) {
-		e, err := entry.FromNode(entry.Toleration, item)
+// parseString reads a value that the document keeps as text, in any notation.
+func parseString[T toleration.List | nodeselector.Labels](text paste.Text, n *tree.Node, parse func(string) (T, error)) (T, *source.Error) {
+	value, err := parse(n.Text)
+	if refusal := new(toleration.ParseError); errors.As(err, &refusal) {
+		return nil, text.Moved(n, (*source.Located)(refusal))
+	}
+	return value, nil
+}
+
+func parseTolerations(text paste.Text, n *tree.Node) (l toleration.List, _ *source.Error) {
+	for _, item := range entry.Items(n) {
+		var more toleration.List
+		var err *source.Error
+		if item.Type() == tree.Text && (item == n || !tree.IsBlank(item.Text)) {
+			more, err = parseString(text, item, toleration.ParseList)
+		} else {
+			more, err = parseEntry(item, field.NewPath(string(site.Tolerations)).Index(len(l)))
+		}
+		l = append(l, more...)
+		if len(l) > lex.MaxEntries {
+			err = lex.TooMany(lex.Word{Text: item.Token(), At: item.Start})
+		}
 		if err != nil {
 			return nil, err
 		}
-		if i == lex.MaxEntries {
-			return nil, lex.TooMany(e.Whole)
-		}
-		t, err := e.Read()
-		if err != nil {
-			return nil, err
-		}
-		path := field.NewPath(string(site.Tolerations)).Index(i)
-		var d Decoder
-		d.Invalid(item, path, toleration.From(t).Validate(path, EveryFeature()))
-		if len(d.Faults) > 0 {
-			return nil, d.Faults[0].AsError()
-		}
-		l = append(l, t)
 	}
 	return l, nil
+}
+
+func parseEntry(item *tree.Node, path *field.Path) (toleration.List, *source.Error) {
+	e, err := entry.FromNode(entry.Toleration, item)
+	if err != nil {
+		return nil, err
+	}
+	t, err := e.Read()
+	if err != nil {
+		return nil, err
+	}
+	var d Decoder
+	d.Invalid(item, path, toleration.From(t).Validate(path, EveryFeature()))
+	if len(d.Faults) > 0 {
+		return nil, d.Faults[0].AsError()
+	}
+	return toleration.List{t}, nil
 }
 
 // findHolders returns the first two maps that have a placement's field.
@@ -135,7 +163,7 @@ func (d *Decoder) findFields(root holder, n *tree.Node, p *field.Path, found map
 			d.findFields(root, value, path, found)
 		case isOwn && found[site.Field(known)] != nil:
 			d.Repeated(root.Node, key, nil)
-		case isOwn && strings.EqualFold(name, known):
+		case isOwn:
 			found[site.Field(known)] = value
 		case slices.Contains(PodAffinities(), name):
 			if !root.pasted && !value.IsEmpty() {

@@ -34,6 +34,7 @@ var corrections = []struct{ lines, why string }{
 	{`^check .*(apiversion-typo|spark-beside-deployment|runtimeclass|namespace-annotation).yaml`, "an object was passed over"},
 	{`^check .*(daemonset-seconds|notin-terms).yaml`, "a warning was missing"},
 	{`^check .*eck-double-spec.yaml`, "the mistaken path was recommended"},
+	{`^parse .*(awx-block-string|namespace-annotation).yaml`, "a list in a string was refused"},
 	{`^ocm .*-o json addons.yaml`, "the operator was called unplaced, though the ManagedCluster's annotations place it"},
 }
 

@@ -26,6 +26,9 @@ const (
 	TimeAdded = "timeAdded"
 )
 
+// NoRemoval is for text that ends as a removal does.
+const NoRemoval = `a trailing "-" is a removal in kubectl, and has no meaning here`
+
 // Sort is what an entry is, as a noun for messages.
 type Sort string
 
@@ -108,8 +111,8 @@ func (e *Entry) Read() (t corev1.Toleration, err *source.Error) {
 	if err != nil {
 		return t, err
 	}
-	if effect, ok := strings.CutSuffix(e.Effect.Text, "-"); ok {
-		return t, e.Effect.Errorf(`a trailing "-" removes a taint in kubectl, and has no meaning here`).Suggest(effect)
+	if strings.HasSuffix(e.Effect.Text, "-") {
+		return t, e.Effect.Errorf(NoRemoval)
 	}
 	t.Effect, err = vocabulary(e.Effect, Effect, effects)
 	if err != nil || e.Seconds.Text == "" {

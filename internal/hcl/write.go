@@ -1,4 +1,4 @@
-// Package hcl writes trees as HCL, the language of Terraform.
+// Package hcl reads and writes the literals of HCL, the language of Terraform.
 package hcl
 
 import (
@@ -25,6 +25,9 @@ func Body(n *tree.Node) string {
 	}
 	return strings.Join(sections, "\n")
 }
+
+// Expression returns n as one value.
+func Expression(n *tree.Node) string { return writeValue(n, "") }
 
 // Encoded marks a map that stands for its own YAML text: HCL writes it inside
 // yamlencode().
@@ -72,6 +75,9 @@ func writeValue(n *tree.Node, indent string) string {
 	case tree.Text:
 		return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(tree.Quote(n.Text))
 	case tree.Array:
+		if len(n.Kids) == 0 {
+			return "[]"
+		}
 		lines := []string{"["}
 		for _, item := range n.Kids {
 			lines = append(lines, "  "+writeValue(item, indent+"  ")+",")

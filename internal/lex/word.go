@@ -20,6 +20,9 @@ const (
 // None is how kubectl prints an empty list.
 const None = "<none>"
 
+// Nil is how Go prints a nil pointer.
+const Nil = "<nil>"
+
 // Word is a piece of text that knows where it came from.
 type Word struct {
 	Text string
@@ -53,6 +56,15 @@ func (w Word) From(i int) Word { return w.Slice(i, len(w.Text)) }
 
 // Trim drops the white space around w.
 func (w Word) Trim() Word { return w.From(0) }
+
+// Unquote drops a pair of quotes around a single word.
+func (w Word) Unquote() Word {
+	last := len(w.Text) - 1
+	if last < 1 || w.Text[0] != w.Text[last] || w.Text[0] != '"' && w.Text[0] != '\'' || strings.ContainsAny(w.Text, Blanks) {
+		return w
+	}
+	return w.Slice(1, last)
+}
 
 // Cut splits w at the first of the given ASCII bytes, and trims both sides. The
 // separator is zero if there is none.

@@ -47,9 +47,6 @@ func Empty(text source.Piece) *Document { return &Document{Piece: text, Root: tr
 // IsNew reports whether the document comes from Empty.
 func (d *Document) IsNew() bool { return d.parsed == nil }
 
-// Within is [tree.Document.Within].
-func (d *Document) Within(scalar *tree.Node, offset int) int { return d.parsed.Within(scalar, offset) }
-
 // Read yields the documents of a stream, less the empty ones. It stops after an error.
 func Read(in *source.Stream) iter.Seq2[*Document, *source.Located] {
 	return func(yield func(*Document, *source.Located) bool) {

@@ -12,6 +12,7 @@ type Error struct {
 	At         int // the offset in the text
 	Token      string
 	Suggestion string
+	Whole      bool // Suggestion stands alone, and not in place of Token
 	Err        error
 }
 
@@ -20,10 +21,24 @@ func Errorf(at int, token, format string, args ...any) *Error {
 	return &Error{At: at, Token: Clip(token), Err: fmt.Errorf(format, args...)}
 }
 
-// Suggest sets the spelling that was probably meant, and returns e.
+// Suggest sets the spelling of the token that was probably meant, and returns e.
 func (e *Error) Suggest(spelling string) *Error {
 	e.Suggestion = spelling
+	e.Whole = false
 	return e
+}
+
+// SuggestWhole sets the entries that were probably meant, and returns e.
+func (e *Error) SuggestWhole(entries string) *Error {
+	e.Suggestion = entries
+	e.Whole = true
+	return e
+}
+
+// Advise replaces the suggestion with a clause of the message, and returns e.
+func (e *Error) Advise(format string, args ...any) *Error {
+	e.Err = fmt.Errorf("%w; %s", e.Err, fmt.Sprintf(format, args...))
+	return e.Suggest("")
 }
 
 // Message is the error without its position.

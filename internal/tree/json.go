@@ -90,6 +90,22 @@ func readJSON(text string, at int) (*Node, *source.Error) {
 	return r.read(at, 0)
 }
 
+// ReadBareJSON reads the members of a map, or the items of a list, that lack
+// their brackets. It returns nil if the text is not JSON even with them.
+func ReadBareJSON(text string, kind Kind) (*Node, *source.Error) {
+	brackets := "{}"
+	if kind == List {
+		brackets = "[]"
+	}
+	if !json.Valid([]byte(brackets[:1] + text + brackets[1:])) {
+		return nil, nil
+	}
+	r := jsonReader{arena: newArena(len(text)), text: text + brackets[1:]}
+	n := &Node{Kind: kind, Start: -1} // where the opening bracket would be
+	err := r.readKids(n, 0)
+	return n.Between(NextJSON(text, 0), len(text)), err
+}
+
 type jsonReader struct {
 	arena
 	text    string
@@ -98,8 +114,8 @@ type jsonReader struct {
 }
 
 func (r *jsonReader) read(at, depth int) (*Node, *source.Error) {
-	if depth > maxDepth {
-		return nil, tooDeep(at)
+	if depth > MaxDepth {
+		return nil, TooDeep(at)
 	}
 	r.values++
 	if r.values > maxValues {

@@ -76,14 +76,3 @@ func templateAction(text string, start int) int {
 	}
 	return -1
 }
-
-// Within returns the offset in the document of an offset in the value of a
-// scalar, such as a patch that is held as text. Escapes would shift it, so for a
-// quoted scalar it is the scalar's start.
-func (d *Document) Within(scalar *Node, offset int) int {
-	if scalar.Style != Block || scalar.alias {
-		return scalar.Start
-	}
-	end := textEnd(d.text, source.LineEnd(d.text, scalar.body), scalar.Text[:min(offset, len(scalar.Text))])
-	return min(scalar.End, len(d.text)-len(strings.TrimLeft(d.text[end:], lex.Blanks+lex.Breaks)))
-}

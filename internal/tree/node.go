@@ -86,6 +86,25 @@ func NewNull() *Node { return bare("null") }
 
 func bare(s string) *Node { return &Node{Text: s, typed: true} }
 
+// Spelt returns the number, the boolean or the null that s spells in JSON.
+func Spelt(s string) *Node { return &Node{Text: s, typed: true, json: true} }
+
+// Numeral returns a number that may have a fraction or an exponent, or a string if s is no number.
+func Numeral(s string) *Node {
+	if n := bare(s); n.Type() == Number {
+		return n
+	}
+	return &Node{Text: s}
+}
+
+// Between says where another reader found n, quotes included, and returns n.
+func (n *Node) Between(start, end int) *Node {
+	n.Start = start
+	n.body = start
+	n.End = end
+	return n
+}
+
 // NewMap returns an empty map.
 func NewMap() *Node { return &Node{Kind: Map, Style: Block} }
 

@@ -15,8 +15,9 @@ import (
 
 const noBreakSpace = "\u00a0"
 
-func tooDeep(at int) *source.Error {
-	return source.Errorf(at, "", "nested more than %d deep, which is the limit", maxDepth)
+// TooDeep is the error for what passes MaxDepth.
+func TooDeep(at int) *source.Error {
+	return source.Errorf(at, "", "nested more than %d deep, which is the limit", MaxDepth)
 }
 
 // ErrTemplate is patch.ErrTemplate.
@@ -59,7 +60,7 @@ func (r *yamlReader) explain(err error) *source.Error {
 		at = r.start + max(0, strings.IndexFunc(r.text[r.start:], isControl))
 	}
 	if strings.Contains(e.Message, "depth") {
-		return tooDeep(at)
+		return TooDeep(at)
 	}
 	if action := templateAction(r.text, r.start); action >= 0 {
 		return template(r.text, action)

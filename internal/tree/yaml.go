@@ -14,10 +14,10 @@ import (
 	"tolerate.example/tolerate/internal/source"
 )
 
-const (
-	maxDepth     = 200
-	maxExpansion = 100
-)
+// MaxDepth is the limit on nesting, for every reader that makes a tree.
+const MaxDepth = 200
+
+const maxExpansion = 100
 
 // yamlReader converts one document. The library gives a line and a column for
 // the start of each node, and the reader works out offsets for both ends.
@@ -66,7 +66,7 @@ func load(text string) (doc yaml.Node, err error) {
 			err = errors.New("the parser gave up")
 		}
 	}()
-	loader, err := yaml.NewLoader(strings.NewReader(text), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth+1))))
+	loader, err := yaml.NewLoader(strings.NewReader(text), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(MaxDepth+1))))
 	if err != nil {
 		return doc, err
 	}
@@ -119,8 +119,8 @@ func (r *yamlReader) offset(line, column int) int {
 // read converts y. A value that is not written at all is placed at empty.
 func (r *yamlReader) read(y *yaml.Node, empty, depth int) (*Node, *source.Error) {
 	at := r.offset(y.Line, y.Column)
-	if depth > maxDepth {
-		return nil, tooDeep(at)
+	if depth > MaxDepth {
+		return nil, TooDeep(at)
 	}
 	if y.Kind == yaml.AliasNode {
 		return r.readAlias(y, at, depth)
@@ -159,8 +159,8 @@ func (r *yamlReader) readAlias(y *yaml.Node, at, depth int) (*Node, *source.Erro
 		return nil, source.Errorf(at, "*", "an alias refers to a node that contains it")
 	case r.weight > maxExpansion*(len(r.text)-r.start):
 		return nil, source.Errorf(at, "*", "aliases expand the document more than %d-fold, which is the limit", maxExpansion)
-	case r.deepest > maxDepth:
-		return nil, tooDeep(at)
+	case r.deepest > MaxDepth:
+		return nil, TooDeep(at)
 	}
 	n := *a.node
 	n.alias = true

@@ -6,47 +6,11 @@ import (
 	"strings"
 
 	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/source"
 )
-
-// Search returns the value of the only field called name, at any depth and in
-// any letter case. If there is no such field, it returns the documents' roots.
-// If there are several, the error wraps ambiguous.
-func Search(text, name string, ambiguous error) (value *Node, roots []*Node, err *source.Error) {
-	var paths []string
-	var second *Node
-	for d, err := range Documents(text) {
-		if err != nil {
-			return nil, nil, err
-		}
-		roots = append(roots, d.Root)
-		d.Root.Walk(func(parent []string, k, v *Node) bool {
-			if !strings.EqualFold(k.Text, name) {
-				return len(paths) < 5
-			}
-			if value != nil && second == nil {
-				second = k
-			}
-			value = v
-			if len(paths) < 5 {
-				paths = append(paths, source.Clip(PathString(append(parent, k.Text))))
-			}
-			return false
-		})
-	}
-	switch {
-	case second != nil:
-		return nil, nil, second.Word().Errorf("%w: there are several %s keys (%s); give only the part that is meant",
-			ambiguous, name, strings.Join(paths, ", "))
-	case value != nil:
-		return value, nil, nil
-	}
-	return nil, roots, nil
-}
 
 // Opens reports whether a line can only be the start of YAML or JSON.
 func Opens(line string) bool {
-	return line != "" && strings.ContainsRune("[{", rune(line[0])) ||
+	return line != "" && strings.ContainsRune("[{", rune(line[0])) || strings.HasPrefix(line, `"`) && strings.Contains(line, `":`) ||
 		isMarker(line, 0, "-") || isMarker(line, 0, "---") || strings.HasPrefix(line, "%YAML")
 }
 

@@ -1,6 +1,9 @@
 package site
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // In a path, "*" is every item of a list, "**" is every field of a map, and "?"
 // marks an optional part, which is edited if it is there and never created.
@@ -28,9 +31,11 @@ var table = []Kind{
 	custom("argoproj.io/v1alpha1", "ClusterWorkflowTemplate", workflow("spec")...),
 	custom("argoproj.io/v1alpha1", "CronWorkflow", workflow("spec.workflowSpec")...),
 	custom("serving.knative.dev/v1", "Service", pod("spec.template.spec")),
+	custom("serving.knative.dev/v1", "Configuration", pod("spec.template.spec")),
 	custom("apps.openshift.io/v1", "DeploymentConfig", pod("spec.template.spec")),
 	custom("keda.sh/v1alpha1", "ScaledJob", pod("spec.jobTargetRef.template.spec")),
 	custom("monitoring.coreos.com/v1", "Prometheus", pod("spec")),
+	custom("monitoring.coreos.com/v1alpha1", "PrometheusAgent", pod("spec")),
 	custom("monitoring.coreos.com/v1", "Alertmanager", pod("spec")),
 	custom("monitoring.coreos.com/v1", "ThanosRuler", pod("spec")),
 	custom("tekton.dev/v1", "TaskRun", pod("spec.podTemplate")),
@@ -43,19 +48,31 @@ var table = []Kind{
 	custom("kafka.strimzi.io/v1", "KafkaNodePool",
 		strimzi("spec.template.pod?").ifAbsent("so it takes the whole of its Kafka's, which a new one would hide; place the Kafka")),
 	custom("kafka.strimzi.io/v1", "KafkaConnect", strimzi("spec.template.pod"), strimzi("spec.template.buildPod?")),
+	custom("kafka.strimzi.io/v1", "KafkaMirrorMaker2", strimzi("spec.template.pod"), strimzi("spec.template.buildPod?")),
+	custom("kafka.strimzi.io/v1", "KafkaBridge", strimzi("spec.template.pod")),
 	custom("kubevirt.io/v1", "VirtualMachine", pod("spec.template.spec")),
 	custom("kubevirt.io/v1", "VirtualMachineInstance", pod("spec")),
+	custom("kubevirt.io/v1", "VirtualMachineInstanceReplicaSet", pod("spec.template.spec")),
+	custom("pool.kubevirt.io/v1beta1", "VirtualMachinePool", pod("spec.virtualMachineTemplate.spec.template.spec")),
 	custom("postgresql.cnpg.io/v1", "Cluster", pod("spec.affinity").bareAffinity()),
 	custom("postgresql.cnpg.io/v1", "Pooler",
 		pod("spec.template.spec?").ifAbsent("which is invalid without containers; write it as {containers: []} first")),
 	custom("ray.io/v1", "RayCluster", ray("spec")...),
 	custom("ray.io/v1", "RayJob", rayJob("spec")...),
+	custom("ray.io/v1", "RayCronJob", rayJob("spec.jobTemplate")...),
 	custom("ray.io/v1", "RayService", ray("spec.rayClusterConfig")...),
 	custom("jobset.x-k8s.io/v1alpha2", "JobSet", pod("spec.replicatedJobs.*.template.spec.template.spec")),
 	custom("apps.kruise.io/v1alpha1", "CloneSet", pod("spec.template.spec")),
 	custom("apps.kruise.io/v1beta1", "StatefulSet", pod("spec.template.spec")),
 	custom("apps.kruise.io/v1alpha1", "DaemonSet", pod("spec.template.spec")),
 	custom("apps.kruise.io/v1alpha1", "BroadcastJob", pod("spec.template.spec")),
+	custom("apps.kruise.io/v1alpha1", "AdvancedCronJob",
+		pod("spec.template.jobTemplate?.spec.template.spec"), pod("spec.template.broadcastJobTemplate?.spec.template.spec")),
+	custom("sparkoperator.k8s.io/v1beta2", "SparkApplication", slices.Concat(spark("spec.driver"), spark("spec.executor"))...),
+	custom("ceph.rook.io/v1", "CephCluster",
+		rook("spec.placement.all"), rook("spec.placement.arbiter?"), rookDaemon("spec.placement.**"),
+		rookDaemon("spec.storage.storageClassDeviceSets.*.placement?"), rookDaemon("spec.storage.storageClassDeviceSets.*.preparePlacement?")),
+	custom("elasticsearch.k8s.elastic.co/v1", "Elasticsearch", pod("spec.nodeSets.*.podTemplate.spec")),
 }
 
 var nodePlacement = pod("spec.nodePlacement").without(NodeAffinity)
@@ -69,6 +86,16 @@ func custom(apiVersion, name string, sites ...Site) Kind {
 }
 
 func strimzi(path string) Site { return pod(path).without(NodeSelector) }
+
+// spark's webhook puts a role's fields on top of its pod template, if it has one.
+func spark(role string) []Site {
+	template := role + ".template?.spec"
+	return []Site{pod(template), pod(role).inherits(template).adds(Tolerations, NodeSelector)}
+}
+
+func rook(path string) Site { return pod(path).without(NodeSelector).bareAffinity() }
+
+func rookDaemon(path string) Site { return rook(path).inherits("spec.placement.all").adds(Tolerations) }
 
 func pipelineRun(outer, task string) []Site {
 	return []Site{pod(outer), pod(task).inherits(outer)}
@@ -133,6 +160,11 @@ func (s Site) inherits(outer ...string) Site {
 	for _, dotted := range outer {
 		s.Outer = append(s.Outer, tablePath(dotted))
 	}
+	return s
+}
+
+func (s Site) adds(fields ...Field) Site {
+	s.Adds = fields
 	return s
 }
 

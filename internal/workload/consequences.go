@@ -10,7 +10,6 @@ import (
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/term"
-	"tolerate.example/tolerate/toleration"
 )
 
 // consequences warns of what a change does beyond what it says.
@@ -94,31 +93,5 @@ func (c consequence) uncoversOuter() {
 			c.warn("inherited", "%s has no %s of its own left, and so may inherit from %s; remove there what it should not have",
 				site.Describe(c.at.Steps), f, site.Describe(outer.Steps))
 		}
-	}
-}
-
-// traps are what an operator does with a change that the manifest does not show.
-var traps = map[string]func(consequence){
-	"Workflow": argoMerge, "WorkflowTemplate": argoMerge, "ClusterWorkflowTemplate": argoMerge, "CronWorkflow": argoMerge,
-}
-
-// argoMerge warns where Argo merges two lists of tolerations by their keys.
-func argoMerge(c consequence) {
-	if len(c.at.Outer) > 0 {
-		return
-	}
-	referenced := c.at.Node.At("workflowTemplateRef") != nil
-	if referenced {
-		c.warn("merged-by-operator", "it refers to a WorkflowTemplate, whose templates keep any placement of their own; place that too")
-	}
-	if !c.changed(site.Tolerations) || !referenced && c.at.Node.At("templateDefaults", "tolerations").IsEmpty() {
-		return
-	}
-	keys := map[string]bool{"": true}
-	for _, t := range c.after.Tolerations {
-		if keys[t.Key] {
-			c.warn("merged-by-operator", "Argo merges its tolerations with others by their keys, which fails for %s; give each a key of its own", toleration.From(t))
-		}
-		keys[t.Key] = true
 	}
 }

@@ -122,14 +122,15 @@ func (w Workload) inheritance() inheritance {
 func (in inheritance) startOf(r *Reading) (before codec.Placement, inherited []site.Field) {
 	before = r.Own
 	for _, f := range codec.Fields() {
-		if len(r.Outers) == 0 || r.Sets(f) || slices.Contains(r.Adds, f) {
+		if len(r.Outers) == 0 || r.Sets(f) {
 			continue
 		}
 		outer := cmp.Or(r.Source(f), r.Outers[len(r.Outers)-1])
-		switch {
-		case !in.picked[outer.Key()]:
+		adds := slices.Contains(r.Adds, f)
+		switch picked := in.picked[outer.Key()]; {
+		case !picked && !adds:
 			before.Take(f, r.InForce())
-		case in.setSomewhere[f] || r.Defaults:
+		case picked && (adds || in.setSomewhere[f] || r.Defaults):
 			inherited = append(inherited, f)
 		}
 	}

@@ -21,6 +21,7 @@ func TestLibraryStaysLight(t *testing.T) {
 		"match":        {"patch"},
 		"patch":        {"match"},
 		"patch/ocm":    {"match"},
+		"patch/helm":   {"match"},
 		"match/fleet":  {},
 	} {
 		out, err := exec.Command("go", "list", "-deps", "./"+pkg).Output()

@@ -3,6 +3,7 @@ package patch
 import (
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/kustomization"
+	"tolerate.example/tolerate/internal/release"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/workload"
 )
@@ -10,7 +11,7 @@ import (
 // EditKustomization puts an inline patch for each target into the text of a
 // kustomization.yaml, and keeps every other byte. A later call with the same
 // target replaces that entry, which it knows by the patch's name,
-// "tolerate-placement". An empty src starts a file.
+// "tolerate-placement". An empty src starts a file. It may also be any other [Host].
 //
 // The patches replace the workloads' tolerations, as [Kustomize] does. To keep
 // those, use [EditKustomizationFrom].
@@ -31,12 +32,27 @@ func EditKustomizationFrom(src, manifests []byte, c Change, ts ...Target) ([]byt
 	return matched(Scope{Targets: ts}.EditKustomizationFrom(Host{Text: src}, manifests, c))
 }
 
-// Host is a file that holds kustomize patches.
+// Host is a file that holds kustomize patches: a kustomization.yaml, or manifests
+// with a release among them. That is Flux's Kustomization; its HelmRelease, whose
+// last post-renderer takes them; or Argo CD's Application or ApplicationSet, unless
+// its source is a Helm chart.
 type Host struct {
 	Text []byte
 	// ReadFile returns a file that Text refers to, by its path from the folder
 	// of Text. If it is nil, only inline patches are taken into account.
 	ReadFile func(path string) ([]byte, error)
+	// Release picks one of several, as "name", "namespace/name" or "Kind/name".
+	Release string
+}
+
+// Releases returns those in Text that Release picks, or all if that is empty.
+func (h Host) Releases() (picked []Target) {
+	for _, id := range kustomization.Releases(h.Text) {
+		if h.Release == "" || release.IsNamed(id, h.Release) {
+			picked = append(picked, Target(workload.TargetOf(id)))
+		}
+	}
+	return picked
 }
 
 // PatchFiles returns the files that a kustomization.yaml applies as patches, by

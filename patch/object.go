@@ -27,6 +27,8 @@ type Options struct {
 	// NoLock leaves resourceVersion out of Diff's patch, which may then
 	// overwrite a concurrent change.
 	NoLock bool
+	// Catalog is the kinds that are known. If it is nil, they are the built-in table.
+	Catalog *Catalog
 }
 
 func (o *Options) locks() bool { return o == nil || !o.NoLock }
@@ -42,7 +44,7 @@ func subjectOf(obj runtime.Object, o *Options) (subject, error) {
 	if err := object.Check(obj); err != nil {
 		return subject{}, err
 	}
-	var catalog *site.Catalog
+	catalog := cmp.Or(o, &Options{}).Catalog.internal()
 	apiVersion, name := object.KindOf(obj, catalog)
 	kind, known := catalog.Lookup(apiVersion, name)
 	switch {

@@ -21,6 +21,8 @@ type Scope struct {
 	ExcludeKinds []string
 	// Origin says how the text was come by, and so how far it may be trusted to be meant.
 	Origin Origin
+	// Catalog is the kinds that are known. If it is nil, they are the built-in table.
+	Catalog *Catalog
 }
 
 // Origin is how some manifests were come by.
@@ -60,7 +62,7 @@ type Report struct {
 }
 
 func (s Scope) internal() workload.Scope {
-	scope := workload.Scope{ExcludeKinds: s.ExcludeKinds, Origin: workload.Origin(s.Origin)}
+	scope := workload.Scope{Catalog: s.Catalog.internal(), ExcludeKinds: s.ExcludeKinds, Origin: workload.Origin(s.Origin)}
 	for _, t := range s.Targets {
 		scope.Targets = append(scope.Targets, workload.Target(t))
 	}

@@ -21,7 +21,11 @@ type fileFinding struct {
 }
 
 func (f fileFinding) String() string {
-	parts := []string{fmt.Sprintf("%s:%d:%d", shell.Printable(f.File), f.Line, f.Column), string(f.Severity), f.Target.String(), f.Field, f.Message}
+	place := shell.Printable(f.File)
+	if f.Line > 0 {
+		place += fmt.Sprintf(":%d:%d", f.Line, f.Column)
+	}
+	parts := []string{place, string(f.Severity), f.Target.String(), f.Field, f.Message}
 	if f.Target.Kind == "" && f.Target.Name == "" {
 		parts[2] = ""
 	}
@@ -61,7 +65,7 @@ the rest are checked, and the exit status is 2.`,
 }
 
 func (j *checkJob) run(paths []string) error {
-	picking, err := j.target.read()
+	picking, err := j.target.read(j.app)
 	if err != nil {
 		return err
 	}
@@ -69,10 +73,11 @@ func (j *checkJob) run(paths []string) error {
 	if err != nil {
 		return err
 	}
+	j.learnFromFiles(picking, files)
 	all := []fileFinding{}
 	var incomplete error
 	for _, f := range files {
-		report, err := j.checkFile(picking.in(f), f)
+		report, err := j.checkFile(picking, f)
 		switch err := j.handle(f, report, err); {
 		case errors.Is(err, errSkipped):
 		case err != nil && f.origin == patch.NamedFile:
@@ -92,12 +97,13 @@ func (j *checkJob) run(paths []string) error {
 	return cmp.Or(j.printFindings(all), incomplete, j.verdict(all))
 }
 
-func (j *checkJob) checkFile(scope patch.Scope, f file) (patch.Report, error) {
+func (j *checkJob) checkFile(picking *picking, f file) (patch.Report, error) {
 	text, err := j.read(f.path, mostManifest)
 	if err != nil {
 		return patch.Report{}, err
 	}
-	return scope.Check(text, j.features)
+	picking.learnOnce(f, text)
+	return picking.in(f).Check(text, j.features)
 }
 
 func (j *checkJob) kept(f file, findings []patch.Finding) (kept []fileFinding) {

@@ -47,7 +47,7 @@ func (f *clusterFlags) readNodes(a *app) (*fleet.Cluster, error) {
 
 // read returns a cluster that has its nodes, and the workloads in some paths.
 func (f *clusterFlags) read(a *app, paths []string) (*fleet.Cluster, error) {
-	picking, err := f.target.read()
+	picking, err := f.target.read(a)
 	if err != nil {
 		return nil, err
 	}

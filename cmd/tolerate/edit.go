@@ -19,6 +19,7 @@ type editJob struct {
 	target               targetFlags
 	walk                 walkFlags
 	inPlace, diff, check bool
+	chart, release       string
 }
 
 func (a *app) addCommand() *cobra.Command {
@@ -26,7 +27,8 @@ func (a *app) addCommand() *cobra.Command {
 	return j.command("add", "Add a placement to manifests, changing no other byte",
 		`  tolerate add -t pool=batch:NoSchedule --node-selector pool=batch -i manifests/
   tolerate add -t '*' --kind DaemonSet --diff all.yaml
-  helm template ./chart | tolerate add --placement pool.yaml`,
+  helm template ./chart | tolerate add --placement pool.yaml
+  tolerate add --placement pool.yaml --chart podinfo-6.9.0.tgz -i release.yaml`,
 		func() (patch.Change, error) {
 			p, err := j.placement.readToAdd(a, j.target.onlyDaemonSets())
 			return patch.Add(p), err
@@ -44,16 +46,27 @@ func (a *app) removeCommand() *cobra.Command {
 		})
 }
 
+const chartHelp = `With --chart, PATH is a values file, a HelmRelease or an Application. Helm renders the
+chart to find the keys that reach its workloads, and the fewest of them are written.
+The exit status is 1 if no key reaches some workload.`
+
 func (j *editJob) command(name, short, example string, change func() (patch.Change, error)) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     name + " PLACEMENT [TARGET] [-i | --diff | --check] [PATH...]",
+		Use:     name + " PLACEMENT [--chart CHART] [TARGET] [-i | --diff | --check] [PATH...]",
 		Short:   short,
-		Long:    short + ".\n\nA PATH is a file, a folder or -; with none, standard input is read. With no target,\nevery workload of a known kind is edited.",
+		Long:    short + ".\n\nA PATH is a file, a folder or -; with none, standard input is read. With no target,\nevery workload of a known kind is edited.\n\n" + chartHelp,
 		Example: example,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			c, err := change()
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
+			case j.inPlace && isPiped(paths):
+				return errors.New("-i needs files; it cannot replace standard input")
+			case j.chart != "":
+				return j.runChart(c, paths)
+			case j.release != "":
+				return errors.New("--release needs --chart")
 			}
 			return j.run(c, paths)
 		},
@@ -61,6 +74,8 @@ func (j *editJob) command(name, short, example string, change func() (patch.Chan
 	j.placement.register(cmd)
 	j.target.register(cmd)
 	j.walk.register(cmd)
+	cmd.Flags().Var(once{&j.chart}, "chart", "place the workloads of the chart in this `folder or archive`, through its values")
+	cmd.Flags().Var(once{&j.release}, "release", releaseUsage)
 	cmd.Flags().BoolVarP(&j.inPlace, "in-place", "i", false, "replace the files; if one cannot be edited, none is")
 	cmd.Flags().BoolVar(&j.diff, "diff", false, "print a unified diff, and not the manifests")
 	cmd.Flags().BoolVar(&j.check, "check", false, "name what would change, and exit with 1 if anything would")
@@ -68,22 +83,21 @@ func (j *editJob) command(name, short, example string, change func() (patch.Chan
 	return cmd
 }
 
+func isPiped(paths []string) bool { return len(paths) == 0 || slices.Contains(paths, stdinPath) }
+
 func (j *editJob) run(c patch.Change, paths []string) error {
-	picking, err := j.target.read()
+	picking, err := j.target.read(j.app)
 	if err != nil {
 		return err
-	}
-	piped := len(paths) == 0 || slices.Contains(paths, stdinPath)
-	if j.inPlace && piped {
-		return errors.New("-i needs files; it cannot replace standard input")
 	}
 	files, err := j.expand(paths, j.walk)
 	if err != nil {
 		return err
 	}
+	j.learnFromFiles(picking, files)
 	var results editResults
 	for _, f := range files {
-		e, report, err := j.editFile(picking.in(f), f, c)
+		e, report, err := j.editFile(picking, f, c)
 		err = j.handle(f, report, err)
 		if err == nil {
 			picking.record(report)
@@ -98,7 +112,7 @@ func (j *editJob) run(c patch.Change, paths []string) error {
 	}
 	switch {
 	case j.tally.workloads > 0:
-	case piped:
+	case isPiped(paths):
 		// As a filter, such as a post-renderer, it may well be given no workload.
 		j.note("warning: there is no workload of a known kind")
 	default:
@@ -107,13 +121,14 @@ func (j *editJob) run(c patch.Change, paths []string) error {
 	return j.deliver(results)
 }
 
-var errNoWorkload = errors.New("there is no workload of a known kind; for another kind, or for a values file, give --path")
+var errNoWorkload = errors.New("there is no workload of a known kind; for another kind, give --path or --crds, and for a values file, --path or --chart")
 
-func (j *editJob) editFile(scope patch.Scope, f file, c patch.Change) (e edited, report patch.Report, err error) {
+func (j *editJob) editFile(picking *picking, f file, c patch.Change) (e edited, report patch.Report, err error) {
 	e.path = f.path
 	e.before, err = j.read(f.path, mostManifest)
 	if err == nil {
-		e.after, report, err = scope.EditYAML(e.before, c)
+		picking.learnOnce(f, e.before)
+		e.after, report, err = picking.in(f).EditYAML(e.before, c)
 	}
 	return e, report, err
 }

@@ -11,9 +11,21 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// hostPath returns the file that --into stands for. In a folder, that is the one
-// that kustomize reads, since it refuses to choose between two.
-func hostPath(into string) string {
+// hostPath returns the file that --into stands for. A folder stands for its
+// kustomization, unless a release is named, or it has releases and no kustomization.
+func (j *patchJob) hostPath(target *targetFlags) (string, error) {
+	path := kustomizationPath(j.into)
+	if !isFolder(j.into) {
+		return j.findRelease(path, target, &j.release)
+	}
+	if j.release == "" && (isRegular(path) || len(j.releasesIn(j.into, "")) == 0) {
+		return path, nil
+	}
+	return j.findRelease(j.into, target, &j.release)
+}
+
+// kustomizationPath returns the file that kustomize reads, since it refuses to choose between two.
+func kustomizationPath(into string) string {
 	folder := into
 	if info, err := os.Stat(into); err != nil || !info.IsDir() {
 		if err == nil || !isKustomizationName(into) {
@@ -34,7 +46,7 @@ func hostPath(into string) string {
 
 // editHost adds the patches to the file that --into names.
 func (j *patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error)) error {
-	path := hostPath(j.into)
+	path := j.into
 	text, err := j.read(path, mostManifest)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return blame(path, err)
@@ -46,13 +58,13 @@ func (j *patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error))
 		}
 		return j.read(other, mostManifest)
 	}
-	out, report, err := edit(patch.Host{Text: text, ReadFile: beside})
+	out, report, err := edit(patch.Host{Text: text, ReadFile: beside, Release: j.release})
 	j.passOver(j.current, report.PassedOver)
 	switch {
 	case errors.As(errors.Unwrap(err), new(*toleration.ParseError)):
 		return blame(j.current, err)
 	case err != nil:
-		return blame(path, err)
+		return blameHost(path, err)
 	}
 	if err := j.concludeMerge(report); err != nil {
 		return err

@@ -14,6 +14,7 @@ type patchJob struct {
 	*app
 	format        patch.Format
 	current, into string
+	release       string
 	placement     patch.Placement
 	picking       *picking
 }
@@ -23,7 +24,7 @@ func (a *app) patchCommand() *cobra.Command {
 	var placement placementFlags
 	var target targetFlags
 	cmd := &cobra.Command{
-		Use:   "patch --format FORMAT PLACEMENT TARGET [-f CURRENT] [--into KUSTOMIZATION]",
+		Use:   "patch --format FORMAT PLACEMENT TARGET [-f CURRENT] [--into FILE]",
 		Short: "Print a placement for kubectl, kustomize, Helm or Terraform",
 		Long: `Print a placement for kubectl, kustomize, Helm or Terraform.
 
@@ -32,6 +33,9 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 		Example: `  # Flux's controllers
   tolerate patch --format kustomize -t dedicated=Group:NoSchedule --kind Deployment -l app.kubernetes.io/part-of=flux
   tolerate patch --into kustomization.yaml -f gotk-components.yaml -t dedicated=Group:NoSchedule
+
+  # A HelmRelease's post-renderer
+  helm template podinfo ./podinfo | tolerate patch --into release.yaml -f - -t pool=batch:NoSchedule
 
   # A live Deployment, keeping its tolerations
   kubectl -n kube-system get deployment coredns -o yaml > live.yaml
@@ -51,8 +55,15 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 				return errors.New("give --format: " + spell.Or(patch.Formats()))
 			case j.into != "" && j.format != patch.Kustomize:
 				return errors.New("--into takes only --format kustomize")
+			case j.into == "" && j.release != "":
+				return errors.New("--release needs --into")
+			case j.into != "":
+				j.into, err = j.hostPath(&target)
 			}
-			j.picking, err = target.read()
+			if err != nil {
+				return err
+			}
+			j.picking, err = target.read(a)
 			if err != nil {
 				return err
 			}
@@ -71,7 +82,8 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 	placement.register(cmd)
 	target.register(cmd)
 	cmd.Flags().VarP(once{&j.current}, "file", "f", "merge with the current objects in this `file`")
-	cmd.Flags().Var(once{&j.into}, "into", "add or update the patch in this kustomization.yaml `file`, and print nothing")
+	cmd.Flags().Var(once{&j.into}, "into", "add or update the patch in this `file`: a kustomization.yaml, a Flux Kustomization, a HelmRelease or an Application")
+	cmd.Flags().Var(once{&j.release}, "release", releaseUsage)
 	return cmd
 }
 
@@ -120,6 +132,7 @@ func (j *patchJob) merged() error {
 	if err != nil {
 		return blame(j.current, err)
 	}
+	j.picking.learnFrom(current)
 	scope := j.picking.scope
 	add := patch.Add(j.placement)
 	if j.into != "" {

@@ -27,6 +27,7 @@ func reasonFor(code string) reason {
 		"release":      "release",
 		"unknown-kind": "unknown kind",
 		"no-kind":      "values file",
+		"no-key":       "unreached workload",
 		"no-site":      "missing pod template",
 		"fragment":     "patch file",
 		"encrypted":    "encrypted workload",

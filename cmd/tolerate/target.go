@@ -17,6 +17,7 @@ import (
 type targetFlags struct {
 	apiVersion, selector                    string
 	kinds, namespaces, names, paths, except []string
+	crds                                    []string
 }
 
 func (f *targetFlags) register(cmd *cobra.Command) {
@@ -27,6 +28,7 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 	flags.VarP(words{&f.namespaces}, "namespace", "n", "the objects' namespace; repeatable")
 	flags.Var(words{&f.names}, "name", "the object's name; repeatable")
 	flags.VarP(once{&f.selector}, "selector", "l", "a selector on the objects' own labels")
+	flags.Var(words{&f.crds}, "crds", "a file or a folder of CustomResourceDefinitions, whose kinds are then known; repeatable")
 	flags.Var(words{&f.paths}, "path", "the map that holds the fields, such as spec.workers[*].pod or . for the top level; for Helm, the key prefix; repeatable")
 }
 
@@ -42,8 +44,12 @@ type picking struct {
 }
 
 // read returns a target for each combination of the values, or none if no flag was given.
-func (f *targetFlags) read() (*picking, error) {
-	p := &picking{scope: patch.Scope{ExcludeKinds: f.except}}
+func (f *targetFlags) read(a *app) (*picking, error) {
+	catalog, err := a.readCRDs(f.crds)
+	if err != nil {
+		return nil, err
+	}
+	p := &picking{scope: patch.Scope{ExcludeKinds: f.except, Catalog: catalog}}
 	if f.apiVersion == "" && f.selector == "" && len(slices.Concat(f.kinds, f.namespaces, f.names, f.paths)) == 0 {
 		return p, nil
 	}

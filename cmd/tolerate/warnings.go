@@ -68,13 +68,20 @@ func adviceFor(f patch.Finding) string {
 	case "narrowed-daemon":
 		return "; to keep them there, add --exclude-kind " + shell.Quote(f.Target.Kind)
 	case "unknown-kind":
-		return " (--kind, --path)"
+		return " (--crds, or --kind and --path)"
 	case "no-kind":
 		return " (--path)"
+	case "no-key":
+		return " (patch --into)"
 	case "fragment":
-		return "; to edit it all the same, name the file"
+		if f.Target.Kind != "HelmRelease" {
+			return "; to edit it all the same, name the file"
+		}
 	case "release":
-		return "; place its values, or give it a patch"
+		if f.Target.Kind == "Kustomization" {
+			return "; place its files, or use patch --into"
+		}
+		return "; use add --chart, or patch --into"
 	}
 	return ""
 }

@@ -9,6 +9,8 @@ import (
 
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
+	"tolerate.example/tolerate/internal/paste"
+	"tolerate.example/tolerate/internal/pool"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
@@ -24,7 +26,7 @@ func File(pass *workload.Pass, file source.File, f toleration.Features) {
 				passOverEncrypted(pass, o)
 				continue
 			}
-			c := checker{Object: o, features: f}
+			c := checker{Object: o, features: f, catalog: pass.Catalog, text: paste.Text{Source: d.Text}}
 			c.check(pass)
 			if action := c.templateAction(); action != nil && pass.Origin >= workload.FoundFile {
 				pass.Fail(d, o.ID, &source.Error{At: action.Start, Err: source.Tagged(tree.ErrTemplate, "this is a template; render it first")})
@@ -53,6 +55,8 @@ type checker struct {
 	codec.Decoder
 	manifest.Object
 	features toleration.Features
+	catalog  *site.Catalog
+	text     paste.Text // that the object was read from
 }
 
 func (c *checker) check(pass *workload.Pass) {
@@ -70,6 +74,9 @@ func (c *checker) check(pass *workload.Pass) {
 		// Admission adds what it holds to each new pod.
 		kind = site.Kind{Builtin: true, Sites: []site.Site{site.RuntimeClassScheduling()}}
 		places = site.Locate(c.Root, kind, kind.Sites, &c.Faults)
+	case pool.KindOf(c.ID) != nil:
+		pool.KindOf(c.ID).Read(&c.Decoder, c.Object)
+		return
 	case len(kind.Sites) == 0:
 		c.Faults = append(c.Faults, workload.UnknownKind(c.Object, pass.Catalog)...)
 	}
@@ -78,6 +85,7 @@ func (c *checker) check(pass *workload.Pass) {
 	}
 	if pass.LeavesToCatalog(c.Object) {
 		c.checkMisplaced(kind, places)
+		c.checkLoose(kind, places)
 	}
 }
 

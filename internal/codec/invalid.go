@@ -45,7 +45,7 @@ func (d *Decoder) ValidateLabels(n *tree.Node, path *field.Path, labels nodesele
 			if e.BadValue == name {
 				at = key
 			}
-			if d.forgiving || !hasVariable(at) {
+			if d.forgiving || !HasVariable(at) {
 				d.refused(at, e)
 			}
 		}

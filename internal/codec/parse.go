@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 
 	"tolerate.example/tolerate/internal/paste"
 
@@ -28,6 +29,11 @@ func PodAffinities() []string { return []string{"podAffinity", "podAntiAffinity"
 // Names returns the keys under which a pod spec or a placement has its fields.
 func Names() []string {
 	return []string{string(site.Tolerations), string(site.NodeSelector), string(site.NodeAffinity), "affinity"}
+}
+
+// IsMentioned reports whether a text has the name of one of a placement's fields.
+func IsMentioned(text string) bool {
+	return slices.ContainsFunc(Names(), func(name string) bool { return strings.Contains(text, name) })
 }
 
 // Parse reads a placement file, a list of tolerations, or any document with one

@@ -18,13 +18,14 @@ const VariableCode = "variable"
 
 var variable = regexp.MustCompile(`\$\{[^}]+\}`)
 
-func hasVariable(n *tree.Node) bool {
+// HasVariable reports whether n is a scalar that holds a variable.
+func HasVariable(n *tree.Node) bool {
 	return n.Is(tree.Scalar) && strings.Contains(n.Text, "{") && variable.MatchString(n.Text)
 }
 
 // isVariable reports whether n holds a variable, and warns if it does.
 func (d *Decoder) isVariable(n *tree.Node, p *field.Path) bool {
-	if d.forgiving || !hasVariable(n) {
+	if d.forgiving || !HasVariable(n) {
 		return false
 	}
 	d.Warn(n, p, VariableCode, "%q is filled in later, so it cannot be judged here", source.Clip(n.Text))
@@ -41,5 +42,5 @@ func defaultOf(n *tree.Node) (int64, bool) {
 // dependsOnVariable reports whether an error at a node may go away once the
 // entry that holds it is filled in.
 func dependsOnVariable(n, parent *tree.Node) bool {
-	return hasVariable(n) || hasVariable(parent.At("operator"))
+	return HasVariable(n) || HasVariable(parent.At("operator"))
 }

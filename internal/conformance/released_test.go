@@ -35,6 +35,7 @@ var corrections = []struct{ lines, why string }{
 	{`^check .*(daemonset-seconds|notin-terms).yaml`, "a warning was missing"},
 	{`^check .*eck-double-spec.yaml`, "the mistaken path was recommended"},
 	{`^parse .*(awx-block-string|namespace-annotation).yaml`, "a list in a string was refused"},
+	{`(ceph|spark-beside-deployment).yaml`, "a kind that makes pods was unknown"},
 	{`^ocm .*-o json addons.yaml`, "the operator was called unplaced, though the ManagedCluster's annotations place it"},
 }
 

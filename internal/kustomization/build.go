@@ -20,6 +20,8 @@ type layer struct {
 	patches []*patch // in the order in which they apply
 
 	namespace, prefix, suffix string
+	// mayMove is set if the output may get its namespace from somewhere that is not seen.
+	mayMove bool
 }
 
 func readLayer(root *tree.Node, f files) layer {
@@ -145,23 +147,30 @@ func (b *builder) resourcesIn(roots []*tree.Node) (found []*resource) {
 // build returns the output of the kustomization in a folder.
 func (b *builder) build(from files, dir string, inherited []*resource) []*resource {
 	f := files{from.read, path.Join(from.dir, dir)}
-	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
-		roots, _ := f.documents(name)
-		if len(roots) != 1 || b.budget == 0 {
-			continue
-		}
-		b.budget--
-		l := readLayer(roots[0], f)
-		var out []*resource
-		for _, r := range b.gather(&l, inherited) {
-			if l.transform(r) {
-				out = append(out, r)
-			}
-		}
-		return out
+	root := f.kustomization()
+	if root == nil || b.budget == 0 {
+		b.complete = false
+		return inherited
 	}
-	b.complete = false
-	return inherited
+	b.budget--
+	l := readLayer(root, f)
+	var out []*resource
+	for _, r := range b.gather(&l, inherited) {
+		if l.transform(r) {
+			out = append(out, r)
+		}
+	}
+	return out
+}
+
+// kustomization returns the one in the folder, or nil.
+func (f files) kustomization() *tree.Node {
+	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
+		if roots, _ := f.documents(name); len(roots) == 1 {
+			return roots[0]
+		}
+	}
+	return nil
 }
 
 // transform takes a resource through an inner layer, and reports whether it survives.
@@ -210,14 +219,10 @@ func (l *layer) labelled(root *tree.Node) *tree.Node {
 func (l *layer) replacesPlacement(r *resource) bool {
 	for _, replacement := range l.root.At("replacements").Items() {
 		for _, target := range replacement.At("targets").Items() {
-			if paths := target.At("fieldPaths"); paths != nil && mentionsPlacement(paths.JSON()) && newSelector(target.At("select")).selects(r, r.root) {
+			if paths := target.At("fieldPaths"); paths != nil && codec.IsMentioned(paths.JSON()) && newSelector(target.At("select")).selects(r, r.root) {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-func mentionsPlacement(text string) bool {
-	return slices.ContainsFunc(codec.Names(), func(name string) bool { return strings.Contains(text, name) })
 }

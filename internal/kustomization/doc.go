@@ -1,5 +1,5 @@
 // Package kustomization keeps this module's entries up to date among the
-// patches of a kustomization.yaml.
+// patches of a kustomization.yaml, or of a release (release.go).
 //
 // An entry replaces a workload's whole list of tolerations, so it must be made
 // from the list as it stands when the entry applies, and must select that

@@ -15,7 +15,7 @@ import (
 // whether those are surely all.
 func (h *host) resources(kinds map[string]bool) ([]*resource, bool) {
 	const mostFolders = 1000
-	b := builder{kinds: kinds, complete: !h.isComponent() && !h.isEmpty(), budget: mostFolders}
+	b := builder{kinds: kinds, complete: !h.isComponent() && !h.isEmpty() && !h.isRelease, budget: mostFolders}
 	all := b.gather(&h.layer, nil)
 	return all, b.complete
 }
@@ -111,7 +111,7 @@ func (in *inventory) targetFor(r *resource, d render.Destination) *tree.Node {
 		names[0] = names[1] + "|" + names[0]
 	}
 	namespaces := []string{r.current.Namespace, namespaceOf(r.current), namespaceOf(r.original)}
-	if in.layer.namespace != "" {
+	if in.layer.namespace != "" || in.layer.mayMove {
 		// So that the sources and the output, which differ in this, give one target.
 		namespaces[0] = ""
 	}

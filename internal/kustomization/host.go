@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/manifest"
+	"tolerate.example/tolerate/internal/release"
 	"tolerate.example/tolerate/internal/render"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
@@ -18,6 +19,7 @@ import (
 type Host struct {
 	Text     []byte
 	ReadFile func(path string) ([]byte, error)
+	Release  string
 }
 
 // host is an open Host.
@@ -27,6 +29,12 @@ type host struct {
 	doc  *manifest.Document
 	id   manifest.ID
 	path []string // from the document's root to the list of patches
+	// base is the document's root, with any list on that path that has yet to be created.
+	base *tree.Node
+	// folder is the path in its repository of what a release builds.
+	folder     string
+	components *tree.Node // that a release adds to those of its folder
+	isRelease  bool
 
 	entries []*tree.Node // as they are to be; nil where one is deleted
 	notes   manifest.Faults
@@ -37,25 +45,40 @@ func open(h Host) (*host, error) {
 	if err != nil {
 		return nil, err
 	}
-	out := &host{file: file, doc: manifest.Empty(file.Piece), id: manifest.ID{Kind: "Kustomization"}, path: []string{"patches"}}
-	out.doc.Root = render.NewKustomization()
-	found := false
-	for d, err := range manifest.Read(file.Stream()) {
-		switch {
-		case err != nil:
-			return nil, (*toleration.ParseError)(err)
-		case found:
-			return nil, (*toleration.ParseError)(d.Locate(source.Errorf(d.Root.Start, "", "expected one document, but here is another")))
-		}
-		out.doc = d
-		found = true
+	releases, first, err := release.All(file)
+	if err != nil {
+		return nil, err
 	}
-	if fault := checkKustomization(out.doc.Root); fault != nil {
-		return nil, out.errorAt(fault)
+	out := &host{file: file}
+	if len(releases) > 0 || h.Release != "" {
+		err = out.openRelease(releases, h)
+	} else {
+		err = out.openKustomization(first, h)
 	}
-	out.layer = readLayer(out.doc.Root, files{read: h.ReadFile})
-	out.entries = slices.Clone(out.doc.Root.At(out.path...).Items())
+	if err != nil {
+		return nil, err
+	}
+	out.entries = slices.Clone(out.base.At(out.path...).Items())
 	return out, nil
+}
+
+func (h *host) openKustomization(d *manifest.Document, text Host) error {
+	if err := manifest.CheckAlone(h.file, d); err != nil {
+		return (*toleration.ParseError)(err)
+	}
+	if d == nil {
+		d = manifest.Empty(h.file.Piece)
+		d.Root = render.NewKustomization()
+	}
+	h.doc = d
+	h.base = d.Root
+	h.id = manifest.ID{Kind: "Kustomization"}
+	h.path = []string{"patches"}
+	if fault := checkKustomization(d.Root); fault != nil {
+		return h.errorAt(fault)
+	}
+	h.layer = readLayer(d.Root, files{read: text.ReadFile})
+	return nil
 }
 
 func (h *host) errorAt(e *source.Error) error { return (*toleration.ParseError)(h.doc.Locate(e)) }
@@ -72,14 +95,14 @@ var (
 func checkKustomization(root *tree.Node) *source.Error {
 	kind := root.TextAt("kind")
 	if !root.Is(tree.Map) || kind != "" && kind != "Kustomization" && kind != "Component" {
-		return source.Errorf(root.Start, "", "this is not a Kustomization")
+		return source.Errorf(root.Start, "", "this is not a Kustomization, a HelmRelease or an Application")
 	}
 	var faults manifest.Faults
 	faults.Lookup(root, nil, "patches")
 	for key, value := range root.Pairs() {
 		switch name := key.Text; {
 		case name == "spec":
-			return key.Word().Errorf("this is a Kustomization resource, as Flux has, and not a kustomization.yaml; copy the entries into its spec.patches")
+			return key.Word().Errorf("a kustomization.yaml has no spec; if this is Flux's, its apiVersion is kustomize.toolkit.fluxcd.io/v1")
 		case slices.Contains(listFields, name):
 			faults.Expect(value, field.NewPath(name), tree.Array)
 		case kind == "" && !slices.Contains(otherFields, name):
@@ -96,7 +119,7 @@ func checkKustomization(root *tree.Node) *source.Error {
 func PatchFiles(h Host) (paths []string) {
 	h.ReadFile = nil
 	opened, err := open(h)
-	if err != nil {
+	if err != nil || opened.isRelease {
 		return nil
 	}
 	for _, p := range opened.patches {
@@ -130,15 +153,15 @@ func (h *host) put(old *patch, target, body *tree.Node, last bool) {
 
 // write returns the host's text with its entries as they now are.
 func (h *host) write(pass *workload.Pass) ([]byte, error) {
-	if h.isEmpty() && h.files.read != nil {
+	if !h.isRelease && h.isEmpty() && h.files.read != nil {
 		h.notes.Warn(h.doc.Root, nil, "no-resources", "it lists no resources, so there is nothing for the patch to apply to; add them")
 	}
 	pass.NoteIn(h.doc.Piece, h.id, h.notes...)
-	old := h.doc.Root.At(h.path...)
+	old := h.base.At(h.path...)
 	entries := slices.DeleteFunc(h.entries, func(n *tree.Node) bool { return n == nil })
 	var rewrites []workload.Rewrite
 	if !slices.Equal(entries, old.Items()) {
-		rewrites = append(rewrites, workload.Rewrite{Document: h.doc, Next: h.doc.Root.With(h.path, old.WithItems(entries))})
+		rewrites = append(rewrites, workload.Rewrite{Document: h.doc, Next: h.base.With(h.path, old.WithItems(entries))})
 	} else if h.doc.IsNew() {
 		rewrites = append(rewrites, workload.Rewrite{Document: h.doc, Next: h.doc.Root})
 	}

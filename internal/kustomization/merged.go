@@ -32,6 +32,7 @@ func Merged(text Host, pass *workload.Pass, file source.File, c workload.Change)
 	if pass.Err != nil {
 		return nil, fmt.Errorf("in the manifests: %w", pass.Err)
 	}
+	h.follow(objects, kinds)
 	in, resources := h.take(objects, kinds)
 	m := merger{host: h, inventory: in, pass: pass, change: c, done: map[*resource]bool{}, used: map[*patch]bool{}}
 	m.indexPatches()

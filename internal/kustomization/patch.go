@@ -7,6 +7,7 @@ import (
 
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
+	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/wellknown"
 )
@@ -112,11 +113,11 @@ func merge(n, body *tree.Node) *tree.Node {
 
 // operate applies one operation of a JSON patch.
 func operate(r *resource, root, op *tree.Node, maybeAgain bool) *tree.Node {
-	path := pointerSteps(op.TextAt("path"))
+	path := tree.PointerSteps(op.TextAt("path"))
 	name := op.TextAt("op")
 	value := op.At("value")
 	if name == "copy" || name == "move" {
-		value = root.At(pointerSteps(op.TextAt("from"))...)
+		value = root.At(tree.PointerSteps(op.TextAt("from"))...)
 	}
 	if len(path) == 0 || name == "test" || value == nil && name != "remove" {
 		return root
@@ -128,7 +129,7 @@ func operate(r *resource, root, op *tree.Node, maybeAgain bool) *tree.Node {
 		return root
 	}
 	if name == "move" {
-		root = operateAt(root, "remove", pointerSteps(op.TextAt("from")), nil)
+		root = operateAt(root, "remove", tree.PointerSteps(op.TextAt("from")), nil)
 	}
 	if maybeAgain && slices.ContainsFunc(root.At(path[:len(path)-1]...).Items(), func(n *tree.Node) bool { return tree.Equal(n, value) }) {
 		return root
@@ -138,7 +139,7 @@ func operate(r *resource, root, op *tree.Node, maybeAgain bool) *tree.Node {
 
 // isPositional reports whether an operation would do something else the second time.
 func isPositional(op *tree.Node) bool {
-	path := pointerSteps(op.TextAt("path"))
+	path := tree.PointerSteps(op.TextAt("path"))
 	switch op.TextAt("op") {
 	case "test":
 		return false
@@ -153,7 +154,7 @@ func isPositional(op *tree.Node) bool {
 // goesByPosition reports whether p changes a resource's placement by such an operation.
 func (p *patch) goesByPosition(r *resource, root *tree.Node) bool {
 	return slices.ContainsFunc(p.bodiesFor(r, root), func(body *tree.Node) bool {
-		return slices.ContainsFunc(body.Items(), func(op *tree.Node) bool { return isPositional(op) && mentionsPlacement(op.JSON()) })
+		return slices.ContainsFunc(body.Items(), func(op *tree.Node) bool { return isPositional(op) && codec.IsMentioned(op.JSON()) })
 	})
 }
 
@@ -189,17 +190,11 @@ func operateAt(root *tree.Node, op string, path []string, value *tree.Node) *tre
 	return root.With(parentPath, parent.WithItems(items))
 }
 
-func pointerSteps(pointer string) (steps []string) {
-	for _, step := range strings.Split(pointer, "/")[1:] {
-		steps = append(steps, strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~"))
-	}
-	return steps
-}
-
 // siteOf returns the steps to the site that an entry of ours writes.
 func (p *patch) siteOf() (steps []string) {
 	p.bodies[0].Walk(func(parent []string, key, _ *tree.Node) bool {
-		isField := slices.Contains(codec.Names(), key.Text) || strings.HasSuffix(key.Text, "Tolerations")
+		f, _, _ := site.FieldNamed(key.Text)
+		isField := f != ""
 		if isField {
 			steps = slices.Clone(parent)
 		}
@@ -227,12 +222,12 @@ func (p *patch) isForOneWorkload() bool {
 
 // places reports whether p may change the placement of a resource whose tree is root.
 func (p *patch) places(r *resource, root *tree.Node) bool {
-	return slices.ContainsFunc(p.bodiesFor(r, root), func(body *tree.Node) bool { return mentionsPlacement(body.JSON()) })
+	return slices.ContainsFunc(p.bodiesFor(r, root), func(body *tree.Node) bool { return codec.IsMentioned(body.JSON()) })
 }
 
 // onlyAppends reports whether p is a JSON patch that does no more to a placement than add to its lists.
 func (p *patch) onlyAppends() bool {
 	return len(p.bodies) == 1 && p.bodies[0].Is(tree.List) && !slices.ContainsFunc(p.bodies[0].Kids, func(op *tree.Node) bool {
-		return mentionsPlacement(op.JSON()) && (op.TextAt("op") != "add" || !strings.HasSuffix(op.TextAt("path"), "/-"))
+		return codec.IsMentioned(op.JSON()) && (op.TextAt("op") != "add" || !strings.HasSuffix(op.TextAt("path"), "/-"))
 	})
 }

@@ -71,6 +71,22 @@ func Read(in *source.Stream) iter.Seq2[*Document, *source.Located] {
 	}
 }
 
+// CheckAlone returns an error if a file has any document but its first.
+func CheckAlone(file source.File, first *Document) *source.Located {
+	if first == nil || tree.IsBlank(file.Text[first.End():]) {
+		return nil
+	}
+	for d, err := range Read(file.Stream()) {
+		switch {
+		case err != nil:
+			return err
+		case d.Start != first.Start:
+			return d.Locate(source.Errorf(d.Root.Start, "", "expected one document, but here is another"))
+		}
+	}
+	return nil
+}
+
 // result is a part with its tree, or with the reason why it has none.
 type result struct {
 	part

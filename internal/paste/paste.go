@@ -48,8 +48,8 @@ func fragment(text string) (_ string, of tree.Kind, mayBeCut bool) {
 	return text, of, content.Text[0] != '['
 }
 
-// maxStrings is the limit on strings in strings, each of which is parsed again.
-const maxStrings = 4
+// MaxStrings is the limit on strings in strings, each of which is parsed again.
+const MaxStrings = 4
 
 // Text is a text that is being parsed, and how many strings it is inside.
 type Text struct {
@@ -59,8 +59,8 @@ type Text struct {
 
 // Enter parses the text of a string node, and moves an error to its place in t.
 func (t Text) Enter(n *tree.Node, parse func(in lex.Input, depth int) *source.Error) *source.Error {
-	if t.Depth == maxStrings {
-		return source.Errorf(n.Start, "", "strings are nested more than %d deep, which is the limit", maxStrings)
+	if t.Depth == MaxStrings {
+		return source.Errorf(n.Start, "", "strings are nested more than %d deep, which is the limit", MaxStrings)
 	}
 	in, refusal := lex.Clean(n.Text)
 	if refusal != nil {

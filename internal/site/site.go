@@ -49,6 +49,10 @@ type Site struct {
 	// IfAbsent ends the warning for an object that lacks the site. Without it, a
 	// missing optional part makes no pods and needs none.
 	IfAbsent string
+	// Learned is set for a site from a schema, which does not show what inherits from what.
+	Learned bool
+	// Preset lists the fields that the schema gives a default, which writing one would hide.
+	Preset []Field
 }
 
 // At returns a site with the fields of a pod spec.
@@ -72,6 +76,8 @@ type Kind struct {
 	Name       string
 	Builtin    bool
 	Sites      []Site
+	// Uneditable leads to the tolerations in its schema that no site can hold.
+	Uneditable []Path
 }
 
 // SiteAt returns the site of k at a path that a user gave, or else a pod spec there.

@@ -294,5 +294,13 @@ func PathString(path []string) string {
 	return b.String()
 }
 
+// PointerSteps reads a JSON pointer.
+func PointerSteps(pointer string) (steps []string) {
+	for _, step := range strings.Split(pointer, "/")[1:] {
+		steps = append(steps, strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~"))
+	}
+	return steps
+}
+
 // IsIndex reports whether a step of a path is a number.
 func IsIndex(step string) bool { return lex.IsDigits(step) }

@@ -116,6 +116,10 @@ func (s *splicer) revise(old, next *Node) bool {
 	if old.alias || old.anchored {
 		s.shared = cmp.Or(s.shared, old)
 	}
+	if next.origin == old && old.Kind == Scalar {
+		s.reviseLiteral(old, next)
+		return true
+	}
 	if next.origin != old || len(next.Kids) == 0 || len(old.Kids) == 0 || old.Style == Plain {
 		return false
 	}

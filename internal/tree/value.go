@@ -84,6 +84,23 @@ func (n *Node) Value() any {
 	return n.Text
 }
 
+// Detached returns a copy of n that can be written into some other text.
+func (n *Node) Detached() *Node {
+	switch n.Type() {
+	case Array:
+		return ListOf(n.Kids, (*Node).Detached)
+	case Object:
+		m := NewMap()
+		for key, value := range n.Entries() {
+			m.Add(key.Name(), value.Detached())
+		}
+		return m
+	case Text:
+		return String(n.Text)
+	}
+	return bare(n.Name())
+}
+
 // Sorted returns a copy of n in which each map's keys are in order, as FromValue has them.
 func (n *Node) Sorted() *Node {
 	c := *n

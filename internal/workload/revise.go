@@ -20,6 +20,8 @@ type Revision struct {
 	Outcomes []Outcome // one for each reading
 	// Withheld says where the change was not made, since it would have lost something.
 	Withheld manifest.Faults
+
+	setters setters
 }
 
 // Changed reports whether the change made a difference.
@@ -42,7 +44,7 @@ func (w Workload) Revise(c Change) (Revision, *source.Error) {
 // ReviseEach is Revise with a change for each place, which is told of the
 // fields that the place goes on inheriting, whatever the change does to them.
 func (w Workload) ReviseEach(changeAt func(r *Reading, inherited []site.Field) Change) (Revision, *source.Error) {
-	rev := Revision{Workload: w}
+	rev := Revision{Workload: w, setters: w.setters()}
 	picked := w.inheritance()
 	for i := range w.Readings {
 		r := &w.Readings[i]
@@ -73,6 +75,11 @@ func (w Workload) ReviseEach(changeAt func(r *Reading, inherited []site.Field) C
 func (r *Revision) write(at *Reading, f site.Field, before, after codec.Placement) bool {
 	if before.Same(f, after) {
 		return true
+	}
+	if hidden := r.setters.mayHide(at, f); hidden != "" {
+		r.Withheld.Warn(at.Near, manifest.FieldPath(at.Steps), "inherited",
+			"has no %s of its own, and a new value may hide %s; if its pods need one, give its path", f, hidden)
+		return false
 	}
 	place := at.Place
 	if outer := at.Source(f); outer != nil {

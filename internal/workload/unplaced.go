@@ -14,6 +14,11 @@ import (
 func unplaced(o manifest.Object, k site.Kind, places []site.Place, c *site.Catalog) manifest.Faults {
 	var why manifest.Faults
 	switch {
+	case len(k.Uneditable) > 0 || len(k.Sites) > 0 && k.Sites[0].Learned:
+		if why = unreached(o, k, places); len(why) > 0 || len(k.Sites) == 0 {
+			return why
+		}
+		return absentSites(o, k, places)
 	case len(k.Sites) > 0:
 		return absentSites(o, k, places)
 	case site.IsRelease(o.ID) || o.Root.At("helmCharts").Is(tree.List):
@@ -50,7 +55,7 @@ func UnknownKind(o manifest.Object, c *site.Catalog) (why manifest.Faults) {
 	if key == nil {
 		return nil
 	}
-	advice := fmt.Sprintf("to use it, give its kind and the path %s", site.Dotted(parent))
+	advice := fmt.Sprintf("to use it, give its CRD, or its kind and the path %s", site.Dotted(parent))
 	if usual, known := c.Lookup("", o.Kind); known && usual.Builtin {
 		advice = fmt.Sprintf("its API version is usually %s, or else, %s", usual.APIVersion, advice)
 	}

@@ -39,8 +39,12 @@ func Suggestion(t *testing.T, text string, parse func(string) (Reading, error)) 
 	}
 	isRemoval := strings.HasSuffix(in.Text, "-") && !strings.ContainsAny(in.Text, lex.Items+lex.Blanks)
 	isUnnamed := func(key string) bool {
-		// Escapes and Go's constants name keys in other letters.
-		return key == "" && !strings.Contains(in.Text, "*") || !strings.Contains(in.Text, key) && !strings.Contains(in.Text, `\`) && !strings.Contains(in.Text, "TaintNode")
+		if key == "" {
+			return !strings.Contains(in.Text, "*")
+		}
+		// Escapes, numbers and Go's constants name keys in other letters.
+		isRespelt := strings.Contains(in.Text, `\`) || lex.IsDigits(key[:1]) || strings.Contains(in.Text, "TaintNode")
+		return !isRespelt && !strings.Contains(in.Text, key)
 	}
 	require.True(t, slices.ContainsFunc(candidates, func(candidate string) bool {
 		got, err := parse(candidate)

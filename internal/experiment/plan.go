@@ -1,0 +1,195 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"tolerate.example/tolerate/internal/codec"
+	"tolerate.example/tolerate/internal/site"
+	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/values"
+	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/nodeselector"
+)
+
+// plan is some keys, and what comes of writing them.
+type plan struct {
+	keys   []*key
+	values *tree.Node
+	views  []*view // for each pod, once the values have been rendered
+}
+
+// choose takes the key that places the most pods until none places another. What
+// keys reach is nested or apart in all but odd charts, so those are the fewest.
+func (l *Lab) choose() plan {
+	next := map[*key]supply{}
+	var usable []*key
+	for _, k := range l.keys {
+		if s, changes := l.nextSupply(k); changes && k.unfit == "" {
+			next[k] = s
+			usable = append(usable, k)
+		}
+	}
+	slices.SortStableFunc(usable, l.comparePreference)
+	placed := map[site.Field]map[*pod]bool{site.Tolerations: {}, site.NodeSelector: {}, site.NodeAffinity: {}}
+	gain := func(k *key) (pods int) {
+		for p := range k.reach {
+			if p.needs(k.field) && !placed[k.field][p] {
+				pods++
+			}
+		}
+		return pods
+	}
+	chosen := map[*key]bool{}
+	for len(usable) > 0 {
+		best := slices.MaxFunc(usable, func(a, b *key) int { return cmp.Compare(gain(a), gain(b)) })
+		if gain(best) == 0 {
+			break
+		}
+		chosen[best] = true
+		for p := range best.reach {
+			placed[best.field][p] = true
+		}
+	}
+	var p plan
+	draft := tree.Draft{Root: l.Values}
+	for _, k := range l.keys {
+		if s, ok := next[k]; ok && (chosen[k] || k.needed) {
+			l.set(&draft, k, s)
+			p.keys = append(p.keys, k)
+		}
+	}
+	p.values = draft.Root
+	return p
+}
+
+// comparePreference is for keys that place equally many. One that needs no copy
+// of a fallback comes first, then one that the user has, and then the narrower.
+func (l *Lab) comparePreference(a, b *key) int {
+	for _, isWorse := range []func(*key) bool{
+		func(k *key) bool { return !k.hidden().IsEmpty() },
+		func(k *key) bool { return l.Values.At(k.steps...) == nil },
+		func(k *key) bool { return k.guessed },
+	} {
+		switch {
+		case isWorse(a) == isWorse(b):
+		case isWorse(a):
+			return 1
+		default:
+			return -1
+		}
+	}
+	return cmp.Compare(a.breadth, b.breadth)
+}
+
+// hidden returns what setting the key would hide from one of its pods, or nil.
+func (k *key) hidden() *tree.Node {
+	for _, lost := range k.reach {
+		return k.encode(lost)
+	}
+	return nil
+}
+
+// nextSupply returns what a key should have, and whether the change makes a
+// difference to it. It says so in the key if that is unfit.
+func (l *Lab) nextSupply(k *key) (next supply, changes bool) {
+	var lost supply
+	for _, p := range l.pods {
+		theirs, reached := k.reach[p]
+		switch {
+		case !reached:
+			continue
+		case !p.picked:
+			k.unfit = fmt.Sprintf("also reaches %s, which is not picked", workload.TargetOf(p.ID))
+			return next, false
+		case !tree.Equal(k.encode(theirs), k.hidden()):
+			k.unfit = "would hide something different from each of its workloads"
+			return next, false
+		}
+		lost = theirs
+	}
+	start := k.own.with(lost)
+	out, err := l.Change.Apply(start.only(k.field))
+	if err != nil {
+		k.unfit = "cannot take the change: " + err.Error()
+		return next, false
+	}
+	return supply{out.After, start.others}, len(k.reach) > 0 && !start.Same(k.field, out.After)
+}
+
+// with returns s and the fallback that it hides, together.
+func (s supply) with(lost supply) supply {
+	both := supply{lost.Clone(), values.Merge(lost.others, s.others)}
+	both.Tolerations = slices.Concat(s.Tolerations, lost.Tolerations)
+	both.NodeSelector = nodeselector.Labels{}
+	maps.Copy(both.NodeSelector, lost.NodeSelector)
+	maps.Copy(both.NodeSelector, s.NodeSelector)
+	both.NodeAffinity = term.Affinity(
+		cmp.Or(term.Required(s.NodeAffinity), term.Required(lost.NodeAffinity)),
+		slices.Concat(term.Preferred(s.NodeAffinity), term.Preferred(lost.NodeAffinity)))
+	return both
+}
+
+func (s supply) only(f site.Field) (p codec.Placement) {
+	p.Take(f, s.Placement)
+	return p
+}
+
+// review compares what a plan gave with what it should have. If that is not all,
+// it learns what it can for the next plan.
+func (l *Lab) review(p plan) (harmless, canImprove bool) {
+	type flaw struct {
+		pod    *pod
+		field  site.Field
+		isHarm bool
+	}
+	var flaws []flaw
+	harmless = true
+	for i, pod := range l.pods {
+		for _, f := range codec.Fields() {
+			isHarm := pod.isHarmed(f, p.views[i])
+			harmless = harmless && !isHarm
+			wasAimedAt := slices.ContainsFunc(l.keys, func(k *key) bool { return k.field == f && k.unfit == "" && k.reaches(pod) })
+			if isHarm || wasAimedAt && pod.needs(f) && !pod.isDone(f, p.views[i]) {
+				flaws = append(flaws, flaw{pod, f, isHarm})
+			}
+		}
+	}
+	// A key may reach more, or less, once the keys beside it are not marked.
+	if len(flaws) == 0 || l.probeAgain(p.keys) {
+		return harmless, len(flaws) > 0
+	}
+	for _, f := range flaws {
+		canImprove = l.callFor(f.pod, f.field, p) || f.isHarm && p.ruleOut(f.pod, f.field) || canImprove
+	}
+	return harmless, canImprove
+}
+
+// callFor asks for the other keys that reach a picked pod, since a chart may merge them all.
+func (l *Lab) callFor(pod *pod, f site.Field, p plan) (found bool) {
+	for _, k := range l.keys {
+		if k.reaches(pod) && pod.picked && k.field == f && !slices.Contains(p.keys, k) {
+			_, changes := l.nextSupply(k)
+			k.needed = changes && k.unfit == ""
+			found = found || k.needed
+		}
+	}
+	return found
+}
+
+// ruleOut marks the keys that may have harmed a pod: those that reach it, or else all for the field.
+func (p plan) ruleOut(pod *pod, f site.Field) (found bool) {
+	suspects := slices.DeleteFunc(slices.Clone(p.keys), func(k *key) bool { return k.field != f })
+	reaches := func(k *key) bool { return k.reaches(pod) }
+	isKnown := slices.ContainsFunc(suspects, reaches)
+	for _, k := range suspects {
+		if reaches(k) || !isKnown {
+			k.unfit = fmt.Sprintf("would give %s other %s than it should have", workload.TargetOf(pod.ID), f)
+			found = true
+		}
+	}
+	return found
+}

@@ -1,0 +1,35 @@
+package helm_test
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+
+	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/patch/helm"
+	"tolerate.example/tolerate/toleration"
+)
+
+// This renders with the Helm command. Helm's Go SDK serves as well.
+func ExampleEdit() {
+	defaults, err := os.ReadFile("chart/values.yaml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	chart := helm.Chart{
+		Defaults: helm.Defaults{Values: defaults},
+		Render: func(values []byte, _ helm.Release) ([]byte, error) {
+			cmd := exec.Command("helm", "template", "./chart", "--values", "-")
+			cmd.Stdin = bytes.NewReader(values)
+			return cmd.Output()
+		},
+	}
+	pool := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
+	values, report, err := helm.Edit([]byte("replicas: 2\n"), chart, patch.Add(pool), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%d of %d workloads placed\n%s", report.Placed, report.Workloads, values)
+}

@@ -1,0 +1,162 @@
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"tolerate.example/tolerate/internal/codec"
+	"tolerate.example/tolerate/internal/experiment"
+	"tolerate.example/tolerate/internal/manifest"
+	"tolerate.example/tolerate/internal/site"
+	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/values"
+	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/patch"
+)
+
+// Chart is a Helm chart, as far as [Edit] needs it.
+type Chart struct {
+	// Name picks among the sources of an Application that has several. It may be empty.
+	Name     string
+	Defaults Defaults
+	// Render returns the chart's manifests, hooks included, as "helm template"
+	// does with a file that holds values.
+	Render func(values []byte, r Release) ([]byte, error)
+}
+
+// Defaults are a chart's own values.
+type Defaults struct {
+	Values []byte // the text of values.yaml
+	// Subcharts are by the key that holds their values: the alias, or else the name.
+	Subcharts map[string]Defaults
+}
+
+// Release is what a chart is rendered as. A field is empty if it is not known.
+type Release struct{ Name, Namespace string }
+
+// Options adjust [Edit]. A nil *Options means the defaults.
+type Options struct {
+	// Scope picks among the rendered workloads. Helm's tests are never picked.
+	Scope patch.Scope
+	// Release picks one of several, as [patch.Host.Release] does. For a values
+	// file, it is the name to render the chart with.
+	Release string
+}
+
+// Report is what [Edit] did. PassedOver is about the rendered manifests, and has
+// no positions; it says why a workload is not placed under the code "no-key".
+type Report struct {
+	patch.Report
+	// Placed is how many of the Workloads have all of the change, now or already.
+	Placed int
+	Keys   []Key
+}
+
+// Key is a key of the values that was written.
+type Key struct {
+	Path      []string
+	Workloads []patch.Target // that it places
+}
+
+// Edit changes the values in src so that the chart's workloads get a change, and
+// keeps every other byte. src is a values file, which may be empty, or manifests
+// with a Flux HelmRelease or an Argo CD Application or ApplicationSet.
+//
+// It writes what it can. A workload that no key reaches, or none without harm to
+// another, is no error: compare [Report.Placed] with Workloads. The change is
+// also called on values, to work out what to write.
+func Edit(src []byte, chart Chart, c patch.Change, o *Options) ([]byte, Report, error) {
+	o = cmp.Or(o, &Options{})
+	if chart.Render == nil || c == nil {
+		return nil, Report{}, errors.New("the chart's Render function or the change is nil")
+	}
+	host, err := values.Open(src, o.Release, chart.Name)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	defaults, err := chart.Defaults.merged(0)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	pass, err := workload.NewPass(scopeOf(o.Scope))
+	if err != nil {
+		return nil, Report{}, err
+	}
+	lab := experiment.Lab{
+		Defaults: defaults, Values: host.Values, Pass: pass,
+		Change: func(p *codec.Placement) error { return c((*patch.Placement)(p)) },
+		Render: func(text []byte) ([]byte, error) { return chart.Render(text, Release{host.Name, host.Namespace}) },
+	}
+	result, err := lab.Run()
+	if err != nil {
+		return nil, Report{}, err
+	}
+	out, err := host.Write(result.Values)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return out, reportOf(pass, host, result), nil
+}
+
+// merged returns the values of a chart with those of its subcharts.
+func (d Defaults) merged(depth int) (*tree.Node, error) {
+	if depth > tree.MaxDepth {
+		return nil, tree.TooDeep(0).Err
+	}
+	own, err := values.Parse(d.Values)
+	if err != nil {
+		// The position is in no file of the caller's, so the error is no ParseError.
+		return nil, errors.New("the chart's values.yaml: " + err.Error())
+	}
+	below := tree.NewMap()
+	for _, name := range slices.Sorted(maps.Keys(d.Subcharts)) {
+		inner, err := d.Subcharts[name].merged(depth + 1)
+		if err != nil {
+			return nil, fmt.Errorf("subchart %s: %w", name, err)
+		}
+		below.Add(name, inner)
+	}
+	return values.Merge(below, own), nil
+}
+
+func scopeOf(s patch.Scope) workload.Scope {
+	scope := workload.Scope{Catalog: (*site.Catalog)(s.Catalog), ExcludeKinds: s.ExcludeKinds}
+	for _, t := range s.Targets {
+		scope.Targets = append(scope.Targets, workload.Target(t))
+	}
+	return scope
+}
+
+func reportOf(pass *workload.Pass, host *values.Host, result experiment.Result) Report {
+	r := Report{Placed: result.Placed}
+	r.Workloads = result.Picked
+	r.Unmatched = pass.Report().Unmatched
+	r.Changed = targetsOf(result.Changed)
+	for _, f := range append(host.Warnings(), result.Findings...) {
+		r.Findings = append(r.Findings, findingOf(f))
+	}
+	for _, f := range result.PassedOver {
+		r.PassedOver = append(r.PassedOver, findingOf(f))
+	}
+	for _, k := range result.Keys {
+		r.Keys = append(r.Keys, Key{k.Path, targetsOf(k.Workloads)})
+	}
+	return r
+}
+
+func findingOf(f workload.Finding) patch.Finding {
+	return patch.Finding{
+		Target: patch.Target(f.Target), Line: f.Line, Column: f.Column,
+		Severity: patch.SeverityWarning, Code: f.Code, Field: f.Field, Message: f.Text(),
+	}
+}
+
+func targetsOf(ids []manifest.ID) (ts []patch.Target) {
+	for _, id := range ids {
+		ts = append(ts, patch.Target(workload.TargetOf(id)))
+	}
+	return ts
+}

@@ -32,7 +32,8 @@ func (p *parser) refuseText(s Syntax, in lex.Input, fault *source.Error) *ParseE
 	}
 	return (*ParseError)(in.Refuse(fault, func(text string) bool {
 		tried := p.trial(s, text)
-		return tried.count() > 0 && !widens(tried.list)
+		isUnnamed := func(t corev1.Toleration) bool { return fault.Whole && !strings.Contains(in.Text, t.Key) }
+		return tried.count() > 0 && !widens(tried.list) && !slices.ContainsFunc(slices.Concat(tried.list, narrowest(tried.taints)), isUnnamed)
 	}))
 }
 

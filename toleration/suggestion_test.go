@@ -45,6 +45,7 @@ func FuzzSuggestions(f *testing.F) {
 	for _, s := range tolerationtest.Seeds() {
 		f.Add(s)
 	}
+	f.Add("k!Y=0:")
 	f.Fuzz(checkSuggestions)
 }
 

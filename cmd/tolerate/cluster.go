@@ -2,23 +2,29 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"tolerate.example/tolerate/internal/shell"
 	"tolerate.example/tolerate/match/fleet"
+	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
 )
 
 // clusterFlags are the flags that say what a cluster has.
 type clusterFlags struct {
-	nodes  []string
-	target targetFlags
-	walk   walkFlags
+	nodes, assumed []string
+	target         targetFlags
+	walk           walkFlags
 }
 
 func (f *clusterFlags) registerNodes(cmd *cobra.Command) {
-	cmd.Flags().Var(words{&f.nodes}, "nodes", "a `file` of Nodes, as kubectl prints them in JSON or YAML; repeatable")
+	cmd.Flags().Var(words{&f.nodes}, "nodes", "a `file` of Nodes or node pools, in JSON or YAML; repeatable")
+	cmd.Flags().Var(words{&f.assumed}, "assume", "a pool that does not exist yet, as `'LABELS;TAINTS'`; repeatable")
 }
 
 func (f *clusterFlags) register(cmd *cobra.Command) {
@@ -29,8 +35,8 @@ func (f *clusterFlags) register(cmd *cobra.Command) {
 
 // readNodes returns a cluster that has its nodes.
 func (f *clusterFlags) readNodes(a *app) (*fleet.Cluster, error) {
-	if len(f.nodes) == 0 {
-		return nil, errors.New(`give --nodes, a file from "kubectl get nodes -o json" or "-o yaml"`)
+	if len(f.nodes)+len(f.assumed) == 0 {
+		return nil, errors.New(`give --nodes, a file from "kubectl get nodes -o json" or "-o yaml", or --assume`)
 	}
 	cluster := &fleet.Cluster{Features: a.features}
 	for _, path := range f.nodes {
@@ -39,10 +45,28 @@ func (f *clusterFlags) readNodes(a *app) (*fleet.Cluster, error) {
 			return nil, err
 		}
 		if after, _ := cluster.Size(); after == before {
-			return nil, blame(path, errors.New(`there are no Nodes in it; make it with "kubectl get nodes -o json"`))
+			return nil, blame(path, errors.New(`there are no Nodes in it, and no pool of a known kind; make it with "kubectl get nodes -o json"`))
+		}
+	}
+	for i, text := range f.assumed {
+		if err := assume(cluster, fmt.Sprint("assumed-", i+1), text); err != nil {
+			return nil, fmt.Errorf("--assume %s: %w", shell.Quote(text), err)
 		}
 	}
 	return cluster, nil
+}
+
+func assume(cluster *fleet.Cluster, name, text string) error {
+	before, after, _ := strings.Cut(text, ";")
+	labels, err := nodeselector.Parse(before)
+	if err != nil {
+		return fmt.Errorf(`the labels, before the ";": %w`, err)
+	}
+	taints, err := toleration.ParseTaints(after)
+	if err != nil {
+		return fmt.Errorf(`the taints, after the ";": %w`, err)
+	}
+	return cluster.Assume(name, labels, taints)
 }
 
 // read returns a cluster that has its nodes, and the workloads in some paths.
@@ -71,6 +95,9 @@ func (a *app) readInto(cluster *fleet.Cluster, paths []string, walk walkFlags, w
 	files, err := a.expand(paths, walk)
 	if err != nil {
 		return err
+	}
+	if what == fleet.Workloads {
+		a.learnFromFiles(picking, files)
 	}
 	for _, f := range files {
 		var report patch.Report

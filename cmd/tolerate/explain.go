@@ -21,10 +21,12 @@ func (a *app) explainCommand() *cobra.Command {
 		Long: `Say which nodes a workload or a Pod may run on, why not the others, and what would fix it.
 
 Cordons, taints, the node selector and required node affinity are considered.
-Resources, ports, volumes and pod affinity are not. The exit status is 1 if some
+Resources, ports, volumes and pod affinity are not. Namespaces and RuntimeClasses
+among the input are applied as admission would. The exit status is 1 if some
 workload has no eligible node, or is evicted from the one that it is bound to.`,
 		Example: `  kubectl get nodes -o json > nodes.json
   tolerate explain --nodes nodes.json deployment.yaml
+  tolerate explain --assume 'pool=gpu;gpu:NoSchedule' deployment.yaml
   kubectl get pods --field-selector status.phase=Pending -o json | tolerate explain --nodes nodes.json`,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			cluster, err := flags.read(a, paths)
@@ -79,17 +81,21 @@ func (a *app) explainAll(cluster *fleet.Cluster, asJSON bool) (verdict error) {
 }
 
 type explanationJSON struct {
-	Workload      patch.Target     `json:"workload"`
-	Node          string           `json:"node,omitempty"`
-	Total         int              `json:"total"`
-	Eligible      []string         `json:"eligible"`
-	Discouraged   []string         `json:"discouraged,omitempty"`
-	Groups        []groupJSON      `json:"groups"`
-	Evictions     []fleet.Eviction `json:"evictions,omitempty"`
-	Elsewhere     *fleet.Elsewhere `json:"elsewhere,omitempty"`
-	Ignored       toleration.List  `json:"ignored,omitempty"`
-	NotConsidered []string         `json:"notConsidered,omitempty"`
-	SchedulerSays string           `json:"schedulerSays,omitempty"`
+	Workload            patch.Target     `json:"workload"`
+	Node                string           `json:"node,omitempty"`
+	Total               int              `json:"total"`
+	Eligible            []string         `json:"eligible"`
+	Discouraged         []string         `json:"discouraged,omitempty"`
+	Groups              []groupJSON      `json:"groups"`
+	Evictions           []fleet.Eviction `json:"evictions,omitempty"`
+	Elsewhere           *fleet.Elsewhere `json:"elsewhere,omitempty"`
+	Ignored             toleration.List  `json:"ignored,omitempty"`
+	NotConsidered       []string         `json:"notConsidered,omitempty"`
+	SchedulerSays       string           `json:"schedulerSays,omitempty"`
+	Pools               int              `json:"pools,omitempty"`
+	Assumed             []string         `json:"assumed,omitempty"`
+	Refused             string           `json:"refused,omitempty"`
+	MissingRuntimeClass string           `json:"missingRuntimeClass,omitempty"`
 }
 
 type groupJSON struct {
@@ -103,6 +109,7 @@ func explanationJSONOf(e fleet.Explanation) explanationJSON {
 		Workload: e.Workload, Node: e.Node, Total: e.Total, Eligible: append([]string{}, e.Eligible...), Discouraged: e.Discouraged,
 		Groups: []groupJSON{}, Evictions: e.Evictions, Elsewhere: e.Elsewhere, Ignored: e.Ignored,
 		NotConsidered: e.NotConsidered, SchedulerSays: e.SchedulerSays,
+		Pools: e.Pools, Assumed: e.Assumed, Refused: e.Refused, MissingRuntimeClass: e.MissingRuntimeClass,
 	}
 	for _, g := range e.Groups {
 		j.Groups = append(j.Groups, groupJSON{g.Nodes, g.Reasons, flagsFor(g.Fix)})

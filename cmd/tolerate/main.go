@@ -56,7 +56,7 @@ Exit status: 0 done; 1 the answer is no; 2 bad input or usage.`,
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().BoolVar(&a.features.ComparisonOperators, "comparison-operators", false, "the cluster has the feature gate for Gt and Lt tolerations on")
-	root.AddCommand(a.parseCommand(), a.patchCommand(), a.addCommand(), a.removeCommand(), a.checkCommand(), a.explainCommand(), a.pinCommand(), a.ocmCommand())
+	root.AddCommand(a.parseCommand(), a.patchCommand(), a.addCommand(), a.removeCommand(), a.checkCommand(), a.explainCommand(), a.impactCommand(), a.pinCommand(), a.ocmCommand())
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -15,23 +15,18 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// What a terminal shows of a large cluster. JSON has everything.
-const (
-	shownNames   = 3
-	shownGroups  = 5
-	shownReasons = 8
-)
-
-// page is text for a terminal, in which no name can start a line of its own.
-type page struct{ *bytes.Buffer }
-
-func (p page) line(format string, args ...any) {
-	p.WriteString(shell.Printable(fmt.Sprintf(format, args...)) + "\n")
-}
-
 func writeExplanation(b *bytes.Buffer, e fleet.Explanation) {
 	p := page{b}
-	p.line("%s: %d of %s eligible%s", e.Workload, len(e.Eligible), count(e.Total, "node"), sample(e.Eligible))
+	p.line("%s: %s eligible%s", e.Workload, share(e), sample(e.Eligible))
+	if e.Refused != "" {
+		p.line("  The API server would refuse its pods: %s.", e.Refused)
+	}
+	if e.MissingRuntimeClass != "" {
+		p.line("  The RuntimeClass %s is missing from the input, so what it adds was not considered.", e.MissingRuntimeClass)
+	}
+	if len(e.Assumed) > 0 {
+		p.line("  A pool's machines are assumed to have the %s that it asks for.", strings.Join(e.Assumed, " and "))
+	}
 	switch {
 	case e.Node != "" && e.Total == 0:
 		p.line("  It is bound to %s, which is not among the nodes.", e.Node)
@@ -62,6 +57,19 @@ func writeExplanation(b *bytes.Buffer, e fleet.Explanation) {
 	p.groups(e)
 }
 
+// share is such as "1 of 2 nodes and 0 of 1 pool".
+func share(e fleet.Explanation) string {
+	pools := poolsIn(e.Eligible)
+	var parts []string
+	if nodes := e.Total - e.Pools; nodes > 0 || e.Pools == 0 {
+		parts = append(parts, fmt.Sprintf("%d of %s", len(e.Eligible)-pools, count(nodes, "node")))
+	}
+	if e.Pools > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %s", pools, count(e.Pools, "pool")))
+	}
+	return strings.Join(parts, " and ")
+}
+
 func (p page) evictions(all []fleet.Eviction) {
 	for _, e := range all[:min(len(all), shownGroups)] {
 		p.line("  It would be evicted %s from %s, by %s.", when(e.AfterSeconds), names(e.Nodes), toleration.FormatTaint(e.Taint))
@@ -69,13 +77,6 @@ func (p page) evictions(all []fleet.Eviction) {
 	if more := len(all) - shownGroups; more > 0 {
 		p.line("  It would be evicted by %s too.", count(more, "other taint"))
 	}
-}
-
-func when(seconds int64) string {
-	if seconds == 0 {
-		return "at once"
-	}
-	return fmt.Sprintf("after %ds", seconds)
 }
 
 func (p page) groups(e fleet.Explanation) {
@@ -92,11 +93,12 @@ func (p page) groups(e fleet.Explanation) {
 		}
 	}
 	if rest := e.Groups[shown:]; len(rest) > 0 {
-		nodes := 0
+		var all, pools int
 		for _, g := range rest {
-			nodes += len(g.Nodes)
+			all += len(g.Nodes)
+			pools += poolsIn(g.Nodes)
 		}
-		p.line("  Not on %s in %s; -o json has them all.", count(nodes, "more node"), count(len(rest), "group"))
+		p.line("  Not on %s in %s; -o json has them all.", nodesAndPools(all, pools, "more "), count(len(rest), "group"))
 	}
 }
 
@@ -180,16 +182,4 @@ func editCommand(verb string, t patch.Target, path string, placement []string) s
 		args[i] = shell.Quote(arg)
 	}
 	return strings.Join(args, " ")
-}
-
-func names(nodes []string) string { return count(len(nodes), "node") + sample(nodes) }
-
-func sample(nodes []string) string {
-	switch {
-	case len(nodes) == 0:
-		return ""
-	case len(nodes) > shownNames:
-		return " (" + strings.Join(nodes[:shownNames], ", ") + ", …)"
-	}
-	return " (" + strings.Join(nodes, ", ") + ")"
 }

@@ -16,17 +16,14 @@ import (
 // NamespaceDefaults reads the annotations with which a Namespace places its pods.
 // The server stores any text there, and then refuses every pod if it is bad.
 func (d *Decoder) NamespaceDefaults(root *tree.Node, features toleration.Features) (p Placement) {
-	annotation := func(name string) (*tree.Node, *field.Path) {
-		return root.At("metadata", "annotations", name), field.NewPath("metadata", "annotations").Key(name)
-	}
-	n, path := annotation(wellknown.NamespaceTolerations)
+	n, path := annotation(root, wellknown.NamespaceTolerations)
 	p.Tolerations = d.annotatedTolerations(n, path)
 	for _, e := range p.Tolerations.Validate(path, features) {
 		d.refused(n, e)
 	}
-	d.annotatedTolerations(annotation(wellknown.NamespaceAllowed))
+	d.NamespaceAllowed(root)
 
-	n, path = annotation(wellknown.NamespaceSelector)
+	n, path = annotation(root, wellknown.NamespaceSelector)
 	if n == nil || d.isVariable(n, path) {
 		return p
 	}
@@ -37,6 +34,15 @@ func (d *Decoder) NamespaceDefaults(root *tree.Node, features toleration.Feature
 		p.NodeSelector = nodeselector.Labels(selector)
 	}
 	return p
+}
+
+// NamespaceAllowed reads the only tolerations that a Namespace lets its pods have, if it has such a list.
+func (d *Decoder) NamespaceAllowed(root *tree.Node) toleration.List {
+	return d.annotatedTolerations(annotation(root, wellknown.NamespaceAllowed))
+}
+
+func annotation(root *tree.Node, name string) (*tree.Node, *field.Path) {
+	return root.At("metadata", "annotations", name), field.NewPath("metadata", "annotations").Key(name)
 }
 
 // annotatedTolerations reads as the admission plugin does, in any letter case.

@@ -176,3 +176,10 @@ func (c cluster) decision(pod *corev1.Pod) string {
 	c.waitFor("a decision on "+pod.Name, func() bool { c.refresh(pod); return pod.Spec.NodeName != "" || len(pod.Status.Conditions) > 0 })
 	return pod.Spec.NodeName
 }
+
+// controllerManager returns the controllers that delete pods, not yet started.
+func (c cluster) controllerManager() *exec.Cmd {
+	// Without the DaemonSet controller, the other lacks an index and ignores taints.
+	return c.command("kube-controller-manager", "--kubeconfig", os.Getenv("KUBECONFIG"), "--leader-elect=false", "--secure-port=0",
+		"--controllers=daemonset-controller,taint-eviction-controller", "--kube-api-qps=200", "--kube-api-burst=200")
+}

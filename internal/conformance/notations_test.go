@@ -105,7 +105,7 @@ func FuzzHCLAgainstHashicorp(f *testing.F) {
 	for _, s := range tolerationtest.Seeds() {
 		f.Add(s)
 	}
-	for _, s := range []string{`"a\u00e9\n$${x}%%{y}$"`, `[1e3, 010, -1.50, true, null]`, `{"a b": (1), c = [[]],}`, "a = 1\nb \"c\" {\n d = \"e\"\n}"} {
+	for _, s := range []string{`"a\u00e9\n$${x}%%{y}$"`, `""#=`, `[1e3, 010, -1.50, true, null]`, `{"a b": (1), c = [[]],}`, "a = 1\nb \"c\" {\n d = \"e\"\n}"} {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

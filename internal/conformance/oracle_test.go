@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"errors"
-	"os"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -68,9 +67,7 @@ func (c cluster) schedule(cases []tolerationtest.SchedulingCase) {
 
 // evict fills in Evicted and After.
 func (c cluster) evict(cases []tolerationtest.EvictionCase) {
-	// Without the DaemonSet controller, the other lacks an index and ignores taints.
-	manager := c.command("kube-controller-manager", "--kubeconfig", os.Getenv("KUBECONFIG"), "--leader-elect=false", "--secure-port=0",
-		"--controllers=daemonset-controller,taint-eviction-controller", "--kube-api-qps=200", "--kube-api-burst=200")
+	manager := c.controllerManager()
 	var nodes []*corev1.Node
 	index := map[string]int{}
 	for i, e := range cases {

@@ -1,18 +1,25 @@
 package conformance
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	corev1 "k8s.io/api/core/v1"
+
 	helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"sigs.k8s.io/yaml"
@@ -174,8 +181,8 @@ func (f folder) peak(b *testing.B, line string) {
 		go func() { done <- cmd.Wait() }()
 		for running := true; running; {
 			select {
-			case err := <-done:
-				require.NoError(b, err)
+			case <-done:
+				require.Contains(b, []int{0, 1}, cmd.ProcessState.ExitCode()) // 1 is an answer too
 				running = false
 			case <-time.After(5 * time.Millisecond):
 				status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
@@ -217,5 +224,68 @@ func BenchmarkExplain(b *testing.B) {
 	f := newFolder(b, map[string]string{"yaml": string(text), "json": string(must(yaml.YAMLToJSON(text))), "pod": "kind: Pod"})
 	for _, format := range []string{"json", "yaml"} {
 		b.Run(format, func(b *testing.B) { f.peak(b, "tolerate explain pod --nodes "+format) })
+	}
+}
+
+func listOf[T any](kind string, items []T) string {
+	return string(must(json.Marshal(map[string]any{"apiVersion": "v1", "kind": kind, "items": items})))
+}
+
+// One operation is a whole run on 5,000 nodes.
+func BenchmarkExplainWorkloads(b *testing.B) {
+	var templates []corev1.PodTemplate
+	for i, spec := range pods(2000, true) {
+		templates = append(templates, corev1.PodTemplate{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("w", i)}, Template: corev1.PodTemplateSpec{Spec: *spec}})
+	}
+	f := newFolder(b, map[string]string{
+		"nodes.json": listOf("NodeList", pooledNodes(b, 5000, false)),
+		"2000.json":  listOf("PodTemplateList", templates), "200.json": listOf("PodTemplateList", templates[:200]),
+	})
+	need(b, "tolerate")
+	for _, c := range []struct {
+		name, program string
+		workloads     int
+	}{{"released", buildReleased(b), 200}, {"today", "tolerate", 2000}} {
+		b.Run(c.name, func(b *testing.B) {
+			f.peak(b, fmt.Sprintf("%s explain --nodes nodes.json %d.json", c.program, c.workloads))
+			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*c.workloads), "ms/workload")
+		})
+	}
+}
+
+// livePods are spread over the nodes, fifteen to an owner, and take 1.2 KB each.
+func livePods(n int) (list []corev1.Pod) {
+	for owner, spec := range pods(n/15, true) {
+		spec.Containers = []corev1.Container{{Name: "main", Image: "example.com/team/main:1.2.3", Args: []string{"--port=8080", "--verbose"}}}
+		spec.Containers[0].Resources.Requests = corev1.ResourceList{"cpu": resource.MustParse("100m"), "memory": resource.MustParse("128Mi")}
+		for i := range 15 {
+			pod := corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, Spec: *spec}
+			pod.ObjectMeta = metav1.ObjectMeta{
+				Namespace: fmt.Sprint("team-", owner%100), Name: fmt.Sprintf("app-%d-5d9c7b6f4-%d", owner, i), UID: "0b1f6a52-7c3e-4d8a-9f21-5e6d7c8b9a01",
+				Labels:          map[string]string{"app": fmt.Sprint("app-", owner)},
+				OwnerReferences: []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: fmt.Sprint("app-", owner), Controller: new(true)}},
+			}
+			pod.Spec.NodeName = fmt.Sprint("node-", must(strconv.Atoi(spec.NodeSelector["pool"][1:]))+50*((owner+i)%100))
+			pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: "Ready", Status: "True"}, {Type: "PodScheduled", Status: "True"}}}
+			list = append(list, pod)
+		}
+	}
+	return list
+}
+
+func BenchmarkImpact(b *testing.B) {
+	f := newFolder(b, map[string]string{
+		"nodes.json": listOf("NodeList", pooledNodes(b, 5000, false)),
+		"15000.json": listOf("List", livePods(15_000)), "150000.json": listOf("List", livePods(150_000)),
+	})
+	b.Run("PodList/150000", func(b *testing.B) {
+		for b.Loop() {
+			require.NoError(b, json.Unmarshal(must(os.ReadFile(filepath.Join(f.dir, "150000.json"))), new(corev1.PodList)))
+		}
+	})
+	for _, size := range []string{"15000", "150000"} {
+		b.Run("impact/"+size, func(b *testing.B) {
+			f.peak(b, "tolerate impact --nodes nodes.json --pool kubernetes.io/os=linux --taint drain:NoExecute "+size+".json")
+		})
 	}
 }

@@ -21,12 +21,11 @@ import (
 type Lab struct {
 	Defaults, Values *tree.Node
 	Render           func(values []byte) ([]byte, error)
-	Pass             *workload.Pass // picks the workloads
+	Pass             *workload.Pass // picks the workloads; its catalog learns the chart's own CRDs
 	Change           workload.Change
 
-	catalog *site.Catalog // with the chart's own CRDs
-	pods    []*pod
-	keys    []*key
+	pods []*pod
+	keys []*key
 }
 
 // Result is what came of a run.

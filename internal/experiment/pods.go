@@ -97,7 +97,7 @@ func isTest(o manifest.Object) bool {
 }
 
 func (l *Lab) viewsOf(o manifest.Object) (views []view, _ error) {
-	kind, _ := l.catalog.Lookup(o.APIVersion, o.Kind)
+	kind, _ := l.Pass.Catalog.Lookup(o.APIVersion, o.Kind)
 	w, fault := workload.Read(o, kind, kind.Sites)
 	if fault != nil {
 		return nil, fmt.Errorf("the rendered %s: %w", workload.TargetOf(o.ID), fault.Err)
@@ -114,12 +114,9 @@ func (l *Lab) readPods() error {
 	if err != nil {
 		return err
 	}
-	catalog := *cmp.Or(l.Pass.Catalog, &site.Catalog{})
 	for _, o := range objects {
-		catalog.Learn(o)
+		l.Pass.Catalog.Learn(o)
 	}
-	l.catalog = &catalog
-	l.Pass.Catalog = l.catalog
 	for _, o := range objects {
 		if err := l.addPods(o); err != nil {
 			return err

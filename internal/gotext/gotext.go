@@ -14,7 +14,7 @@ import (
 
 // The pieces of the shapes below.
 const (
-	gap = `(?:\s|#[^\r\n]*|//[^\r\n]*|/\*(?s:.*?)\*/)*`
+	gap = `(?:\s|(?:#|//)[^\r\n]*(?:[\r\n]|$)|/\*(?:[^*]|\*+[^*/])*\*+/)*`
 	// lead is what stands before the value in a program or a log.
 	lead     = `^` + gap + `(?:(?:var\s+)?([\w.]+)\s*(?::=|=|:)` + gap + `|return\s+)?`
 	typeName = `(?:\w+\.)?(?:Toleration|Taint)`

@@ -7,8 +7,9 @@ import (
 
 // The pieces of the shapes below.
 const (
-	gap        = `(?:\s|#[^\r\n]*|//[^\r\n]*|/\*(?s:.*?)\*/)*`
-	lineEnd    = `[ \t]*(?:#[^\r\n]*|//[^\r\n]*|/\*(?s:.*?)\*/[ \t]*)?`
+	inline     = `/\*(?:[^*]|\*+[^*/])*\*+/`
+	gap        = `(?:\s|(?:#|//)[^\r\n]*(?:[\r\n]|$)|` + inline + `)*`
+	lineEnd    = `[ \t]*(?:(?:#|//)[^\r\n]*|` + inline + `[ \t]*)?`
 	name       = `[A-Za-z_][\w-]*`
 	quoted     = `"(?:[^"\\\r\n]|\\.)*"`
 	key        = `(?:` + name + `|` + quoted + `)`
@@ -21,7 +22,7 @@ const (
 )
 
 // shapes are the ways in which only HCL starts.
-var shapes = regexp.MustCompile(`^\s*(?:#[^\r\n]*\s*)*(?:/\*|//\S)|^` + gap + `(?:` + strings.Join([]string{
+var shapes = regexp.MustCompile(`^\s*(?:#[^\r\n]*[\r\n]\s*)*(?:/\*|//\S)|^` + gap + `(?:` + strings.Join([]string{
 	// A block, with any labels.
 	name + `(?:[ \t]+` + key + `)*[ \t]*\{` + gap + `(?:` + name + `[ \t]*[={"]|\}` + lineEnd + `(?:[\r\n]|$)|$)`,
 	// A function or a heredoc.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,7 +46,12 @@ func KindOf(obj runtime.Object, c *site.Catalog) (apiVersion, name string) {
 	}
 	t := reflect.TypeOf(obj).Elem()
 	if groupVersion, builtin := strings.CutPrefix(t.PkgPath(), "k8s.io/api/"); builtin {
-		return strings.TrimPrefix(groupVersion, "core/"), t.Name()
+		// A package is named for the first word of its group.
+		group, version, _ := strings.Cut(groupVersion, "/")
+		if !slices.Contains([]string{"core", "apps", "batch"}, group) {
+			group += ".k8s.io"
+		}
+		return strings.TrimPrefix(group+"/"+version, "core/"), t.Name()
 	}
 	if declared := obj.GetObjectKind().GroupVersionKind(); declared.Kind != "" {
 		return declared.ToAPIVersionAndKind()

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/internal/entry"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -22,8 +24,12 @@ type Pool struct {
 	Name   string
 	Labels nodeselector.Labels
 	Taints toleration.Taints
-	// Requirements is nil unless the pool chooses labels for each node.
-	Requirements nodeselector.Requirements
+	// Choices say what else the labels of a new node may be.
+	Choices nodeselector.Requirements
+	// Chooses is set if the pool picks a node to suit each pod, within its choices.
+	Chooses bool
+	// Cordoned is for a change that is being tried out; no object says so.
+	Cordoned bool
 }
 
 // Read returns the pools of an object, and notes what is wrong with them.
@@ -75,9 +81,32 @@ func (r reader) pool() Pool {
 		r.ValidTaints(r.at(dotted))
 	}
 	if r.kind.Requirements != "" {
-		p.Requirements = r.requirements(r.at(r.kind.Requirements))
+		p.Chooses = true
+		p.Choices = r.requirements(r.at(r.kind.Requirements))
+	}
+	for _, label := range slices.Sorted(maps.Keys(r.kind.Offers)) {
+		if values := r.offered(label); len(values) > 0 {
+			p.Choices = append(p.Choices, corev1.NodeSelectorRequirement{Key: label, Operator: corev1.NodeSelectorOpIn, Values: values})
+		}
+	}
+	for _, choice := range p.Choices {
+		if _, has := p.Labels[choice.Key]; !has && choice.Operator == corev1.NodeSelectorOpIn && len(choice.Values) == 1 {
+			p.Labels[choice.Key] = choice.Values[0]
+		}
 	}
 	return p
+}
+
+func (r reader) offered(label string) (values []string) {
+	for _, dotted := range r.kind.Offers[label] {
+		n, _ := r.at(dotted)
+		for _, item := range entry.Items(n) {
+			if item.Text != "" && item.Text != "mixed" { // which is how eksctl points to a distribution
+				values = append(values, strings.Clone(item.Text))
+			}
+		}
+	}
+	return values
 }
 
 // requirements reads Karpenter's, which have Gte and Lte beside the operators of node affinity.

@@ -2,6 +2,8 @@
 package pool
 
 import (
+	corev1 "k8s.io/api/core/v1"
+
 	"tolerate.example/tolerate/internal/manifest"
 )
 
@@ -18,6 +20,8 @@ type Kind struct {
 	StartupTaints []string
 	// Requirements leads to the choices that the pool has for each new node.
 	Requirements string
+	// Offers gives the paths to the values that a label may have, such as instance types.
+	Offers map[string][]string
 
 	// NameLabel and ObjectLabel are set to the name of the pool, and of the object that holds it.
 	NameLabel, ObjectLabel string
@@ -35,6 +39,10 @@ var table = []Kind{
 		Group: "eksctl.io", Name: "ClusterConfig", Lists: []string{"nodeGroups", "managedNodeGroups"}, PoolName: "name",
 		NameLabel: "alpha.eksctl.io/nodegroup-name", ObjectLabel: "alpha.eksctl.io/cluster-name",
 		Labels: []string{"labels"}, Taints: []string{"taints"}, CoercesScalars: true,
+		Offers: map[string][]string{
+			corev1.LabelInstanceTypeStable: {"instanceType", "instanceTypes", "instancesDistribution.instanceTypes"},
+			corev1.LabelTopologyZone:       {"availabilityZones"},
+		},
 	},
 	{
 		Group: "kops.k8s.io", Name: "InstanceGroup", PoolName: "metadata.name", NameLabel: "kops.k8s.io/instancegroup",

@@ -20,25 +20,26 @@ type Elsewhere struct {
 }
 
 // elsewhere finds the eligible nodes that lack the taints which the pod names.
-func elsewhere(own toleration.List, eligible []*corev1.Node) *Elsewhere {
+func (e eligibles) elsewhere(own toleration.List) *Elsewhere {
 	named := slices.DeleteFunc(slices.Clone(own), func(t corev1.Toleration) bool { return t.Key == "" })
 	isNamed := func(t corev1.Taint) bool { return named.Tolerates(t) && !match.Transient(t) }
+	inPool := perTaints(e, func(taints []corev1.Taint) bool { return slices.ContainsFunc(taints, isNamed) })
+	if !slices.Contains(inPool, true) || !slices.Contains(inPool, false) {
+		return nil
+	}
 	var pool, others []*corev1.Node
-	var e Elsewhere
-	for _, node := range eligible {
-		if slices.ContainsFunc(node.Spec.Taints, isNamed) {
+	var found Elsewhere
+	for i, node := range e.nodes {
+		if inPool[i] {
 			pool = append(pool, node)
 		} else {
 			others = append(others, node)
-			e.Nodes = append(e.Nodes, node.Name)
+			found.Nodes = append(found.Nodes, node.Name)
 		}
 	}
-	if len(pool) == 0 || len(others) == 0 {
-		return nil
-	}
 	taints := pool[0].Spec.Taints
-	e.NodeSelector = poolLabel(pool, others, taints[slices.IndexFunc(taints, isNamed)])
-	return &e
+	found.NodeSelector = poolLabel(pool, others, taints[slices.IndexFunc(taints, isNamed)])
+	return &found
 }
 
 // poolLabel returns a label that the pool has and the others lack. One that
@@ -54,7 +55,9 @@ func poolLabel(pool, others []*corev1.Node, taint corev1.Taint) (best nodeselect
 		if label[key] == taint.Value {
 			score++
 		}
-		if score > bestScore && key != corev1.LabelHostname && countSelected(label, pool) == len(pool) && countSelected(label, others) == 0 {
+		has := func(node *corev1.Node) bool { return label.Matches(node.Labels) }
+		lacks := func(node *corev1.Node) bool { return !has(node) }
+		if score > bestScore && key != corev1.LabelHostname && !slices.ContainsFunc(others, has) && !slices.ContainsFunc(pool, lacks) {
 			best = label
 			bestScore = score
 		}

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -19,9 +18,9 @@ type Explanation struct {
 	// Node is the node that the pods are bound to, if they are. No other is then
 	// considered, and on that one only what the kubelet and eviction go by.
 	Node string
-	// Total is how many nodes were considered.
-	Total int
-	// Eligible names the nodes that the pods may run on.
+	// Total is how many nodes and pools were considered, and Pools how many of those are pools.
+	Total, Pools int
+	// Eligible names the nodes that the pods may run on, and then the pools.
 	Eligible []string
 	// Discouraged names those of them with an untolerated PreferNoSchedule taint.
 	Discouraged []string
@@ -37,6 +36,12 @@ type Explanation struct {
 	NotConsidered []string
 	// SchedulerSays is the message of a live Pod's PodScheduled condition.
 	SchedulerSays string
+	// Refused says why the API server would refuse the pods. Nothing is eligible then.
+	Refused string
+	// MissingRuntimeClass is one that the pods name and the cluster lacks. They are judged without it.
+	MissingRuntimeClass string
+	// Assumed are the labels that an eligible pool is taken to get from its machines.
+	Assumed []string
 }
 
 // Runs reports whether the pods have a node: an eligible one, or one that they
@@ -53,30 +58,36 @@ type Eviction struct {
 }
 
 // Explain yields an explanation for each workload, in the order in which they
-// were given. Templates get the tolerations that Kubernetes would add to their
-// pods, and live Pods are taken as they are. The explanations of like workloads
-// share memory, so do not change them.
+// were given. Explanations share memory, so do not change them.
 func (c *Cluster) Explain() iter.Seq[Explanation] {
 	return func(yield func(Explanation) bool) {
-		// Replicas come one after another, and have one placement.
-		var last *pod
-		var verdict Explanation
-		for _, p := range c.pods {
-			spec := c.asScheduled(p)
+		nodes := newNodeSet(c.held.nodes)
+		// Replicas come one after another, and have one template.
+		var last *template
+		var a admitted
+		var verdict *Explanation
+		for _, p := range c.held.pods {
+			if p.template != last {
+				last = p.template
+				a = c.admit(last)
+				verdict = nil
+			}
 			var e Explanation
 			switch {
+			case a.refusal != nil:
+				e = Explanation{Total: len(c.held.nodes) + len(c.held.pools), Pools: len(c.held.pools), Refused: a.refusal.Error()}
 			case p.node != "":
-				e = c.judgeBound(p, spec)
-			case last != nil && p.sameVerdict(last):
-				e = verdict
+				e = c.judgeBound(p, a.spec)
+			case verdict != nil:
+				e = *verdict
 			default:
-				e = c.judge(p, spec)
-				last = p
-				verdict = e
+				verdict = c.judge(nodes, last, a.spec)
+				e = *verdict
 			}
 			e.Workload = p.target
 			e.Origin = p.origin
-			e.Ignored = p.own.Tolerations.Without(spec.Tolerations)
+			e.Ignored = a.ignored
+			e.MissingRuntimeClass = a.missingClass
 			e.NotConsidered = p.otherConstraints
 			e.SchedulerSays = p.schedulerSays
 			if !yield(e) {
@@ -86,71 +97,67 @@ func (c *Cluster) Explain() iter.Seq[Explanation] {
 	}
 }
 
-func (c *Cluster) judge(p *pod, spec *corev1.PodSpec) Explanation {
-	e := Explanation{Total: len(c.nodes)}
-	var eligible []*corev1.Node
-	var groups grouping
+func (c *Cluster) judge(nodes *nodeSet, t *template, spec *corev1.PodSpec) *Explanation {
+	eligible, discouraged, groups := nodes.sortNodes(spec)
+	e := &Explanation{
+		Total: len(c.held.nodes) + len(c.held.pools), Pools: len(c.held.pools),
+		Eligible: nodes.names(eligible), Discouraged: nodes.names(discouraged), Groups: groups,
+	}
+	var found eligibles
+	for _, node := range eligible {
+		found.add(nodes.nodes[node], nodes.byTaints.class[node])
+	}
 	prepared := match.Prepare(spec)
-	for _, node := range c.nodes {
+	for i, p := range c.held.pools {
+		node, assumed := bestNodeOf(p, spec, prepared)
 		r := prepared.Explain(node)
 		if !r.Eligible() {
-			groups.add(node, r.Reasons)
+			e.Groups = append(e.Groups, groupOf(node, poolReasons(p, r.Reasons)))
 			continue
 		}
-		eligible = append(eligible, node)
+		found.add(node, len(nodes.byTaints.first)+i)
 		e.Eligible = append(e.Eligible, node.Name)
+		e.Assumed = append(e.Assumed, assumed...)
 		if len(r.Discouraged) > 0 {
 			e.Discouraged = append(e.Discouraged, node.Name)
 		}
 	}
-	e.Groups = groups.nearestFirst()
-	e.Evictions = evictions(spec.Tolerations, eligible)
-	if !p.daemon {
-		e.Elsewhere = elsewhere(p.own.Tolerations, eligible)
+	slices.Sort(e.Assumed)
+	e.Assumed = slices.Compact(e.Assumed)
+	sortNearestFirst(e.Groups)
+	e.Evictions = found.evictions(spec.Tolerations)
+	if !t.daemon {
+		e.Elsewhere = found.elsewhere(t.own.Tolerations)
 	}
 	return e
 }
 
-// judgeBound is for pods that never meet the scheduler. The kubelet refuses a new
-// one that does not select its node, and a NoExecute taint evicts any.
+// judgeBound is for pods that never meet the scheduler.
 func (c *Cluster) judgeBound(p *pod, spec *corev1.PodSpec) Explanation {
 	e := Explanation{Node: p.node}
-	node := c.byName[p.node]
+	node := c.held.byName[p.node]
 	if node == nil {
 		return e
 	}
 	e.Total = 1
-	e.Evictions = evictions(spec.Tolerations, []*corev1.Node{node})
-	reasons := slices.DeleteFunc(match.Explain(spec, node).Reasons, func(r match.Reason) bool {
-		if r.Taint != nil {
-			return r.Taint.Effect != toleration.NoExecute
-		}
-		return p.live
-	})
-	if len(reasons) == 0 {
+	var only eligibles
+	only.add(node, 0)
+	e.Evictions = only.evictions(spec.Tolerations)
+	if reasons := boundReasons(spec, node, p.live); len(reasons) > 0 {
+		e.Groups = []Group{groupOf(node, reasons)}
+	} else {
 		e.Eligible = []string{node.Name}
-		return e
 	}
-	var groups grouping
-	groups.add(node, reasons)
-	e.Groups = groups.nearestFirst()
 	return e
 }
 
-func evictions(l toleration.List, nodes []*corev1.Node) (found []Eviction) {
-	index := map[match.Eviction]int{}
-	for _, node := range nodes {
-		e, evicted := match.Evicts(l, node.Spec.Taints)
-		if !evicted {
-			continue
+// boundReasons returns what keeps a pod off the node that it names. The kubelet
+// refuses a new one that does not select the node, and a NoExecute taint evicts any.
+func boundReasons(spec *corev1.PodSpec, node *corev1.Node, isRunning bool) []match.Reason {
+	return slices.DeleteFunc(match.Explain(spec, node).Reasons, func(r match.Reason) bool {
+		if r.Taint != nil {
+			return r.Taint.Effect != toleration.NoExecute
 		}
-		e.Taint.TimeAdded = nil
-		if _, seen := index[e]; !seen {
-			index[e] = len(found)
-			found = append(found, Eviction{Taint: e.Taint, AfterSeconds: int64(e.After.Seconds())})
-		}
-		found[index[e]].Nodes = append(found[index[e]].Nodes, node.Name)
-	}
-	slices.SortStableFunc(found, func(a, b Eviction) int { return cmp.Compare(a.AfterSeconds, b.AfterSeconds) })
-	return found
+		return isRunning
+	})
 }

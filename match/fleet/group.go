@@ -13,7 +13,7 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Group is the nodes that fail a workload alike.
+// Group is the nodes that fail a workload alike, or one pool.
 type Group struct {
 	Nodes []string
 	// Reasons keep only the hints that hold for all of the nodes.
@@ -23,39 +23,24 @@ type Group struct {
 	Fix *patch.Placement
 }
 
-// grouping sorts nodes into groups by their reasons.
-type grouping struct {
-	groups  []Group
-	members [][]*corev1.Node
-	index   map[string]int
-}
-
-func (g *grouping) add(node *corev1.Node, reasons []match.Reason) {
+// sortTaints makes a node's reasons independent of the order of its taints.
+func sortTaints(reasons []match.Reason) {
 	slices.SortStableFunc(reasons, func(a, b match.Reason) int {
 		if a.Cause != match.UntoleratedTaint || b.Cause != match.UntoleratedTaint {
 			return 0
 		}
 		return strings.Compare(toleration.FormatTaint(*a.Taint), toleration.FormatTaint(*b.Taint))
 	})
-	key := signature(reasons)
-	i, seen := g.index[key]
-	if !seen {
-		if g.index == nil {
-			g.index = map[string]int{}
-		}
-		i = len(g.groups)
-		g.index[key] = i
-		g.groups = append(g.groups, Group{Reasons: reasons})
-		g.members = append(g.members, nil)
+}
+
+// groupOf returns the group of one node.
+func groupOf(node *corev1.Node, reasons []match.Reason) Group {
+	sortTaints(reasons)
+	label := func(key string) (string, bool) {
+		value, has := node.Labels[key]
+		return value, has
 	}
-	group := &g.groups[i]
-	group.Nodes = append(group.Nodes, node.Name)
-	g.members[i] = append(g.members[i], node)
-	for j := range group.Reasons {
-		if group.Reasons[j].Hint != reasons[j].Hint {
-			group.Reasons[j].Hint = ""
-		}
-	}
+	return Group{Nodes: []string{node.Name}, Reasons: reasons, Fix: fix(reasons, label)}
 }
 
 func signature(reasons []match.Reason) string {
@@ -67,20 +52,16 @@ func signature(reasons []match.Reason) string {
 	return b.String()
 }
 
-// nearestFirst ranks nodes that the pod asks for before those that it does not,
+// sortNearestFirst ranks nodes that the pod asks for before those that it does not,
 // however many taints they have: the selector says where the pod is meant to run.
-func (g *grouping) nearestFirst() []Group {
-	for i := range g.groups {
-		g.groups[i].Fix = fix(g.groups[i].Reasons, g.members[i])
-	}
-	slices.SortStableFunc(g.groups, func(a, b Group) int {
+func sortNearestFirst(groups []Group) {
+	slices.SortStableFunc(groups, func(a, b Group) int {
 		return cmp.Or(
 			cmp.Compare(labelReasons(a), labelReasons(b)),
 			cmp.Compare(len(a.Reasons), len(b.Reasons)),
 			cmp.Compare(len(b.Nodes), len(a.Nodes)),
 		)
 	})
-	return g.groups
 }
 
 func labelReasons(g Group) (count int) {
@@ -92,32 +73,25 @@ func labelReasons(g Group) (count int) {
 	return count
 }
 
-func fix(reasons []match.Reason, nodes []*corev1.Node) *patch.Placement {
-	p := &patch.Placement{}
+// fix takes a function that gives the value which all of the nodes have for a label.
+func fix(reasons []match.Reason, shared func(key string) (string, bool)) *patch.Placement {
+	var p patch.Placement
 	for _, r := range reasons {
 		switch {
 		case r.Taint != nil && !match.Transient(*r.Taint):
-			p.Tolerations = append(p.Tolerations, match.Suggest(nil, []corev1.Taint{*r.Taint})...)
+			p.Tolerations = append(p.Tolerations, corev1.Toleration{Key: r.Taint.Key, Operator: toleration.Equal, Value: r.Taint.Value, Effect: r.Taint.Effect})
 		case r.Cause == match.SelectorMismatch:
+			value, isShared := shared(r.Requirement.Key)
+			if !isShared {
+				return nil
+			}
 			if p.NodeSelector == nil {
 				p.NodeSelector = nodeselector.Labels{}
 			}
-			p.NodeSelector[r.Requirement.Key] = nodes[0].Labels[r.Requirement.Key]
+			p.NodeSelector[r.Requirement.Key] = value
 		default:
 			return nil
 		}
 	}
-	if countSelected(p.NodeSelector, nodes) < len(nodes) {
-		return nil
-	}
-	return p
-}
-
-func countSelected(selector nodeselector.Labels, nodes []*corev1.Node) (count int) {
-	for _, node := range nodes {
-		if selector.Matches(node.Labels) {
-			count++
-		}
-	}
-	return count
+	return &p
 }

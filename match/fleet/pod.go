@@ -4,51 +4,63 @@ import (
 	"cmp"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
-	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/workload"
-	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/patch"
-	"tolerate.example/tolerate/toleration"
 )
 
 // pod is a Pod, or the pods that one template makes.
 type pod struct {
+	*template
 	target patch.Target
 	origin string
-	own    codec.Placement // as written, without what Kubernetes adds
-	node   string          // that it is bound to
+	node   string // that it is bound to
+
+	// The owner is the controller of a Pod, if it has one.
+	ownerKind, ownerName string
+	// isLeaving is set for a Pod that is being deleted, and a ReplicaSet that a newer one has replaced.
+	isLeaving bool
 
 	otherConstraints []string
 	schedulerSays    string
-
-	live        bool // a Pod that has been through admission
-	daemon      bool // a DaemonSet, or one of its Pods
-	hostNetwork bool
 }
 
-func newPod(origin string, w workload.Workload, r *workload.Reading, byPath bool) *pod {
+func (p *pod) isPod() bool { return p.target.Kind == "Pod" }
+
+func (in *intake) newPod(w workload.Workload, r *workload.Reading) *pod {
+	metadata := w.Root.At("metadata")
+	owner := controllerOf(metadata)
 	p := &pod{
-		target:      patch.Target(w.TargetAt(r)),
-		origin:      origin,
-		own:         r.InForce(),
-		node:        strings.Clone(r.Node.TextAt("nodeName")),
-		live:        w.Kind == "Pod" && w.IsLive(),
-		daemon:      w.Kind == "DaemonSet" || w.Root.TextAt("metadata", "ownerReferences", "0", "kind") == "DaemonSet",
-		hostNetwork: r.Node.At("hostNetwork").IsTrue(),
+		template: in.share(newTemplate(w, r, owner.TextAt("kind"))),
+		target:   patch.Target(workload.TargetOf(w.ID)),
+		origin:   in.origin,
+		node:     strings.Clone(r.Node.TextAt("nodeName")),
 	}
-	if len(w.Readings) == 1 && len(w.Known.Sites) > 0 && !byPath {
-		p.target.Path = nil
+	if len(w.Readings) > 1 || len(w.Known.Sites) == 0 || !in.pass.LeavesToCatalog(w.Object) {
+		p.target.Path = site.Spell(r.Steps)
 	}
+	if p.isPod() {
+		p.ownerKind = strings.Clone(owner.TextAt("kind"))
+		p.ownerName = strings.Clone(owner.TextAt("name"))
+	}
+	isReplaced := w.Kind == "ReplicaSet" && owner != nil && w.Root.TextAt("spec", "replicas") == "0"
+	p.isLeaving = isReplaced || metadata.TextAt("deletionTimestamp") != ""
 	if p.node == "" {
 		p.otherConstraints = otherConstraints(r)
 		p.schedulerSays = strings.Clone(condition(w.Object, "PodScheduled").TextAt("message"))
 	}
 	return p
+}
+
+func controllerOf(metadata *tree.Node) *tree.Node {
+	for _, owner := range metadata.At("ownerReferences").Items() {
+		if owner.At("controller").IsTrue() {
+			return owner
+		}
+	}
+	return nil
 }
 
 func otherConstraints(r *workload.Reading) (names []string) {
@@ -82,31 +94,4 @@ func isFinished(o manifest.Object) bool {
 	phase := o.Root.TextAt("status", "phase")
 	holds := func(name string) bool { return condition(o, name).TextAt("status") == "True" }
 	return o.Is("", "Pod") && (phase == "Succeeded" || phase == "Failed") || o.Kind == "Job" && (holds("Complete") || holds("Failed"))
-}
-
-// asScheduled returns the pod as the scheduler sees it: with the tolerations
-// that Kubernetes adds, and without those that the cluster never matches.
-func (c *Cluster) asScheduled(p *pod) *corev1.PodSpec {
-	spec := &corev1.PodSpec{
-		Tolerations: p.own.Tolerations, NodeSelector: p.own.NodeSelector,
-		Affinity: &corev1.Affinity{NodeAffinity: p.own.NodeAffinity}, HostNetwork: p.hostNetwork,
-	}
-	switch {
-	case p.target.Kind == "DaemonSet":
-		spec.Tolerations = match.WithDaemonSetDefaults(spec)
-	case !p.live:
-		spec.Tolerations = match.WithPodDefaults(spec.Tolerations)
-	}
-	spec.Tolerations = toleration.List(spec.Tolerations).Effective(c.Features)
-	return spec
-}
-
-// sameVerdict reports whether two pods fit the same nodes, for the same reasons.
-func (p *pod) sameVerdict(q *pod) bool {
-	for _, f := range codec.Fields() {
-		if !p.own.Same(f, q.own) {
-			return false
-		}
-	}
-	return p.target.Kind == q.target.Kind && p.live == q.live && p.daemon == q.daemon && p.hostNetwork == q.hostNetwork
 }

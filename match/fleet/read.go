@@ -1,13 +1,20 @@
 package fleet
 
 import (
+	"fmt"
 	"io"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/internal/admission"
+	"tolerate.example/tolerate/internal/bridge"
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
+	"tolerate.example/tolerate/internal/object"
+	"tolerate.example/tolerate/internal/pool"
 	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/workload"
@@ -15,43 +22,159 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
+// Content says what to take from a stream. Namespaces and RuntimeClasses are always taken.
+type Content int
+
+// The contents.
+const (
+	Everything Content = iota
+	Nodes              // and pools, but no workloads
+	Workloads          // and no nodes or pools
+)
+
 // Read takes objects from a stream of YAML or JSON, as "kubectl get" prints
 // them. JSON may be of any length. The name, such as a file's, is handed back in
 // what is said of these workloads. An error in the text is a
 // [*toleration.ParseError], and leaves the cluster as it was.
 func (c *Cluster) Read(name string, r io.Reader, what Content) (patch.Report, error) {
-	pass, err := workload.NewPass(c.scope())
+	in, err := c.newIntake(name, what)
 	if err != nil {
 		return patch.Report{}, err
 	}
-	nodes := len(c.nodes)
-	pods := len(c.pods)
-	for d := range pass.Documents(source.NewStream(r)) {
+	for d := range in.pass.Documents(source.NewStream(r)) {
 		for o := range d.Objects() {
-			if fault := c.take(pass, name, o, what); fault != nil {
-				pass.Fail(d, o.ID, fault)
+			if fault := in.object(o); fault != nil {
+				in.pass.Fail(d, o.ID, fault)
 				break
 			}
 		}
 	}
-	if pass.Err != nil {
-		for _, node := range c.nodes[nodes:] {
-			delete(c.byName, node.Name)
-		}
-		c.nodes = c.nodes[:nodes]
-		c.pods = c.pods[:pods]
-	}
-	return reportOf(pass.Report()), pass.Err
+	return in.finish(in.pass.Err)
 }
 
-func (c *Cluster) take(pass *workload.Pass, origin string, o manifest.Object, what Content) *source.Error {
-	switch isNode := o.Is("", "Node"); {
-	case isNode && what != Workloads:
-		return c.takeNode(o)
-	case isNode || what == Nodes:
-		return nil
+// Add takes Nodes, pools, Namespaces, RuntimeClasses, Pods and workloads, or lists
+// of them: typed, with or without TypeMeta, or unstructured. It keeps no
+// reference to them. An error leaves the cluster as it was.
+func (c *Cluster) Add(objects ...runtime.Object) (patch.Report, error) {
+	in, err := c.newIntake("", Everything)
+	if err != nil {
+		return patch.Report{}, err
 	}
-	w, fault := pass.Pick(o)
+	for _, obj := range objects {
+		if err := in.goObject(obj); err != nil {
+			return in.finish(err)
+		}
+	}
+	return in.finish(nil)
+}
+
+// intake is one call that fills a cluster.
+type intake struct {
+	cluster *Cluster
+	pass    *workload.Pass
+	origin  string
+	what    Content
+	contents
+	key []byte // scratch, for the keys of templates
+}
+
+func (c *Cluster) newIntake(origin string, what Content) (*intake, error) {
+	pass, err := workload.NewPass(bridge.Scope(c.Scope))
+	return &intake{cluster: c, pass: pass, origin: origin, what: what, contents: newContents()}, err
+}
+
+func (in *intake) finish(err error) (patch.Report, error) {
+	if err == nil {
+		in.cluster.held.take(in.contents)
+	}
+	r := in.pass.Report()
+	return patch.Report{Workloads: r.Workloads, Findings: bridge.Warnings(r.Findings), PassedOver: bridge.Warnings(r.PassedOver), Unmatched: r.Unmatched}, err
+}
+
+func (in *intake) goObject(obj runtime.Object) error {
+	if err := object.Check(obj); err != nil {
+		return err
+	}
+	if meta.IsListType(obj) {
+		return meta.EachListItem(obj, in.goObject)
+	}
+	root, err := object.Tree(obj)
+	if err != nil {
+		return err
+	}
+	o := manifest.ObjectOf(root)
+	o.APIVersion, o.Kind = object.KindOf(obj, in.pass.Catalog)
+	if o.Kind == "" {
+		return fmt.Errorf("the object %q has no kind", o.Name)
+	}
+	if fault := in.object(o); fault != nil {
+		return fmt.Errorf("%s: %w", workload.TargetOf(o.ID), fault.Err)
+	}
+	return nil
+}
+
+func (in *intake) object(o manifest.Object) *source.Error {
+	var d codec.Decoder
+	isNode := o.Is("", "Node")
+	poolKind := pool.KindOf(o.ID)
+	switch {
+	case o.Is("", "Namespace"):
+		in.namespaces[o.Name] = admission.ReadNamespace(o)
+	case o.Is("node.k8s.io", "RuntimeClass"):
+		in.classes[o.Name] = admission.ReadRuntimeClass(&d, o)
+	case (isNode || poolKind != nil) && in.what == Workloads:
+	case isNode:
+		in.node(&d, o)
+	case poolKind != nil:
+		for _, p := range poolKind.Read(&d, o) {
+			in.checkNew(&d, o, poolPrefix+p.Name)
+			in.addPool(&p)
+		}
+	case in.what != Nodes:
+		in.pass.Catalog.Learn(o)
+		return in.workload(o)
+	}
+	// An unknown field may be a newer server's, but the object must be one that a server could have.
+	for _, f := range d.Faults {
+		if !f.Warning && f.Code != "unknown-field" {
+			return f.AsError()
+		}
+		if f.Code == codec.VariableCode {
+			in.pass.Note(o.ID, f)
+		}
+	}
+	return nil
+}
+
+func (in *intake) checkNew(d *codec.Decoder, o manifest.Object, name string) {
+	if name != "" && (in.has(name) || in.cluster.held.has(name)) {
+		subject := "it"
+		if IsPool(name) {
+			subject = name
+		}
+		d.Note(o.Root, nil, "", "%s is given twice", subject)
+	}
+}
+
+func (in *intake) node(d *codec.Decoder, o manifest.Object) {
+	at := func(steps ...string) (*tree.Node, *field.Path) {
+		return d.Follow(o.Root, nil, steps), manifest.FieldPath(steps)
+	}
+	node := &corev1.Node{}
+	node.Name = o.Name
+	node.Labels = d.Labels(at("metadata", "labels"))
+	cordon, path := at("spec", "unschedulable")
+	node.Spec.Unschedulable = d.Expect(cordon, path, tree.Boolean) && cordon.IsTrue()
+	taints, path := at("spec", "taints")
+	node.Spec.Taints = d.Taints(taints, path)
+	d.Invalid(taints, path, toleration.ValidateTaints(node.Spec.Taints, path))
+	in.checkNew(d, o, node.Name)
+	in.nodes = append(in.nodes, node)
+	in.byName[node.Name] = node
+}
+
+func (in *intake) workload(o manifest.Object) *source.Error {
+	w, fault := in.pass.Pick(o)
 	if fault != nil || len(w.Readings) == 0 {
 		return fault
 	}
@@ -62,11 +185,11 @@ func (c *Cluster) take(pass *workload.Pass, origin string, o manifest.Object, wh
 	case w.Fragment:
 		why.Warn(o.Root, nil, "fragment", "looks like a kustomize patch, so it is not judged on its own")
 	}
-	pass.PassOver(o.ID, why...)
+	in.pass.PassOver(o.ID, why...)
 	for i := 0; i < len(w.Readings) && why == nil; i++ {
 		r := &w.Readings[i]
-		pass.Note(o.ID, doubts(w, r)...)
-		c.pods = append(c.pods, newPod(origin, w, r, !pass.LeavesToCatalog(o)))
+		in.pass.Note(o.ID, doubts(w, r)...)
+		in.pods = append(in.pods, in.newPod(w, r))
 	}
 	return nil
 }
@@ -79,61 +202,4 @@ func doubts(w workload.Workload, r *workload.Reading) manifest.Faults {
 		d.Validate(&r.Place, r.Own, codec.EveryFeature())
 	}
 	return d.Faults
-}
-
-func (c *Cluster) takeNode(o manifest.Object) *source.Error {
-	var d codec.Decoder
-	at := func(steps ...string) (*tree.Node, *field.Path) {
-		return d.Follow(o.Root, nil, steps), manifest.FieldPath(steps)
-	}
-	node := &corev1.Node{}
-	node.Name = o.Name
-	node.Labels = d.Labels(at("metadata", "labels"))
-	cordon, path := at("spec", "unschedulable")
-	node.Spec.Unschedulable = d.Expect(cordon, path, tree.Boolean) && cordon.IsTrue()
-	taints, path := at("spec", "taints")
-	node.Spec.Taints = d.Taints(taints, path)
-	d.Invalid(taints, path, toleration.ValidateTaints(node.Spec.Taints, path))
-	if c.byName[node.Name] != nil {
-		d.Note(o.Root, nil, "", "it is given twice")
-	}
-	// An unknown field may be a newer server's, but a Node must be one that a server could have.
-	for _, f := range d.Faults {
-		if !f.Warning && f.Code != "unknown-field" {
-			return f.AsError()
-		}
-	}
-	c.nodes = append(c.nodes, node)
-	if c.byName == nil {
-		c.byName = map[string]*corev1.Node{}
-	}
-	if node.Name != "" {
-		c.byName[node.Name] = node
-	}
-	return nil
-}
-
-func (c *Cluster) scope() workload.Scope {
-	s := workload.Scope{ExcludeKinds: c.Scope.ExcludeKinds}
-	if c.Scope.Origin == patch.PatchFile {
-		s.Origin = workload.PatchFile
-	}
-	for _, t := range c.Scope.Targets {
-		s.Targets = append(s.Targets, workload.Target(t))
-	}
-	return s
-}
-
-func reportOf(r workload.Report) patch.Report {
-	return patch.Report{Workloads: r.Workloads, Findings: warningsOf(r.Findings), PassedOver: warningsOf(r.PassedOver), Unmatched: r.Unmatched}
-}
-
-func warningsOf(all []workload.Finding) (warnings []patch.Finding) {
-	for _, f := range all {
-		warnings = append(warnings, patch.Finding{
-			Target: patch.Target(f.Target), Line: f.Line, Column: f.Column,
-			Severity: patch.SeverityWarning, Code: f.Code, Field: f.Field, Message: f.Text(),
-		})
-	}
-	return warnings
 }

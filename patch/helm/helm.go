@@ -7,10 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"tolerate.example/tolerate/internal/bridge"
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/experiment"
 	"tolerate.example/tolerate/internal/manifest"
-	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/values"
 	"tolerate.example/tolerate/internal/workload"
@@ -81,7 +81,7 @@ func Edit(src []byte, chart Chart, c patch.Change, o *Options) ([]byte, Report, 
 	if err != nil {
 		return nil, Report{}, err
 	}
-	pass, err := workload.NewPass(scopeOf(o.Scope))
+	pass, err := workload.NewPass(bridge.Scope(o.Scope))
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -122,36 +122,17 @@ func (d Defaults) merged(depth int) (*tree.Node, error) {
 	return values.Merge(below, own), nil
 }
 
-func scopeOf(s patch.Scope) workload.Scope {
-	scope := workload.Scope{Catalog: (*site.Catalog)(s.Catalog), ExcludeKinds: s.ExcludeKinds}
-	for _, t := range s.Targets {
-		scope.Targets = append(scope.Targets, workload.Target(t))
-	}
-	return scope
-}
-
 func reportOf(pass *workload.Pass, host *values.Host, result experiment.Result) Report {
 	r := Report{Placed: result.Placed}
 	r.Workloads = result.Picked
 	r.Unmatched = pass.Report().Unmatched
 	r.Changed = targetsOf(result.Changed)
-	for _, f := range append(host.Warnings(), result.Findings...) {
-		r.Findings = append(r.Findings, findingOf(f))
-	}
-	for _, f := range result.PassedOver {
-		r.PassedOver = append(r.PassedOver, findingOf(f))
-	}
+	r.Findings = bridge.Warnings(append(host.Warnings(), result.Findings...))
+	r.PassedOver = bridge.Warnings(result.PassedOver)
 	for _, k := range result.Keys {
 		r.Keys = append(r.Keys, Key{k.Path, targetsOf(k.Workloads)})
 	}
 	return r
-}
-
-func findingOf(f workload.Finding) patch.Finding {
-	return patch.Finding{
-		Target: patch.Target(f.Target), Line: f.Line, Column: f.Column,
-		Severity: patch.SeverityWarning, Code: f.Code, Field: f.Field, Message: f.Text(),
-	}
 }
 
 func targetsOf(ids []manifest.ID) (ts []patch.Target) {

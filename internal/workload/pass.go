@@ -53,6 +53,7 @@ type Pass struct {
 
 	matchers         []matcher
 	pathsArePrefixes bool
+	replica          *replica // nil unless placements may be shared
 	report           Report
 	located          struct{ findings, passedOver int } // how many have their positions
 }

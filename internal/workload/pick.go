@@ -16,7 +16,7 @@ import (
 func (p *Pass) Pick(o manifest.Object) (Workload, *source.Error) {
 	var d codec.Decoder
 	kind, places := p.Places(o, &d.Faults)
-	w, err := readPlaces(&d, o, kind, places)
+	w, err := p.replica.read(&d, o, kind, places)
 	w.Fragment = p.Origin == PatchFile || p.Origin == FoundFile && isFragment(w)
 	if p.LeavesToCatalog(o) {
 		p.PassOver(o.ID, unplaced(o, kind, places, p.Catalog)...)

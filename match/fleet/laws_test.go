@@ -43,6 +43,9 @@ func newWorld(t *testing.T, g *tolerationtest.Generator, r *rand.Rand) world {
 	}
 	for i := range 10 {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("pod-", i), UID: "live"}, Spec: *g.PodSpec()}
+		if i > 0 && r.IntN(3) == 0 {
+			pod.Spec = w.pods[i-1].Spec // a replica
+		}
 		if r.IntN(2) == 0 {
 			pod.Spec.NodeName = w.nodes[r.IntN(len(w.nodes))].Name
 		}

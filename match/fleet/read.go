@@ -80,7 +80,11 @@ type intake struct {
 
 func (c *Cluster) newIntake(origin string, what Content) (*intake, error) {
 	pass, err := workload.NewPass(bridge.Scope(c.Scope))
-	return &intake{cluster: c, pass: pass, origin: origin, what: what, contents: newContents()}, err
+	if err != nil {
+		return nil, err
+	}
+	pass.ShareReplicas()
+	return &intake{cluster: c, pass: pass, origin: origin, what: what, contents: newContents()}, nil
 }
 
 func (in *intake) finish(err error) (patch.Report, error) {

@@ -2,9 +2,8 @@
 // what is already there.
 //
 // A [Placement] is tolerations, a node selector and node affinity. A [Change],
-// such as [Add], [Default] or [Remove],
-// sees the current placement and edits it. That
-// matters because no patch format merges tolerations: a patch that names the
+// such as [Add], [Default] or [Remove], sees the current placement and edits it.
+// That matters because no patch format merges tolerations: a patch that names the
 // list replaces it. The same Change works on whatever holds the placement:
 //
 //   - [EditSpec] and [EditObject] change a PodSpec or an object in place.
@@ -23,16 +22,17 @@
 // Where the current object is out of reach, [Render] prints a placement for
 // kubectl, kustomize, Helm or Terraform. It is blind, and [Format.Replaces] says
 // whether its output discards existing tolerations. [RenderFrom] merges with the
-// current objects instead. [EditKustomization] keeps
-// such a patch up to date in a kustomization.yaml.
+// current objects instead. [EditKustomization] keeps such a patch up to date in
+// a kustomization.yaml, or in a release of Flux or Argo CD.
 //
 // [Find] lists the placements in manifests, and [Check] gives the API server's
 // verdict on them, with lines and columns. The methods of a [Scope] also report
 // what they passed over, so that a caller can say so.
 //
 // The built-in workloads and some popular custom resources are known by their
-// kind. For any other, give the path in [Options] or [Target]; it is never
-// guessed. Whatever a kind or a format cannot hold is an [errors.ErrUnsupported].
+// kind. For any other, teach a [Catalog] its CRD, or give the path in [Options] or
+// [Target]; it is never guessed. Whatever a kind or a format cannot hold is an
+// [errors.ErrUnsupported].
 // An error at a position in some text is a [*toleration.ParseError].
 //
 // Manifests may be up to 128 MiB, nested 200 deep, with aliases that expand a

@@ -11,6 +11,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // In the manual, "go" blocks are compiled, "sh" blocks must succeed, and
@@ -51,6 +54,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"MODULE/match"
+	"MODULE/match/fleet"
 	"MODULE/nodeselector"
 	"MODULE/patch"
 	"MODULE/toleration"
@@ -137,10 +141,31 @@ func docsCluster(t *testing.T) cluster {
 	c.write("manifests/report.yaml", deploymentYAML("report", "nodeSelector: {pool: batch}"))
 	c.write("flux-system/gotk-components.yaml", deploymentYAML("source-controller", ""))
 	c.write("flux-system/kustomization.yaml", "resources: [gotk-components.yaml]\n")
+	c.write("web.yaml", deploymentYAML("web", ""))
+	c.write("repo/web.yaml", deploymentYAML("web", ""))
+	c.write("repo/shop.yaml", helmRelease)
+	c.write("repo/upstream.yaml", fluxKustomization)
+	require.NoError(t, os.CopyFS(filepath.Join(c.dir, "shop"), os.DirFS("testdata/shop")))
+	c.runShop()
 	c.write("go.mod", "module example.com/yours\n\ngo 1.24.0\n")
 	c.write("main.go", "package main\n\nimport _ \""+modulePath+"/toleration\"\n\nfunc main() {}\n")
 	require.NoError(t, os.CopyFS(filepath.Join(c.dir, "chart"), os.DirFS("testdata/chart")))
 	return c
+}
+
+// runShop starts the Pods whose eviction the manual foretells.
+func (c cluster) runShop() {
+	require.NoError(c, client.IgnoreAlreadyExists(c.Create(c.ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}})))
+	for _, name := range []string{"web-5d9-a", "web-5d9-b"} {
+		owner := metav1.OwnerReference{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "web-5d9", UID: "web-5d9", Controller: new(true)}
+		c.create(&corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, OwnerReferences: []metav1.OwnerReference{owner}},
+			Spec:       corev1.PodSpec{Containers: container(), NodeName: "web-1"},
+		})
+	}
+	c.Cleanup(func() {
+		require.NoError(c, c.DeleteAllOf(c.ctx, &corev1.Pod{}, client.InNamespace("shop"), client.GracePeriodSeconds(0)))
+	})
 }
 
 // recipe returns the one block of a page that has some text.

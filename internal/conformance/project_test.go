@@ -19,7 +19,7 @@ const modulePath = "tolerate.example/tolerate"
 func TestAPI(t *testing.T) {
 	apidiff := strings.TrimSpace(folder{TB: t}.run("go tool -n apidiff"))
 	repository := folder{TB: t, dir: root, env: []string{"GOFLAGS=-trimpath -buildvcs=false"}}
-	for _, pkg := range []string{"toleration", "toleration/tolerationtest", "nodeselector", "match", "match/fleet", "patch", "patch/ocm"} {
+	for _, pkg := range []string{"toleration", "toleration/tolerationtest", "nodeselector", "match", "match/fleet", "patch", "patch/helm", "patch/ocm"} {
 		released := filepath.Join(root, "internal/conformance/testdata/released/api", filepath.Base(pkg)+".export")
 		if _, err := os.Stat(released); err == nil {
 			require.Empty(t, repository.pipe("", apidiff, "-incompatible", released, modulePath+"/"+pkg), "%s breaks the released API", pkg)

@@ -39,7 +39,7 @@ func EditKustomizationFrom(src, manifests []byte, c Change, ts ...Target) ([]byt
 type Host struct {
 	Text []byte
 	// ReadFile returns a file that Text refers to, by its path from the folder
-	// of Text. If it is nil, only inline patches are taken into account.
+	// of Text, as [os.ReadFile] would. If it is nil, only inline patches are taken into account.
 	ReadFile func(path string) ([]byte, error)
 	// Release picks one of several, as "name", "namespace/name" or "Kind/name".
 	Release string

@@ -50,7 +50,7 @@ func FuzzReadsWhatGoPrints(f *testing.F) {
 			requireReads(t, ts, fmt.Sprintf("%#v", content["tolerations"]))
 		}
 
-		taints := []corev1.Taint(g.Taints())
+		taints := g.Taints()
 		if len(taints) > 0 && seed%2 == 0 {
 			taints[0].TimeAdded = &metav1.Time{Time: time.Unix(int64(seed%4e9), 0).In([]*time.Location{time.UTC, time.Local}[seed/2%2])}
 		}

@@ -53,7 +53,7 @@ func (j *patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error))
 	}
 	beside := func(name string) ([]byte, error) {
 		other := filepath.Join(filepath.Dir(path), name)
-		if !isRegular(other) {
+		if !isRegular(other) && !isFolder(other) {
 			return nil, fs.ErrNotExist
 		}
 		return j.read(other, mostManifest)

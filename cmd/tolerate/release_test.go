@@ -24,6 +24,7 @@ func TestIntoARelease(t *testing.T) {
 		{"by name in a folder", "--into two --release z", result{0, "", "replaces"}, "two/z.yaml name: z"},
 		{"a Helm source", "--into chart.yaml", result{2, "", "chart.yaml:5:11: Application app: its source is a Helm chart"}, ""},
 		{"a folder that is a chart", "--into apps/path.yaml", result{2, "", "is a Helm chart"}, ""},
+		{"a folder without a kustomization", "--into apps/plain.yaml", result{2, "", "would break its sync"}, ""},
 		{"a plain directory", "--into directory.yaml", result{2, "", "plain directory"}, ""},
 		{"a folder that cannot be seen", "--into unseen.yaml", result{0, "", "need a kustomization.yaml in elsewhere"}, "unseen.yaml kustomize"},
 	} {
@@ -31,7 +32,7 @@ func TestIntoARelease(t *testing.T) {
 			inFolder(t, map[string]string{
 				"two/k.yaml": fmt.Sprintf(flux+"---\n"+flux, "a", "b"), "two/z.yaml": fmt.Sprintf(flux, "z"),
 				"chart.yaml": fmt.Sprintf(argo, "chart: a"), "directory.yaml": fmt.Sprintf(argo, "directory: {}"), "unseen.yaml": fmt.Sprintf(argo, "path: elsewhere"),
-				"apps/path.yaml": fmt.Sprintf(argo, "path: shop"), "shop/Chart.yaml": "name: shop",
+				"apps/path.yaml": fmt.Sprintf(argo, "path: shop"), "shop/Chart.yaml": "name: shop", "apps/plain.yaml": fmt.Sprintf(argo, "path: two"),
 			})
 			tolerate("", "patch -t a --kind Deployment "+c.line).require(t, c.want)
 			if file, mark, ok := strings.Cut(c.edits, " "); ok {

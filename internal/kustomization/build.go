@@ -2,10 +2,12 @@ package kustomization
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
@@ -161,6 +163,15 @@ func (b *builder) build(from files, dir string, inherited []*resource) []*resour
 		}
 	}
 	return out
+}
+
+// exists reports whether the folder is surely there.
+func (f files) exists() bool {
+	if f.read == nil {
+		return false
+	}
+	_, err := f.read(f.dir)
+	return errors.Is(err, syscall.EISDIR)
 }
 
 // kustomization returns the one in the folder, or nil.

@@ -2,6 +2,7 @@ package kustomization
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
@@ -107,6 +108,7 @@ func (h *host) openApplication(r release.Release) error {
 
 // checkFolder is for a source whose files decide which tool Argo CD uses.
 func (h *host) checkFolder(r release.Release, s release.Source) error {
+	isPlain := false
 	for folder := range h.folders() {
 		if _, isChart := folder.documents("Chart.yaml"); isChart {
 			return r.WrongTool(s, "helm")
@@ -114,6 +116,11 @@ func (h *host) checkFolder(r release.Release, s release.Source) error {
 		if folder.kustomization() != nil {
 			return nil
 		}
+		isPlain = isPlain || folder.exists() && path.Clean(h.folder) != "."
+	}
+	if isPlain {
+		return r.Errorf(s.Node, errors.ErrUnsupported, "%s has no kustomization.yaml, so patches would break its sync; place its own files, "+
+			`or if it is another repository's folder that is meant, add "kustomize: {}" to the source`, h.folder)
 	}
 	h.notes.Warn(s.Node, nil, "no-resources", "patches need a kustomization.yaml in %s, and none was found; without one, take them out and place its files or values", h.folder)
 	return nil

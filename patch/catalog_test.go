@@ -68,6 +68,16 @@ func TestLearnedFieldsHaveTheirShape(t *testing.T) {
 	}
 }
 
+func TestAListThatLeavesItsSchemaIsNamed(t *testing.T) {
+	var catalog patch.Catalog
+	require.NoError(t, catalog.Learn([]byte(crdWith("{properties: {tolerations: {maxItems: 1, items: {properties: {key: {}, operator: {}, effect: {}}}}}}"))))
+	for change, warning := range map[string]string{"a,b": "allows 1", "a:NoExecute:5": "no tolerationSeconds", "a": "[]"} {
+		_, report, err := patch.Scope{Catalog: &catalog}.EditYAML([]byte(fleetWith("{}")), add(change))
+		require.NoError(t, err)
+		require.Contains(t, fmt.Sprint(report.Findings), warning)
+	}
+}
+
 func TestCatalog(t *testing.T) {
 	var catalog patch.Catalog
 	src := []byte(fleetWith("{pod: {tolerations: [{key: a, effect: Never}]}}"))

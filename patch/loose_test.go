@@ -22,6 +22,7 @@ func TestCheckSeesEveryList(t *testing.T) {
 	for _, c := range []struct{ name, src, want string }{
 		{"values", "a:\n pluginTolerations:\n - {key: a, effect: NoSchedul}", "3:21 warning invalid"},
 		{"a selector in values", "nodeSelector: {gpu: true}", "1:21 warning wrong-type"},
+		{"a number for a list", "tolerations: 5", "1:14 warning wrong-type"},
 		{"a map for a list", "tolerations:\n  key: a", "2:3 warning wrong-type"},
 		{"an affinity in values", "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: []}}}", "1:95 warning invalid"},
 		{"a list as text", "tolerations: |\n  - key: a\n    value: true", "3:12 warning wrong-type"},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tolerate.example/tolerate/internal/shell"
@@ -22,7 +23,10 @@ func (a *app) helmTemplate(chart string, values []byte, r helm.Release) ([]byte,
 		return nil, err
 	}
 	a.progress.show("rendering %s", shell.Printable(filepath.Base(chart)))
-	cmd := exec.Command("helm", "template", "--values=-", "--namespace="+cmp.Or(r.Namespace, "default"), "--", cmp.Or(r.Name, "release-name"), chart)
+	cmd := exec.Command("helm", "template", "--values=-", "--namespace="+r.Namespace, "--", r.Name, chart)
+	if r.Upgrade {
+		cmd.Args = slices.Insert(cmd.Args, 2, "--is-upgrade")
+	}
 	cmd.Stdin = bytes.NewReader(values)
 	out, err := cmd.Output()
 	var exit *exec.ExitError

@@ -133,6 +133,8 @@ func (p page) affected(w fleet.Affected) {
 		p.line("  %s evicted later", count(len(rest), "more pod"))
 	}
 	switch evicted := len(w.Evictions) > 0; {
+	case evicted && w.Workload.Kind == "Node":
+		p.line("  These are static pods: only their mirrors are deleted, and they keep running.")
 	case evicted && w.NoController:
 		p.line("  It has no controller to recreate it.")
 	case w.Stranded() && evicted:

@@ -8,9 +8,10 @@ import (
 
 func TestImpact(t *testing.T) {
 	inFolder(t, map[string]string{
-		"nodes.yaml": "{kind: Node, metadata: {name: n1, labels: {pool: a}}}",
-		"pool.yaml":  "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: k}, spec: {template: {metadata: {labels: {pool: b}}}}}",
-		"web.yaml":   web,
+		"nodes.yaml":     "{kind: Node, metadata: {name: n1, labels: {pool: a}}}",
+		"pool.yaml":      "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: k}, spec: {template: {metadata: {labels: {pool: b}}}}}",
+		"namespace.yaml": "{kind: Namespace, metadata: {name: shop, annotations: {scheduler.alpha.kubernetes.io/node-selector: pool=b}}}",
+		"web.yaml":       web,
 		"pods.yaml": `kind: PodList
 items:
 - {metadata: {name: web-5d9-x1, namespace: shop, uid: u, ownerReferences: [{kind: ReplicaSet, name: web-5d9, controller: true}]}, spec: {nodeName: n1}}
@@ -31,6 +32,9 @@ ReplicaSet shop/web-5d9: 1 node eligible before, 0 nodes after
   Its new pods would have no node.
   to spare it: -t x=:NoExecute
 `, ""}},
+		{onA + "--taint x:NoExecute --kind Deployment --name web pods.yaml", result{1, "1 pod evicted, 1 workload left", ""}},
+		{onA + "--taint x:NoExecute --exclude-kind ReplicaSet pods.yaml", result{1, "1 pod evicted, 0 workloads left", ""}},
+		{"explain --nodes nodes.yaml namespace.yaml web.yaml", result{1, "to do: change what its Namespace or RuntimeClass selects", ""}},
 		{onA + "--cordon pods.yaml", result{1, "could never be scheduled again", ""}},
 		{onA + "--cordon --nodes pool.yaml pods.yaml", result{0, "1 node and 1 pool eligible before, 1 pool after", ""}},
 		{onA + "--label a=b -o json pods.yaml", result{0, "[]\n", ""}},

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -131,6 +132,8 @@ func (p page) advice(e fleet.Explanation, g fleet.Group) {
 			rest = append(rest, "wait for "+r.Taint.Key+" to go")
 		case r.Taint != nil:
 			add = append(add, "-t", match.Suggest(nil, []corev1.Taint{*r.Taint}).String())
+		case r.Cause == match.SelectorMismatch && slices.Contains(slices.Collect(maps.Keys(e.AdmissionSelects)), r.Requirement.Key):
+			rest = append(rest, "change what its Namespace or RuntimeClass selects")
 		case r.Cause == match.SelectorMismatch:
 			remove = append(remove, "--node-selector", r.Requirement.Key+"="+r.Requirement.Values[0])
 		default:

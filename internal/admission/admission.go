@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"tolerate.example/tolerate/nodeselector"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/codec"
@@ -98,6 +100,17 @@ func (r Request) Admit() (p codec.Placement, err error) {
 	}
 	p.Tolerations = merge(p.Tolerations, r.RuntimeClass.Scheduling.Tolerations)
 	return p, namespace.check(p.Tolerations)
+}
+
+// Selector returns the labels that admission adds. Either argument may be nil.
+func Selector(n *Namespace, class *RuntimeClass) (added nodeselector.Labels) {
+	if n != nil {
+		added = n.Defaults.NodeSelector
+	}
+	if class != nil && class.Scheduling != nil {
+		added, _ = added.Intersect(class.Scheduling.NodeSelector) // a conflict refuses the pod
+	}
+	return added
 }
 
 func (n *Namespace) check(l toleration.List) error {

@@ -57,6 +57,8 @@ func (c *checker) searchLoose(n *tree.Node, steps []string, judged map[*tree.Nod
 		f, _, inner := site.FieldNamed(key.Text)
 		switch steps := append(steps, key.Text); {
 		case judged[key] || judged[value] || value.IsEmpty():
+		case key.Text == string(site.Tolerations) && value.Type() != tree.Text && value.Kind == tree.Scalar:
+			c.doubt(func() { c.Expect(value, manifest.FieldPath(steps), tree.Array) })
 		case f != "" && isPlacement(f, value.At(inner...)):
 			c.doubt(func() { c.checkLooseField(f, value.At(inner...), slices.Concat(steps, inner)) })
 		case key.Text == "properties" || manifest.IsFreeForm(key.Text) && key.Text != "data":

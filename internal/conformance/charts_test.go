@@ -167,6 +167,45 @@ func TestChartCommand(t *testing.T) {
 	}
 }
 
+// Each chart has one trap. POD starts a Pod, and needs its name and the fields of its spec.
+func TestChartsWithTraps(t *testing.T) {
+	const affinity = "--node-affinity zone"
+	const named = `affinity: {{ .Values.affinity | default (dict "podAntiAffinity" (dict "x" .Release.Name)) | toJson }}`
+	for _, c := range []struct {
+		name, values, template, flags string
+		status                        int
+		says                          string
+	}{
+		{"a fallback with a name that is not known", "affinity: {}", "POD a}, spec: {" + named + "}}", affinity, 1, "release's name"},
+		{"and with one that is", "affinity: {}", "POD a}, spec: {" + named + "}}", affinity + " --release prod", 0, `x: "prod"`},
+		{"a field that gives way", "affinity: {}",
+			"POD a}, spec: { {{ with .Values.affinity }}affinity: {{ toJson . }}{{ else }}topologySpreadConstraints: [{}]{{ end }} }}", affinity, 1, "would change more"},
+		{"an unknown kind that is not picked", "tolerations: []",
+			"POD a}, spec: {tolerations: {{ toJson .Values.tolerations }} }}\n---\n{apiVersion: a.io/v1, kind: Widget, spec: {{ toJson .Values }} }", "-t x --name a", 1, "also reaches Widget"},
+		{"a workload for upgrades", "a: {tolerations: []}\nb: {tolerations: []}",
+			"POD a}, spec: {{ toJson .Values.a }} }\n{{ if .Release.IsUpgrade }}POD upgrade}, spec: {{ toJson .Values.b }} }{{ end }}", "-t x", 0, "2 of 2"},
+		{"a random name", "a: {tolerations: []}", "POD a{{ randAlpha 8 | lower }} }, spec: {{ toJson .Values.a }} }", "-t x", 0, "1 of 1"},
+		{"keys in a list", "pods: [{name: a, tolerations: []}, {name: b, tolerations: []}]",
+			"{{ range .Values.pods }}\nPOD {{ .name }} }, spec: {tolerations: {{ toJson .tolerations }} }}{{ end }}", "-t x --name b", 0, "pods.1.tolerations: Pod b"},
+		{"one key that falls back on another's", "a: {tolerations: []}\nb: {tolerations: []}",
+			"POD a}, spec: {{ toJson .Values.a }} }\nPOD b}, spec: {tolerations: {{ .Values.b.tolerations | default .Values.a.tolerations | toJson }} }}", "-t x --name a", 1, "also reaches Pod b"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			need(t, "helm")
+			f := newFolder(t, map[string]string{
+				"c/Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "c/values.yaml": c.values,
+				"c/templates/all.yaml": strings.ReplaceAll(c.template, "POD", "---\n# a comment keeps Helm from reading this as JSON\n{apiVersion: v1, kind: Pod, metadata: {name:"),
+			})
+			stdout, stderr, status := f.try("", strings.Fields("tolerate add --chart c "+c.flags)...)
+			require.Equal(t, c.status, status, stderr)
+			require.Contains(t, stdout+stderr, c.says)
+			if status == 1 {
+				require.Empty(t, stdout)
+			}
+		})
+	}
+}
+
 func TestAChartTakesAHandfulOfRenders(t *testing.T) {
 	f := withChart(t, nil)
 	values := "workers:\n"
@@ -183,5 +222,5 @@ func TestAChartTakesAHandfulOfRenders(t *testing.T) {
 	_, report, err := helm.Edit([]byte(values), chart, patch.Add(patch.Placement{Tolerations: toleration.MustParseList("a")}), &helm.Options{Scope: scope})
 	require.NoError(t, err)
 	require.Equal(t, 203, report.Placed)
-	require.LessOrEqual(t, renders, 5)
+	require.LessOrEqual(t, renders, 6)
 }

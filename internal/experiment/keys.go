@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
@@ -15,6 +16,7 @@ import (
 // key is a key of the values that may hold one field of a placement.
 type key struct {
 	steps []string
+	list  []string // leads to the outermost list that the key is in, or is nil
 	field site.Field
 	inner []string // from the key to the field, as from "affinity"
 	own   supply   // what it has now, from the user or the defaults
@@ -55,7 +57,7 @@ type supply struct {
 // findKeys takes candidates for the fields that some pod needs changed.
 func (l *Lab) findKeys() {
 	merged := values.Merge(l.Defaults, l.Values)
-	l.searchKeys(cmp.Or(merged, tree.NewMap()), nil)
+	l.searchKeys(cmp.Or(merged, tree.NewMap()), nil, nil)
 	holders := map[string]int{} // how many keys of a field are at or below a path
 	for _, k := range l.keys {
 		for depth := range k.steps {
@@ -74,21 +76,28 @@ func (l *Lab) findKeys() {
 	}
 }
 
-func (l *Lab) searchKeys(n *tree.Node, steps []string) {
+// searchKeys takes the path to the outermost list that n is in, or nil.
+func (l *Lab) searchKeys(n *tree.Node, steps, list []string) {
+	if n.Is(tree.List) && list == nil {
+		list = steps
+	}
+	for i, item := range n.Items() {
+		l.searchKeys(item, append(slices.Clip(steps), strconv.Itoa(i)), list)
+	}
 	has := map[site.Field]bool{}
 	for name, value := range n.Pairs() {
 		below := append(slices.Clip(steps), name.Name())
 		f, _, inner := site.FieldNamed(name.Name())
 		has[f] = true
-		if (f == "" || !l.addKey(&key{steps: below, field: f, inner: inner}, value)) && value.Is(tree.Map) {
-			l.searchKeys(value, below)
+		if (f == "" || !l.addKey(&key{steps: below, list: list, field: f, inner: inner}, value)) && value.Kind != tree.Scalar {
+			l.searchKeys(value, below, list)
 		}
 	}
 	// A chart may read a key that its values have only in a comment, or not at all.
-	isForPods := len(steps) == 0 || has[site.Tolerations] || has[site.NodeSelector] || has[site.NodeAffinity] || n.At("resources").Is(tree.Map)
+	isForPods := len(steps) == 0 || has[site.Tolerations] || has[site.NodeSelector] || has[site.NodeAffinity] || list == nil && n.At("resources").Is(tree.Map)
 	for _, f := range codec.Fields() {
 		if path := site.PodFields()[f]; isForPods && !has[f] {
-			l.addKey(&key{steps: append(slices.Clip(steps), path[0]), field: f, inner: path[1:], guessed: true}, nil)
+			l.addKey(&key{steps: append(slices.Clip(steps), path[0]), list: list, field: f, inner: path[1:], guessed: true}, nil)
 		}
 	}
 }
@@ -152,7 +161,15 @@ func (k *key) encode(s supply) *tree.Node {
 
 // set gives the key a supply in a draft of the user's values.
 func (l *Lab) set(draft *tree.Draft, k *key, s supply) {
-	users := l.Values.At(k.steps...)
+	defaults := l.Defaults.At(k.steps...)
+	if k.list != nil {
+		// Helm replaces a list whole, so the user's values need all of it.
+		if draft.Root.At(k.list...) == nil {
+			draft.Set(k.list, l.Defaults.At(k.list...).Detached())
+		}
+		defaults = nil
+	}
+	users := draft.Root.At(k.steps...)
 	after := k.encode(s)
 	switch {
 	case k.asText && after == nil:
@@ -160,8 +177,8 @@ func (l *Lab) set(draft *tree.Draft, k *key, s supply) {
 	case k.asText:
 		draft.Set(k.steps, tree.Literal(after.YAML()))
 	case after == nil && k.field != site.Tolerations:
-		draft.Set(k.steps, values.Override(users, l.Defaults.At(k.steps...), k.encode(k.own), tree.NewMap()))
+		draft.Set(k.steps, values.Override(users, defaults, k.encode(k.own), tree.NewMap()))
 	default:
-		draft.Set(k.steps, values.Override(users, l.Defaults.At(k.steps...), k.encode(k.own), after))
+		draft.Set(k.steps, values.Override(users, defaults, k.encode(k.own), after))
 	}
 }

@@ -1,7 +1,7 @@
 // Package experiment finds the keys of a chart's values that place its workloads,
 // by rendering it. The comment of patch/helm has the steps, and each has a file:
 // pods.go reads a render, keys.go finds candidates, probe.go sees what each
-// reaches, and plan.go chooses among them.
+// reaches, plan.go chooses among them, and review.go checks the result.
 package experiment
 
 import (
@@ -20,12 +20,15 @@ import (
 // Lab is one chart with one user's values.
 type Lab struct {
 	Defaults, Values *tree.Node
-	Render           func(values []byte) ([]byte, error)
+	Render           func(values []byte, upgrade bool) ([]byte, error)
 	Pass             *workload.Pass // picks the workloads; its catalog learns the chart's own CRDs
 	Change           workload.Change
+	// Guesses are texts that the renders have, but the real release may not, such as a default name.
+	Guesses []string
 
-	pods []*pod
-	keys []*key
+	upgradeDiffers bool // some workloads are made only in an upgrade
+	pods           []*pod
+	keys           []*key
 }
 
 // Result is what came of a run.
@@ -60,10 +63,10 @@ func (l *Lab) Run() (Result, error) {
 	for range mostPlans {
 		p := l.choose()
 		if len(p.keys) == 0 {
-			break
+			return l.result(p), nil
 		}
 		var err error
-		p.views, err = l.look(p.values)
+		p.views, _, err = l.look(p.values)
 		if err != nil {
 			return Result{}, fmt.Errorf("with the new values: %w", err)
 		}
@@ -81,14 +84,7 @@ func (l *Lab) Run() (Result, error) {
 func (l *Lab) result(p plan) Result {
 	r := Result{Values: p.values}
 	for _, k := range p.keys {
-		written := Written{Path: k.steps}
-		for i, pod := range l.pods {
-			if k.reaches(pod) && pod.needs(k.field) && pod.isDone(k.field, p.views[i]) {
-				written.Workloads = append(written.Workloads, pod.ID)
-			}
-		}
-		written.Workloads = slices.Compact(written.Workloads)
-		r.Keys = append(r.Keys, written)
+		r.Keys = append(r.Keys, Written{k.steps, l.placedBy(k, p)})
 	}
 	for first := 0; first < len(l.pods); {
 		end := first + 1
@@ -146,7 +142,7 @@ func (l *Lab) account(r *Result, p plan, first, end int) {
 func (l *Lab) whyNot(p *pod, f site.Field) string {
 	for _, k := range l.keys {
 		if k.reaches(p) && k.field == f {
-			return site.Dotted(k.steps) + " " + cmp.Or(k.unfit, "does not give it the "+string(f)+" that it should have")
+			return site.Dotted(k.steps) + " " + cmp.Or(k.unfit, fallsShort(f))
 		}
 	}
 	return "no key of the values reaches its " + string(f)

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"tolerate.example/tolerate/internal/codec"
+	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/term"
 	"tolerate.example/tolerate/internal/tree"
@@ -103,13 +105,17 @@ func (l *Lab) nextSupply(k *key) (next supply, changes bool) {
 		case !reached:
 			continue
 		case !p.picked:
-			k.unfit = fmt.Sprintf("also reaches %s, which is not picked", workload.TargetOf(p.ID))
+			k.unfit = alsoReaches(p.ID)
 			return next, false
 		case !tree.Equal(k.encode(theirs), k.hidden()):
 			k.unfit = "would hide something different from each of its workloads"
 			return next, false
 		}
 		lost = theirs
+	}
+	if hidden := k.encode(lost); hidden != nil && slices.ContainsFunc(l.Guesses, func(guess string) bool { return strings.Contains(hidden.JSON(), guess) }) {
+		k.unfit = "would need a copy of a default that has the release's name or namespace, which is not known; name the release as namespace/name"
+		return next, false
 	}
 	start := k.own.with(lost)
 	out, err := l.Change.Apply(start.only(k.field))
@@ -118,6 +124,10 @@ func (l *Lab) nextSupply(k *key) (next supply, changes bool) {
 		return next, false
 	}
 	return supply{out.After, start.others}, len(k.reach) > 0 && !start.Same(k.field, out.After)
+}
+
+func alsoReaches(id manifest.ID) string {
+	return fmt.Sprintf("also reaches %s, which is not picked", workload.TargetOf(id))
 }
 
 // with returns s and the fallback that it hides, together.
@@ -136,60 +146,4 @@ func (s supply) with(lost supply) supply {
 func (s supply) only(f site.Field) (p codec.Placement) {
 	p.Take(f, s.Placement)
 	return p
-}
-
-// review compares what a plan gave with what it should have. If that is not all,
-// it learns what it can for the next plan.
-func (l *Lab) review(p plan) (harmless, canImprove bool) {
-	type flaw struct {
-		pod    *pod
-		field  site.Field
-		isHarm bool
-	}
-	var flaws []flaw
-	harmless = true
-	for i, pod := range l.pods {
-		for _, f := range codec.Fields() {
-			isHarm := pod.isHarmed(f, p.views[i])
-			harmless = harmless && !isHarm
-			wasAimedAt := slices.ContainsFunc(l.keys, func(k *key) bool { return k.field == f && k.unfit == "" && k.reaches(pod) })
-			if isHarm || wasAimedAt && pod.needs(f) && !pod.isDone(f, p.views[i]) {
-				flaws = append(flaws, flaw{pod, f, isHarm})
-			}
-		}
-	}
-	// A key may reach more, or less, once the keys beside it are not marked.
-	if len(flaws) == 0 || l.probeAgain(p.keys) {
-		return harmless, len(flaws) > 0
-	}
-	for _, f := range flaws {
-		canImprove = l.callFor(f.pod, f.field, p) || f.isHarm && p.ruleOut(f.pod, f.field) || canImprove
-	}
-	return harmless, canImprove
-}
-
-// callFor asks for the other keys that reach a picked pod, since a chart may merge them all.
-func (l *Lab) callFor(pod *pod, f site.Field, p plan) (found bool) {
-	for _, k := range l.keys {
-		if k.reaches(pod) && pod.picked && k.field == f && !slices.Contains(p.keys, k) {
-			_, changes := l.nextSupply(k)
-			k.needed = changes && k.unfit == ""
-			found = found || k.needed
-		}
-	}
-	return found
-}
-
-// ruleOut marks the keys that may have harmed a pod: those that reach it, or else all for the field.
-func (p plan) ruleOut(pod *pod, f site.Field) (found bool) {
-	suspects := slices.DeleteFunc(slices.Clone(p.keys), func(k *key) bool { return k.field != f })
-	reaches := func(k *key) bool { return k.reaches(pod) }
-	isKnown := slices.ContainsFunc(suspects, reaches)
-	for _, k := range suspects {
-		if reaches(k) || !isKnown {
-			k.unfit = fmt.Sprintf("would give %s other %s than it should have", workload.TargetOf(pod.ID), f)
-			found = true
-		}
-	}
-	return found
 }

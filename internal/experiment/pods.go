@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"tolerate.example/tolerate/internal/codec"
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
-	"tolerate.example/tolerate/internal/source"
 	"tolerate.example/tolerate/internal/term"
 	"tolerate.example/tolerate/internal/tree"
 	"tolerate.example/tolerate/internal/workload"
@@ -23,7 +21,7 @@ type view struct {
 	manifest.Object
 	place     string
 	placement codec.Placement
-	affinity  *tree.Node // with the pod affinities, which a new affinity may hide too
+	spec      *tree.Node // with the other fields, which a new value may hide too
 }
 
 // pod is a place in the chart's workloads, as it is with the user's values.
@@ -50,10 +48,21 @@ func (p *pod) isHarmed(f site.Field, v *view) bool {
 
 func (p *pod) keepsPodAffinities(v *view) bool {
 	return !slices.ContainsFunc(codec.PodAffinities(), func(name string) bool {
-		was := p.affinity.At(name)
-		now := v.affinity.At(name)
+		was := p.spec.At("affinity", name)
+		now := v.spec.At("affinity", name)
 		return (!was.IsEmpty() || !now.IsEmpty()) && !tree.Equal(was, now)
 	})
+}
+
+// losesOtherField reports whether a field that is no part of the placement is gone, as
+// when a template spreads its pods only if they have no affinity.
+func (p *pod) losesOtherField(v *view) bool {
+	for key, value := range p.spec.Pairs() {
+		if f, _, _ := site.FieldNamed(key.Text); f == "" && v != nil && !value.IsEmpty() && v.spec.At(key.Text).IsEmpty() {
+			return true
+		}
+	}
+	return false
 }
 
 // alike allows for a template that puts a list together in an order of its own.
@@ -68,34 +77,6 @@ func alike(f site.Field, a, b codec.Placement) bool {
 	return a.Same(f, b)
 }
 
-// render returns the objects that the chart makes of some values, less its tests.
-func (l *Lab) render(values *tree.Node) (objects []manifest.Object, _ error) {
-	text, err := l.Render([]byte(cmp.Or(values, tree.NewMap()).Sorted().JSON()))
-	if err != nil {
-		return nil, err
-	}
-	file, refusal := source.DecodeManifest(text)
-	if refusal != nil {
-		return nil, unreadable(refusal)
-	}
-	for d, refusal := range manifest.Read(file.Stream()) {
-		if refusal != nil {
-			return nil, unreadable(refusal)
-		}
-		objects = slices.AppendSeq(objects, d.Objects())
-	}
-	return slices.DeleteFunc(objects, isTest), nil
-}
-
-func unreadable(e *source.Located) error {
-	return fmt.Errorf("line %d of the rendered chart: %s", e.Line, e.Message())
-}
-
-func isTest(o manifest.Object) bool {
-	hooks := strings.Split(o.Root.TextAt("metadata", "annotations", "helm.sh/hook"), ",")
-	return !slices.ContainsFunc(hooks, func(hook string) bool { return !strings.HasPrefix(strings.TrimSpace(hook), "test") })
-}
-
 func (l *Lab) viewsOf(o manifest.Object) (views []view, _ error) {
 	kind, _ := l.Pass.Catalog.Lookup(o.APIVersion, o.Kind)
 	w, fault := workload.Read(o, kind, kind.Sites)
@@ -103,14 +84,14 @@ func (l *Lab) viewsOf(o manifest.Object) (views []view, _ error) {
 		return nil, fmt.Errorf("the rendered %s: %w", workload.TargetOf(o.ID), fault.Err)
 	}
 	for _, r := range w.Readings {
-		views = append(views, view{o, r.Key(), r.InForce(), r.Node.At("affinity")})
+		views = append(views, view{o, r.Key(), r.InForce(), r.Node})
 	}
 	return views, nil
 }
 
 // readPods renders the chart as the user has it, and works out what each place should have.
 func (l *Lab) readPods() error {
-	objects, err := l.render(l.Values)
+	objects, err := l.render(l.Values, true)
 	if err != nil {
 		return err
 	}
@@ -146,11 +127,11 @@ func (l *Lab) addPods(o manifest.Object) error {
 	return err
 }
 
-// look returns what each pod has with some other values.
-func (l *Lab) look(values *tree.Node) ([]*view, error) {
-	objects, err := l.render(values)
+// look returns what each pod has with some other values, and the objects that are no workloads.
+func (l *Lab) look(values *tree.Node) (_ []*view, rest []manifest.Object, _ error) {
+	objects, err := l.render(values, false)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var before, after []view
 	for _, p := range l.pods {
@@ -160,8 +141,11 @@ func (l *Lab) look(values *tree.Node) ([]*view, error) {
 		// A key that breaks a workload makes it look gone, and so is not used.
 		views, _ := l.viewsOf(o)
 		after = append(after, views...)
+		if len(views) == 0 {
+			rest = append(rest, o)
+		}
 	}
-	return matchViews(before, after), nil
+	return matchViews(before, after), rest, nil
 }
 
 // matchViews returns the new view for each old one, or nil. Hooks often have a

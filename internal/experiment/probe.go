@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -83,9 +84,20 @@ func (l *Lab) probe(keys []*key) error {
 		l.set(&draft, k, k.marked())
 		byMarker[k.marker] = k
 	}
-	views, err := l.look(draft.Root)
+	views, rest, err := l.look(draft.Root)
 	if err != nil {
 		return err
+	}
+	for _, o := range rest {
+		if l.Pass.LeavesToCatalog(o) {
+			continue // it is in scope, and is named if it looks like a workload
+		}
+		o.Root.Walk(func(_ []string, name, value *tree.Node) bool {
+			if k := cmp.Or(byMarker[name.Text], byMarker[value.Text]); k != nil {
+				k.unfit = alsoReaches(o.ID)
+			}
+			return true
+		})
 	}
 	for i, v := range views {
 		if v == nil {
@@ -155,7 +167,7 @@ func (p *pod) lostIn(v *view) (lost supply) {
 	lost.NodeAffinity = term.Affinity(required, preferred)
 	lost.others = tree.NewMap()
 	for _, name := range codec.PodAffinities() {
-		if had := p.affinity.At(name); !had.IsEmpty() && v.affinity.At(name).IsEmpty() {
+		if had := p.spec.At("affinity", name); !had.IsEmpty() && v.spec.At("affinity", name).IsEmpty() {
 			lost.others.Add(name, had.Detached())
 		}
 	}

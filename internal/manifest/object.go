@@ -18,6 +18,8 @@ type Object struct {
 	ID
 	Root *tree.Node
 	Path []string // from the root of its document
+	// Owners are what the object counts under. A reader may set them, so that a target for one picks it too.
+	Owners []ID
 }
 
 // ObjectOf returns the object whose tree is root. Its ID shares no memory with

@@ -30,6 +30,9 @@ func (p *Pool) LabelsFor(asked nodeselector.Requirements) (labels nodeselector.L
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {
 		_, isFixed := p.Labels[key]
 		isOpen := slices.Contains(open, key) || p.Chooses && key == capacityType
+		if key == corev1.LabelHostname && !isFixed {
+			labels[key] = "new-node" // it has one, which no pod can know yet
+		}
 		if isFixed || offered[key] == nil && !isOpen {
 			continue
 		}

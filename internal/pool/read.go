@@ -55,6 +55,9 @@ type reader struct {
 
 func (r reader) at(dotted string) (*tree.Node, *field.Path) {
 	steps := slices.Concat(r.steps, strings.Split(dotted, "."))
+	if absolute, ok := strings.CutPrefix(dotted, "/"); ok {
+		steps = strings.Split(absolute, ".")
+	}
 	n := r.object.Root.At(steps...)
 	if r.kind.CoercesScalars {
 		n = asText(n)
@@ -73,6 +76,9 @@ func (r reader) pool() Pool {
 	}
 	p.Labels[r.kind.NameLabel] = p.Name
 	p.Labels[r.kind.ObjectLabel] = r.object.Name
+	if len(r.steps) > 0 {
+		p.Labels[r.kind.ListLabels[r.steps[0]]] = p.Name
+	}
 	delete(p.Labels, "") // for a row that has no such label
 	for _, dotted := range r.kind.Taints {
 		p.Taints = p.Taints.Merge(r.ValidTaints(r.at(dotted)))

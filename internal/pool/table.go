@@ -7,7 +7,7 @@ import (
 	"tolerate.example/tolerate/internal/manifest"
 )
 
-// Kind is one sort of pool. A path is dotted, and leads from the pool.
+// Kind is one sort of pool. A path is dotted, and leads from the pool or, after a "/", from its object.
 type Kind struct {
 	Group, Name string
 	// Lists lead from an object to its lists of pools. With none, the object is the pool.
@@ -25,6 +25,8 @@ type Kind struct {
 
 	// NameLabel and ObjectLabel are set to the name of the pool, and of the object that holds it.
 	NameLabel, ObjectLabel string
+	// ListLabels are more such labels for the pool's name, by the list that it is in.
+	ListLabels map[string]string
 	// CoercesScalars is set if the tool reads true or 5 as text.
 	CoercesScalars bool
 }
@@ -38,9 +40,11 @@ var table = []Kind{
 	{
 		Group: "eksctl.io", Name: "ClusterConfig", Lists: []string{"nodeGroups", "managedNodeGroups"}, PoolName: "name",
 		NameLabel: "alpha.eksctl.io/nodegroup-name", ObjectLabel: "alpha.eksctl.io/cluster-name",
-		Labels: []string{"labels"}, Taints: []string{"taints"}, CoercesScalars: true,
+		ListLabels: map[string]string{"managedNodeGroups": "eks.amazonaws.com/nodegroup"},
+		Labels:     []string{"labels"}, Taints: []string{"taints"}, CoercesScalars: true,
 		Offers: map[string][]string{
 			corev1.LabelInstanceTypeStable: {"instanceType", "instanceTypes", "instancesDistribution.instanceTypes"},
+			corev1.LabelTopologyRegion:     {"/metadata.region"},
 			corev1.LabelTopologyZone:       {"availabilityZones"},
 		},
 	},

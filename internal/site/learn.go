@@ -99,6 +99,12 @@ func (k *Kind) addSite(schema *tree.Node, path Path, required int) {
 	if !isCreatableWith(schema, lists[0]) {
 		s.Required = len(path)
 	}
+	s.MostEntries, _ = cmp.Or(properties.At(lists[0], "maxItems"), tree.Int(0)).Int()
+	if items := properties.At(lists[0], "items"); !items.At("x-kubernetes-preserve-unknown-fields").IsTrue() {
+		for key := range items.At("properties").Pairs() {
+			s.EntryFields = append(s.EntryFields, strings.Clone(key.Name()))
+		}
+	}
 	for f, steps := range s.Fields {
 		if !properties.At(steps[0], "default").IsEmpty() {
 			s.Preset = append(s.Preset, f)

@@ -53,6 +53,9 @@ type Site struct {
 	Learned bool
 	// Preset lists the fields that the schema gives a default, which writing one would hide.
 	Preset []Field
+	// MostEntries and EntryFields are what the schema lets the tolerations have, if it says.
+	MostEntries int64
+	EntryFields []string
 }
 
 // At returns a site with the fields of a pod spec.

@@ -2,6 +2,7 @@ package values
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -44,6 +45,10 @@ func Open(src []byte, name, chart string) (*Host, error) {
 	all = slices.DeleteFunc(all, release.Release.IsKustomization)
 	if len(all) == 0 {
 		h.Name = name
+		if namespace, rest, both := strings.Cut(name, "/"); both {
+			h.Namespace = namespace
+			h.Name = rest
+		}
 		return h, h.openFile(first)
 	}
 	r, err := release.Pick(all, name)
@@ -54,6 +59,7 @@ func Open(src []byte, name, chart string) (*Host, error) {
 	h.id = r.ID
 	h.notes = r.Doubts()
 	if r.IsHelmRelease() {
+		h.checkChart(r.Root.At("spec", "chart", "spec", "chart"), chart)
 		err = h.openHelmRelease(r)
 	} else {
 		err = h.openApplication(r, chart)
@@ -81,6 +87,13 @@ func (h *Host) openFile(d *manifest.Document) error {
 		return (*toleration.ParseError)(err)
 	}
 	return nil
+}
+
+// checkChart warns if a release names another chart than the one that is rendered.
+func (h *Host) checkChart(named *tree.Node, chart string) {
+	if theirs := path.Base(named.TextAt()); named.TextAt() != "" && chart != "" && theirs != chart && !strings.Contains(theirs, "{") {
+		h.notes.Warn(named, nil, "other-chart", "its chart is %s, but the keys were found in %s", source.Clip(theirs), chart)
+	}
 }
 
 func (h *Host) openMap(r release.Release, steps ...string) error {
@@ -113,7 +126,10 @@ func (h *Host) openApplication(r release.Release, chart string) error {
 		return err
 	}
 	h.notes = append(h.notes, others...)
-	h.Name = cmp.Or(s.TextAt("helm", "releaseName"), r.Name)
+	h.checkChart(s.At("chart"), chart)
+	application := r.Root.At(r.Spec()[:len(r.Spec())-1]...)
+	h.Name = cmp.Or(s.TextAt("helm", "releaseName"), application.TextAt("metadata", "name"))
+	h.nameUnseen(r, slices.Concat(s.Steps, []string{"helm", "apiVersions"}), "workloads that depend on them were not seen")
 	h.Namespace = r.Root.TextAt(append(r.Spec(), "destination", "namespace")...)
 	below := func(name string) []string { return slices.Concat(s.Steps, []string{"helm", name}) }
 	h.nameUnseen(r, below("valueFiles"), replacesTheirs)

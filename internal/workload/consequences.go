@@ -24,6 +24,7 @@ func (r Revision) consequences() (warnings manifest.Faults) {
 		c.freesOrStrands()
 		c.isShadowed()
 		c.uncoversOuter()
+		c.leavesSchema()
 		if trap := traps[r.Known.Name]; trap != nil {
 			trap(c)
 		}

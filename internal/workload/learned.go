@@ -86,3 +86,20 @@ func unreached(o manifest.Object, k site.Kind, places []site.Place) (why manifes
 	}
 	return why
 }
+
+func (c consequence) leavesSchema() {
+	if !c.at.Learned || !c.changed(site.Tolerations) {
+		return
+	}
+	if most := c.at.MostEntries; most > 0 && int64(len(c.after.Tolerations)) > most {
+		c.warn("schema", "its schema allows %d tolerations at %s, so the API server will refuse it; remove some", most, site.Describe(c.at.Steps))
+	}
+	for _, t := range c.after.Encode(site.Tolerations).Items() {
+		for key := range t.Pairs() {
+			if c.at.EntryFields != nil && !slices.Contains(c.at.EntryFields, key.Text) {
+				c.warn("schema", "its schema has no %s in a toleration, so the API server will drop or refuse that", key.Text)
+				return
+			}
+		}
+	}
+}

@@ -29,7 +29,7 @@ func (p *Pass) Places(o manifest.Object, faults *manifest.Faults) (kind site.Kin
 	kind, known := p.Catalog.Lookup(o.APIVersion, o.Kind)
 	for i := range p.matchers {
 		m := &p.matchers[i]
-		if !m.names(o) || p.Excludes(o.Kind) {
+		if !m.names(o) || p.leavesOut(o) {
 			continue
 		}
 		named := kind.Sites
@@ -69,11 +69,15 @@ func (s Scope) Excludes(kind string) bool {
 	return slices.ContainsFunc(s.ExcludeKinds, func(excluded string) bool { return strings.EqualFold(excluded, kind) })
 }
 
+func (s Scope) leavesOut(o manifest.Object) bool {
+	return s.Excludes(o.Kind) || slices.ContainsFunc(o.Owners, func(owner manifest.ID) bool { return s.Excludes(owner.Kind) })
+}
+
 // TakesIn reports whether an object is in scope, whatever it holds.
 func (p *Pass) TakesIn(o manifest.Object) bool {
 	taken := false
 	for i := range p.matchers {
-		if m := &p.matchers[i]; m.names(o) && !p.Excludes(o.Kind) {
+		if m := &p.matchers[i]; m.names(o) && !p.leavesOut(o) {
 			m.matched = m.matched || m.path == nil
 			taken = true
 		}
@@ -85,7 +89,7 @@ func (p *Pass) TakesIn(o manifest.Object) bool {
 // to say where its placement is.
 func (p *Pass) LeavesToCatalog(o manifest.Object) bool {
 	for i := range p.matchers {
-		if m := &p.matchers[i]; m.path == nil && m.names(o) && !p.Excludes(o.Kind) {
+		if m := &p.matchers[i]; m.path == nil && m.names(o) && !p.leavesOut(o) {
 			return true
 		}
 	}

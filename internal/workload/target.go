@@ -82,14 +82,15 @@ func newMatcher(t Target) (matcher, error) {
 
 // names reports whether the target, its path aside, takes in an object.
 func (m *matcher) names(o manifest.Object) bool {
-	is := func(want, got string) bool { return want == "" || want == got }
-	if !is(m.APIVersion, o.APIVersion) || !is(m.Namespace, o.Namespace) || !is(m.Name, o.Name) {
-		return false
-	}
-	if m.Kind != "" && !strings.EqualFold(m.Kind, o.Kind) {
+	if !m.isFor(o.ID) && !slices.ContainsFunc(o.Owners, m.isFor) {
 		return false
 	}
 	return m.labels.Empty() || m.labels.Matches(labels.Set(o.Strings("metadata", "labels")))
+}
+
+func (m *matcher) isFor(id manifest.ID) bool {
+	is := func(want, got string) bool { return want == "" || want == got }
+	return is(m.APIVersion, id.APIVersion) && is(m.Namespace, id.Namespace) && is(m.Name, id.Name) && (m.Kind == "" || strings.EqualFold(m.Kind, id.Kind))
 }
 
 // unmatched returns the error for a target that picked nothing, or nil.

@@ -119,7 +119,9 @@ func (c *Cluster) changed(ch Change) (after state, picked []*corev1.Node) {
 	}
 	for i, p := range c.held.pools {
 		if ch.Pool.Matches(p.Labels) {
-			node, _ := nodeOf(p, nil)
+			node, _ := nodeOf(p, p.Choices) // so that it has the labels which the pool chooses
+			// Setting a label that the pool chooses fixes it, whichever value was chosen here.
+			maps.DeleteFunc(node.Labels, func(key, _ string) bool { return p.Offer(key) != "" && ch.SetLabels[key] != "" })
 			picked = append(picked, node)
 			after.pools[i] = ch.applyToPool(p)
 		}

@@ -20,7 +20,8 @@ import (
 type Cluster struct {
 	// Features are the cluster's optional gates.
 	Features toleration.Features
-	// Scope says which workloads Add and Read take from then on.
+	// Scope says which workloads Add and Read take from then on. A Pod is taken,
+	// or left out, with its controller too.
 	Scope patch.Scope
 
 	held contents

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 
+	"tolerate.example/tolerate/nodeselector"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/match"
@@ -38,6 +40,8 @@ type Explanation struct {
 	SchedulerSays string
 	// Refused says why the API server would refuse the pods. Nothing is eligible then.
 	Refused string
+	// AdmissionSelects is the part of the node selector that a Namespace or a RuntimeClass adds.
+	AdmissionSelects nodeselector.Labels
 	// MissingRuntimeClass is one that the pods name and the cluster lacks. They are judged without it.
 	MissingRuntimeClass string
 	// Assumed are the labels that an eligible pool is taken to get from its machines.
@@ -87,6 +91,8 @@ func (c *Cluster) Explain() iter.Seq[Explanation] {
 			e.Workload = p.target
 			e.Origin = p.origin
 			e.Ignored = a.ignored
+			e.AdmissionSelects = a.selects
+			a.dropFixes(e.Groups)
 			e.MissingRuntimeClass = a.missingClass
 			e.NotConsidered = p.otherConstraints
 			e.SchedulerSays = p.schedulerSays

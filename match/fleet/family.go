@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
 )
 
 // family is a workload's template, if the cluster has it, with its Pods.
@@ -63,8 +64,11 @@ func (f *family) molds() (all []mold) {
 	seen := map[*template]bool{}
 	for _, p := range f.pods {
 		switch {
-		case p.ownerKind == "Node": // a static pod
-			all = append(all, mold{p.template, p.node})
+		case p.ownerKind == "Node":
+			// The kubelet runs a static pod whatever the taints.
+			static := *p.template
+			static.own.Tolerations = toleration.List{{Operator: toleration.Exists}}
+			all = append(all, mold{&static, p.node})
 		case !seen[p.template]:
 			seen[p.template] = true
 			all = append(all, mold{template: p.template})

@@ -50,7 +50,7 @@ spec:
 ---
 apiVersion: eksctl.io/v1alpha5
 kind: ClusterConfig
-metadata: {name: prod}
+metadata: {name: prod, region: r1}
 nodeGroups: [{name: e1, labels: {spot: true}, taints: {os: "win:NoSchedule"}, instanceType: m5.large}]
 managedNodeGroups: [{name: e2, taints: [{key: gpu, effect: NoSchedule}], availabilityZones: [z1, z2]}]
 ---
@@ -103,6 +103,8 @@ func TestPools(t *testing.T) {
 		{"*", "spot=true,alpha.eksctl.io/nodegroup-name=e1,alpha.eksctl.io/cluster-name=prod", "e1"},
 		{"*", "kops.k8s.io/instancegroup=o", "o"},
 		{"*", "karpenter.sh/nodepool=k,size in (m,l),cores=4,karpenter.sh/capacity-type=spot", "k"},
+		{"*", "eks.amazonaws.com/nodegroup,kubernetes.io/hostname", "e2"},
+		{"*", "topology.kubernetes.io/region=r2", "k o m"},
 		{"", "size=l", ""},
 		{"", "size notin (s),size notin (m)", ""},
 		{"", "!size", ""},
@@ -176,6 +178,8 @@ func TestImpact(t *testing.T) {
 		{name: "a gain", objects: deployment("{nodeSelector: {gpu: 'yes'}}"), labels: "gpu=yes", want: "Deployment web 0 1 [] ", warning: "no Pods"},
 		{name: "an edit that is idle", objects: livePod("p", "", "{}"), labels: "new=1,dsik-", warning: "removing the label dsik changes no node"},
 		{name: "a node that is not given", objects: livePod("p", "", "{nodeName: c1}"), labels: "new=1", warning: "c1"},
+		{name: "a label that a pool chooses", objects: pools + livePod("p", "", "{nodeSelector: {size: s}}"), labels: "size-", want: "Pod p 1 0 [] ", harms: true},
+		{name: "a static pod", objects: livePod("p", "Node/a1", "{nodeName: a1}"), taints: "x:NoExecute", want: "Node a1 1 1 [{p a1 0}] x=:NoExecute", harms: true},
 		{name: "a pool", objects: pools + livePod("p", "", "{nodeSelector: {team: ml}}"), taints: "x:NoSchedule", want: "Pod p 1 0 [] x=:NoSchedule", harms: true},
 		{
 			name: "a ReplicaSet that has been replaced", labels: "disk-",

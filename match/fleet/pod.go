@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"tolerate.example/tolerate/internal/lex"
 	"tolerate.example/tolerate/internal/manifest"
 	"tolerate.example/tolerate/internal/site"
 	"tolerate.example/tolerate/internal/tree"
@@ -52,6 +53,27 @@ func (in *intake) newPod(w workload.Workload, r *workload.Reading) *pod {
 		p.schedulerSays = strings.Clone(condition(w.Object, "PodScheduled").TextAt("message"))
 	}
 	return p
+}
+
+// ownersOf returns a Pod's controller, and the Deployment or the CronJob that its name shows.
+func ownersOf(o manifest.Object) []manifest.ID {
+	reference := controllerOf(o.Root.At("metadata"))
+	if reference == nil {
+		return nil
+	}
+	owner := manifest.ID{APIVersion: reference.TextAt("apiVersion"), Kind: reference.TextAt("kind"), Namespace: o.Namespace, Name: reference.TextAt("name")}
+	outer := owner
+	suffix := owner.Name[strings.LastIndexByte(owner.Name, '-')+1:]
+	outer.Name = strings.TrimSuffix(owner.Name, "-"+suffix)
+	switch {
+	case owner.Kind == "ReplicaSet":
+		outer.Kind = "Deployment"
+	case owner.Kind == "Job" && lex.IsDigits(suffix):
+		outer.Kind = "CronJob"
+	default:
+		return []manifest.ID{owner}
+	}
+	return []manifest.ID{owner, outer}
 }
 
 func controllerOf(metadata *tree.Node) *tree.Node {

@@ -178,6 +178,9 @@ func (in *intake) node(d *codec.Decoder, o manifest.Object) {
 }
 
 func (in *intake) workload(o manifest.Object) *source.Error {
+	if o.Is("", "Pod") && len(in.pass.Targets)+len(in.pass.ExcludeKinds) > 0 {
+		o.Owners = ownersOf(o)
+	}
 	w, fault := in.pass.Pick(o)
 	if fault != nil || len(w.Readings) == 0 {
 		return fault

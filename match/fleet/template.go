@@ -8,7 +8,12 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
+	"tolerate.example/tolerate/nodeselector"
+
 	corev1 "k8s.io/api/core/v1"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tolerate.example/tolerate/internal/admission"
@@ -115,6 +120,8 @@ type admitted struct {
 	spec *corev1.PodSpec
 	// ignored are the tolerations that the cluster never matches.
 	ignored toleration.List
+	// selects is what admission has added to the selector.
+	selects nodeselector.Labels
 	refusal error
 	// missingClass names its RuntimeClass, if the cluster lacks that.
 	missingClass string
@@ -129,10 +136,22 @@ func (c *Cluster) admit(t *template) (a admitted) {
 			a.missingClass = t.runtimeClass
 		}
 		p, a.refusal = admission.Request{Placement: p, BestEffort: t.bestEffort, Namespace: c.held.namespaces[t.namespace], RuntimeClass: class}.Admit()
+		a.selects = admission.Selector(c.held.namespaces[t.namespace], class)
 	}
 	a.spec = c.specOf(p)
 	a.ignored = t.own.Tolerations.Without(t.own.Tolerations.Effective(c.Features))
 	return a
+}
+
+// dropFixes drops those that admission would refuse, since they set a label that it sets.
+func (a admitted) dropFixes(groups []Group) {
+	for key := range a.selects {
+		for i, g := range groups {
+			if g.Fix != nil && labels.Set(g.Fix.NodeSelector).Has(key) {
+				groups[i].Fix = nil
+			}
+		}
+	}
 }
 
 // controllersTolerations returns those of a pod as its controller sends it.

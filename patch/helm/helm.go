@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tolerate.example/tolerate/internal/bridge"
 	"tolerate.example/tolerate/internal/codec"
@@ -34,15 +37,19 @@ type Defaults struct {
 	Subcharts map[string]Defaults
 }
 
-// Release is what a chart is rendered as. A field is empty if it is not known.
-type Release struct{ Name, Namespace string }
+// Release is what a chart is rendered as. Where the name or the namespace is not
+// known, it is the one that "helm template" uses by default.
+type Release struct {
+	Name, Namespace string
+	Upgrade         bool // as with --is-upgrade
+}
 
 // Options adjust [Edit]. A nil *Options means the defaults.
 type Options struct {
 	// Scope picks among the rendered workloads. Helm's tests are never picked.
 	Scope patch.Scope
 	// Release picks one of several, as [patch.Host.Release] does. For a values
-	// file, it is the name to render the chart with.
+	// file, it is the "name" or "namespace/name" to render the chart with.
 	Release string
 }
 
@@ -88,7 +95,16 @@ func Edit(src []byte, chart Chart, c patch.Change, o *Options) ([]byte, Report, 
 	lab := experiment.Lab{
 		Defaults: defaults, Values: host.Values, Pass: pass,
 		Change: func(p *codec.Placement) error { return c((*patch.Placement)(p)) },
-		Render: func(text []byte) ([]byte, error) { return chart.Render(text, Release{host.Name, host.Namespace}) },
+	}
+	release := Release{Name: cmp.Or(host.Name, "release-name"), Namespace: cmp.Or(host.Namespace, metav1.NamespaceDefault)}
+	lab.Render = func(text []byte, upgrade bool) ([]byte, error) {
+		return chart.Render(text, Release{release.Name, release.Namespace, upgrade})
+	}
+	if host.Name == "" {
+		lab.Guesses = append(lab.Guesses, release.Name)
+	}
+	if host.Namespace == "" {
+		lab.Guesses = append(lab.Guesses, strconv.Quote(release.Namespace))
 	}
 	result, err := lab.Run()
 	if err != nil {

@@ -45,7 +45,8 @@ type Host struct {
 	Release string
 }
 
-// Releases returns those in Text that Release picks, or all if that is empty.
+// Releases returns the HelmReleases, Flux Kustomizations and Applications in Text
+// that h.Release picks, or all of them if that is empty.
 func (h Host) Releases() (picked []Target) {
 	for _, id := range kustomization.Releases(h.Text) {
 		if h.Release == "" || release.IsNamed(id, h.Release) {

@@ -9,8 +9,8 @@ import (
 )
 
 // Scope says which workloads in some manifests are meant. Its methods do what
-// the package's functions of the same names do, and also report what they came
-// across, and what they passed over. A target that matches nothing is in the
+// the package's functions of the same names do, and those that read
+// manifests also report what they came across and passed over. A target that matches nothing is in the
 // report and is no error, so that one Scope can serve many files.
 //
 // The zero Scope takes every workload of a known kind.
@@ -19,18 +19,19 @@ type Scope struct {
 	Targets []Target
 	// ExcludeKinds are kinds to leave alone, whatever the targets pick.
 	ExcludeKinds []string
-	// Origin says how the text was come by, and so how far it may be trusted to be meant.
+	// Origin says where the text comes from, which decides what an edit may create in it.
 	Origin Origin
 	// Catalog is the kinds that are known. If it is nil, they are the built-in table.
 	Catalog *Catalog
 }
 
-// Origin is how some manifests were come by.
+// Origin is where some manifests come from, for a tool that walks a repository.
 type Origin int
 
 // The origins.
 const (
-	// AnyOrigin is what the package's functions assume.
+	// AnyOrigin is the default. Every workload is edited, and without a kind, a
+	// target's path must exist.
 	AnyOrigin Origin = iota
 	// NamedFile is a file that the user asked for. If it has no kind, as a chart's
 	// values have none, or is empty, a target's path is created in it.
@@ -46,19 +47,19 @@ const (
 // ErrTemplate is wrapped by the error for text that is a Go or Jinja template, and not yet YAML.
 var ErrTemplate = tree.ErrTemplate
 
-// Report is what a method of [Scope] came across.
+// Report is what one reading of some manifests came across.
 type Report struct {
-	// Workloads is how many objects were picked.
-	Workloads int
+	// Picked is how many workloads the scope took in.
+	Picked int
 	// Changed names the objects that a change altered.
 	Changed []Target
 	// Findings are the verdict of Check, or warnings about what a change did.
 	Findings []Finding
 	// PassedOver names what seems to make pods, but was left alone, and says why.
 	PassedOver []Finding
-	// Unmatched has an element for each of the scope's targets: nil if it picked
-	// something, and otherwise an [ErrNoMatch].
-	Unmatched []error
+	// TargetErrors has an element for each of the scope's targets: nil if it picked
+	// something, and otherwise an [ErrNoMatch]. errors.Join makes one error of them.
+	TargetErrors []error
 }
 
 func (s Scope) internal() workload.Scope {
@@ -87,7 +88,7 @@ func (s Scope) run(src []byte, job func(*workload.Pass, source.File) ([]byte, er
 }
 
 func reportOf(r workload.Report) Report {
-	report := Report{Workloads: r.Workloads, Findings: findingsOf(r.Findings), PassedOver: findingsOf(r.PassedOver), Unmatched: r.Unmatched}
+	report := Report{Picked: r.Picked, Findings: findingsOf(r.Findings), PassedOver: findingsOf(r.PassedOver), TargetErrors: r.TargetErrors}
 	for _, t := range r.Changed {
 		report.Changed = append(report.Changed, Target(t))
 	}
@@ -107,7 +108,7 @@ func findingsOf(all []workload.Finding) (findings []Finding) {
 
 // matched makes an error of a target that picked nothing.
 func matched(out []byte, r Report, err error) ([]byte, error) {
-	if err := cmp.Or(err, cmp.Or(r.Unmatched...)); err != nil {
+	if err := cmp.Or(err, cmp.Or(r.TargetErrors...)); err != nil {
 		return nil, err
 	}
 	return out, nil

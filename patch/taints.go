@@ -14,8 +14,8 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// DiffTaints returns the patch that makes all the whole list of a node's taints,
-// or nil if it has just those already, in any order. A taint that is unchanged
+// DiffTaints returns the patch that replaces a node's taints with all, whoever put
+// them there, or nil if it has just those, in any order. A taint that is unchanged
 // keeps its place and its TimeAdded.
 //
 // No patch type merges taints, so the patch carries the node's resourceVersion,

@@ -25,7 +25,7 @@ func (p *parser) helmSet(text lex.Word) *source.Error {
 		path, index, name, ok := cutHelmPath(left)
 		switch {
 		case !ok || sign == 0:
-			return item.Errorf("expected path[0].Field=value, but found %q", item)
+			return item.Errorf("expected path[0].field=value, but found %q", item)
 		case len(entries) > 0 && path.Text != list.Text:
 			return path.Errorf("%q is a second list, beside %q; give one at a time", path, list)
 		case index >= lex.MaxEntries:

@@ -22,7 +22,7 @@ const (
 	Fields   Syntax = "fields"   // key=pool,value=batch,effect=NoSchedule;key=gpu,operator=Exists
 	Keys     Syntax = "keys"     // pool,gpu
 	Describe Syntax = "describe" // drain:NoExecute op=Exists for 300s
-	HelmSet  Syntax = "helm-set" // tolerations[0].Key=pool,tolerations[0].Value=batch
+	HelmSet  Syntax = "helm-set" // tolerations[0].key=pool,tolerations[0].value=batch
 	JSON     Syntax = "json"     // a list, one object, or a document with one tolerations key
 	YAML     Syntax = "yaml"     // likewise
 	HCL      Syntax = "hcl"      // [{ key = "pool", value = "batch" }], or toleration blocks

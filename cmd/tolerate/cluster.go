@@ -41,7 +41,7 @@ func (f *clusterFlags) readNodes(a *app) (*fleet.Cluster, error) {
 	cluster := &fleet.Cluster{Features: a.features}
 	for _, path := range f.nodes {
 		before, _ := cluster.Size()
-		if err := a.readInto(cluster, []string{path}, walkFlags{}, fleet.Nodes, &picking{}); err != nil {
+		if err := a.readInto(cluster, []string{path}, walkFlags{}, fleet.OnlyNodes, &picking{}); err != nil {
 			return nil, err
 		}
 		if after, _ := cluster.Size(); after == before {
@@ -79,7 +79,7 @@ func (f *clusterFlags) read(a *app, paths []string) (*fleet.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := a.readInto(cluster, paths, f.walk, fleet.Workloads, picking); err != nil {
+	if err := a.readInto(cluster, paths, f.walk, fleet.OnlyWorkloads, picking); err != nil {
 		return nil, err
 	}
 	if err := picking.conclude(a); err != nil {
@@ -96,7 +96,7 @@ func (a *app) readInto(cluster *fleet.Cluster, paths []string, walk walkFlags, w
 	if err != nil {
 		return err
 	}
-	if what == fleet.Workloads {
+	if what == fleet.OnlyWorkloads {
 		a.learnFromFiles(picking, files)
 	}
 	for _, f := range files {

@@ -79,7 +79,7 @@ func (j *editJob) runChart(c patch.Change, paths []string) error {
 	if err := picking.conclude(j.app); err != nil {
 		return err
 	}
-	if report.Workloads == 0 {
+	if report.Picked == 0 {
 		return errors.New("the chart renders no workload of a known kind with these values")
 	}
 	return j.deliverChart(e, report)
@@ -94,7 +94,7 @@ func (j *editJob) deliverChart(e edited, report helm.Report) error {
 	if verdict != nil && !errors.Is(verdict, errNo) {
 		return verdict
 	}
-	summary := fmt.Sprintf("%d of %d workloads placed", report.Placed, report.Workloads)
+	summary := fmt.Sprintf("%d of %d workloads placed", report.Placed, report.Picked)
 	for _, key := range report.Keys {
 		var names []string
 		for _, t := range key.Workloads {
@@ -103,7 +103,7 @@ func (j *editJob) deliverChart(e edited, report helm.Report) error {
 		summary += fmt.Sprintf("\n  %s: %s", strings.Join(key.Path, "."), strings.Join(names, ", "))
 	}
 	j.note("%s", summary)
-	if report.Placed < report.Workloads {
+	if report.Placed < report.Picked {
 		return errNo
 	}
 	return verdict

@@ -19,7 +19,7 @@ import (
 type impactJob struct {
 	*app
 	cluster        clusterFlags
-	change         fleet.Change
+	change         fleet.NodeChange
 	taints, labels []string
 	output         string
 }
@@ -40,7 +40,7 @@ The exit status is 1 if a pod is evicted, or a workload loses its last node.`,
 		RunE: func(_ *cobra.Command, paths []string) error { return j.run(paths) },
 	}
 	j.cluster.register(cmd)
-	cmd.Flags().Var(nodeselector.NewFlag(&j.change.Pool), "pool", "the labels of the nodes to change, such as pool=batch")
+	cmd.Flags().Var(nodeselector.NewFlag(&j.change.Selector), "pool", "the labels of the nodes to change, such as pool=batch")
 	cmd.Flags().Var(words{&j.taints}, "taint", "`edits` as for kubectl taint: key=value:Effect, key:Effect- or key-; repeatable")
 	cmd.Flags().Var(words{&j.labels}, "label", "`edits` as for kubectl label: key=value or key-; repeatable")
 	cmd.Flags().BoolVar(&j.change.Cordon, "cordon", false, "cordon the nodes")
@@ -50,7 +50,7 @@ The exit status is 1 if a pod is evicted, or a workload loses its last node.`,
 
 func (j *impactJob) readChange() (err error) {
 	switch {
-	case len(j.change.Pool) == 0:
+	case len(j.change.Selector) == 0:
 		return errors.New("give --pool, the labels of the nodes to change, such as pool=batch")
 	case len(j.taints)+len(j.labels) == 0 && !j.change.Cordon:
 		return errors.New("give the change: --taint, --label or --cordon")
@@ -142,7 +142,7 @@ func (p page) affected(w fleet.Affected) {
 	case w.Stranded():
 		p.line("  Any pod that keeps running could never be scheduled again.")
 	}
-	if len(w.Spare) > 0 {
-		p.line("  to spare it: -t %s", shell.Quote(w.Spare.String()))
+	if len(w.SparedBy) > 0 {
+		p.line("  to spare it: -t %s", shell.Quote(w.SparedBy.String()))
 	}
 }

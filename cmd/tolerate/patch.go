@@ -161,7 +161,7 @@ func (j *patchJob) concludeMerge(report patch.Report) error {
 	}
 	j.picking.record(report)
 	err := j.picking.conclude(j.app)
-	if err == nil && report.Workloads == 0 {
+	if err == nil && report.Picked == 0 {
 		err = errNoWorkload
 	}
 	if err != nil {

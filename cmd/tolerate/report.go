@@ -50,7 +50,7 @@ func writeExplanation(b *bytes.Buffer, e fleet.Explanation) {
 	if e.Elsewhere != nil {
 		p.line("  It may also run elsewhere, on %s: a toleration does not keep a pod on its pool.", names(e.Elsewhere.Nodes))
 		if selector := e.Elsewhere.NodeSelector; selector != nil {
-			p.line("    to pin it: %s", editCommand("add", e.Workload, e.Origin, flagsFor(&patch.Placement{NodeSelector: selector})))
+			p.line("    to pin it: %s", editCommand("add", e.Workload, e.Source, flagsFor(&patch.Placement{NodeSelector: selector})))
 		} else {
 			p.line("    to pin it: give the pool's nodes a label that the others lack, and select that")
 		}
@@ -120,7 +120,7 @@ func (p page) reasons(all []match.Reason) {
 // advice gives the commands that clear a group's obstacles, and then what no command can.
 func (p page) advice(e fleet.Explanation, g fleet.Group) {
 	if g.Fix != nil {
-		p.line("    fix: %s", editCommand("add", e.Workload, e.Origin, flagsFor(g.Fix)))
+		p.line("    fix: %s", editCommand("add", e.Workload, e.Source, flagsFor(g.Fix)))
 		return
 	}
 	var add, remove, commands, rest []string
@@ -142,12 +142,12 @@ func (p page) advice(e fleet.Explanation, g fleet.Group) {
 	}
 	var edits []string
 	if len(add) > 0 {
-		edits = append(edits, editCommand("add", e.Workload, e.Origin, add))
+		edits = append(edits, editCommand("add", e.Workload, e.Source, add))
 	}
 	if len(remove) > 0 {
-		edits = append(edits, editCommand("remove", e.Workload, e.Origin, remove))
+		edits = append(edits, editCommand("remove", e.Workload, e.Source, remove))
 	}
-	if e.Origin == stdinPath && len(edits) > 1 {
+	if e.Source == stdinPath && len(edits) > 1 {
 		edits = []string{strings.Join(edits, " | ")}
 	}
 	commands = append(commands, edits...)

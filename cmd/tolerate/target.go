@@ -117,7 +117,7 @@ func (p *picking) in(f file) patch.Scope {
 
 // record takes the report on one more file.
 func (p *picking) record(r patch.Report) {
-	for i, err := range r.Unmatched {
+	for i, err := range r.TargetErrors {
 		// The longer message says why, if the file had an object of an unknown kind.
 		if old := p.unmatched[i]; old != nil && (err == nil || len(err.Error()) > len(old.Error())) {
 			p.unmatched[i] = err

@@ -187,7 +187,7 @@ func (a *app) handle(f file, report patch.Report, err error) error {
 		return blame(f.path, err)
 	}
 	a.tally.files++
-	a.tally.workloads += report.Workloads
+	a.tally.workloads += report.Picked
 	a.passOver(f.path, report.PassedOver)
 	return nil
 }

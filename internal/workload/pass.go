@@ -38,11 +38,11 @@ type Finding struct {
 
 // Report is what a pass came across.
 type Report struct {
-	Workloads  int
-	Changed    []Target
-	Findings   []Finding
-	PassedOver []Finding
-	Unmatched  []error // for each target; nil if it picked something
+	Picked       int
+	Changed      []Target
+	Findings     []Finding
+	PassedOver   []Finding
+	TargetErrors []error // for each target; nil if it picked something
 }
 
 // Pass is one reading of some manifests.
@@ -79,7 +79,7 @@ func NewPass(s Scope) (*Pass, error) {
 func (p *Pass) Report() Report {
 	r := p.report
 	for i := range p.Targets {
-		r.Unmatched = append(r.Unmatched, p.matchers[i].unmatched(p.Catalog))
+		r.TargetErrors = append(r.TargetErrors, p.matchers[i].unmatched(p.Catalog))
 	}
 	return r
 }

@@ -43,7 +43,7 @@ func (p *Pass) Places(o manifest.Object, faults *manifest.Faults) (kind site.Kin
 		places = append(places, found...)
 	}
 	if len(places) > 0 {
-		p.report.Workloads++
+		p.report.Picked++
 	}
 	return kind, site.Distinct(places)
 }
@@ -108,8 +108,8 @@ func (p *Pass) MatchAll() {
 
 // NothingPicked returns an ErrNoMatch if the pass has found no workload.
 func (p *Pass) NothingPicked() error {
-	if p.report.Workloads > 0 {
+	if p.report.Picked > 0 {
 		return nil
 	}
-	return cmp.Or(cmp.Or(p.Report().Unmatched...), source.Tagged(ErrNoMatch, "there is no workload of a known kind"))
+	return cmp.Or(cmp.Or(p.Report().TargetErrors...), source.Tagged(ErrNoMatch, "there is no workload of a known kind"))
 }

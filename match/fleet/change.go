@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -15,11 +17,13 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Change is what "kubectl taint", "label" and "cordon" would do to some nodes.
+// NodeChange is what "kubectl taint", "label" and "cordon" would do to some nodes.
 // [toleration.ParseTaintEdits] and [nodeselector.ParseEdits] read their arguments.
-type Change struct {
-	// Pool picks the nodes that have these labels, and the pools whose nodes all do.
-	Pool nodeselector.Labels
+type NodeChange struct {
+	// Selector picks the nodes that have these labels, and the pools whose nodes all do.
+	Selector nodeselector.Labels
+	// Nodes picks by name instead. If both are given, a node must meet both.
+	Nodes []string
 
 	AddTaints    toleration.Taints // each overwrites one with its key and effect
 	RemoveTaints toleration.Taints // by key and effect; an empty effect is any
@@ -28,9 +32,9 @@ type Change struct {
 	Cordon       bool
 }
 
-func (ch Change) validate() error {
-	if len(ch.Pool) == 0 {
-		return errors.New("the pool is empty: it needs at least one label")
+func (ch NodeChange) validate() error {
+	if len(ch.Selector)+len(ch.Nodes) == 0 {
+		return errors.New("the change picks no node: it needs at least one label or name")
 	}
 	errs := toleration.ValidateTaints(ch.AddTaints, field.NewPath("taints"))
 	if errs = append(errs, ch.SetLabels.Validate(field.NewPath("labels"))...); len(errs) > 0 {
@@ -39,8 +43,16 @@ func (ch Change) validate() error {
 	return nil
 }
 
+// picker returns the test for the nodes and pools that are changed.
+func (ch NodeChange) picker() func(name string, labels map[string]string) bool {
+	named := sets.New(ch.Nodes...)
+	return func(name string, labels map[string]string) bool {
+		return ch.Selector.Matches(labels) && (len(named) == 0 || named.Has(name))
+	}
+}
+
 // apply returns a changed copy of a node.
-func (ch Change) apply(node *corev1.Node) *corev1.Node {
+func (ch NodeChange) apply(node *corev1.Node) *corev1.Node {
 	next := &corev1.Node{}
 	next.Name = node.Name
 	next.Labels = map[string]string{}
@@ -54,13 +66,13 @@ func (ch Change) apply(node *corev1.Node) *corev1.Node {
 	return next
 }
 
-func (ch Change) alters(node *corev1.Node) bool {
+func (ch NodeChange) alters(node *corev1.Node) bool {
 	next := ch.apply(node)
 	return next.Spec.Unschedulable != node.Spec.Unschedulable || !maps.Equal(next.Labels, node.Labels) ||
 		!toleration.Taints(next.Spec.Taints).Equal(node.Spec.Taints)
 }
 
-func (ch Change) applyToPool(p *pool.Pool) *pool.Pool {
+func (ch NodeChange) applyToPool(p *pool.Pool) *pool.Pool {
 	node, _ := nodeOf(p, nil)
 	node = ch.apply(node)
 	next := *p
@@ -75,26 +87,26 @@ func (ch Change) applyToPool(p *pool.Pool) *pool.Pool {
 
 // edit is one part of a change, as kubectl spells it.
 type edit struct {
-	Change
+	NodeChange
 	text string
 }
 
-func (ch Change) edits() (all []edit) {
+func (ch NodeChange) edits() (all []edit) {
 	for _, t := range ch.AddTaints {
-		all = append(all, edit{Change{AddTaints: toleration.Taints{t}}, "the taint " + toleration.FormatTaint(t)})
+		all = append(all, edit{NodeChange{AddTaints: toleration.Taints{t}}, "the taint " + toleration.FormatTaint(t)})
 	}
 	for _, t := range ch.RemoveTaints {
-		all = append(all, edit{Change{RemoveTaints: toleration.Taints{t}}, "removing the taint " + strings.TrimSuffix(toleration.FormatTaint(t), ":")})
+		all = append(all, edit{NodeChange{RemoveTaints: toleration.Taints{t}}, "removing the taint " + strings.TrimSuffix(toleration.FormatTaint(t), ":")})
 	}
 	for _, key := range slices.Sorted(maps.Keys(ch.SetLabels)) {
 		label := nodeselector.Labels{key: ch.SetLabels[key]}
-		all = append(all, edit{Change{SetLabels: label}, "the label " + label.String()})
+		all = append(all, edit{NodeChange{SetLabels: label}, "the label " + label.String()})
 	}
 	for _, key := range ch.RemoveLabels {
-		all = append(all, edit{Change{RemoveLabels: []string{key}}, "removing the label " + key})
+		all = append(all, edit{NodeChange{RemoveLabels: []string{key}}, "removing the label " + key})
 	}
 	if ch.Cordon {
-		all = append(all, edit{Change{Cordon: true}, "the cordon"})
+		all = append(all, edit{NodeChange{Cordon: true}, "the cordon"})
 	}
 	return all
 }
@@ -108,17 +120,18 @@ type state struct {
 }
 
 // changed returns the cluster's state after a change, and the nodes and pools that it picks, as they were.
-func (c *Cluster) changed(ch Change) (after state, picked []*corev1.Node) {
+func (c *Cluster) changed(ch NodeChange) (after state, picked []*corev1.Node) {
 	after = state{nodes: slices.Clone(c.held.nodes), pools: slices.Clone(c.held.pools), byName: maps.Clone(c.held.byName)}
+	picks := ch.picker()
 	for i, node := range c.held.nodes {
-		if ch.Pool.Matches(node.Labels) {
+		if picks(node.Name, node.Labels) {
 			picked = append(picked, node)
 			after.nodes[i] = ch.apply(node)
 			after.byName[node.Name] = after.nodes[i]
 		}
 	}
 	for i, p := range c.held.pools {
-		if ch.Pool.Matches(p.Labels) {
+		if picks(poolPrefix+p.Name, p.Labels) {
 			node, _ := nodeOf(p, p.Choices) // so that it has the labels which the pool chooses
 			// Setting a label that the pool chooses fixes it, whichever value was chosen here.
 			maps.DeleteFunc(node.Labels, func(key, _ string) bool { return p.Offer(key) != "" && ch.SetLabels[key] != "" })

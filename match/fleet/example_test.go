@@ -14,7 +14,7 @@ import (
 )
 
 func ExampleCluster_Impact() {
-	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "batch-1", Labels: map[string]string{"pool": "batch"}}}
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "batch-1"}}
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "report"}, Spec: corev1.PodSpec{NodeName: "batch-1"}}
 
 	var cluster fleet.Cluster
@@ -22,12 +22,12 @@ func ExampleCluster_Impact() {
 		log.Fatal(err)
 	}
 	taints, _ := toleration.ParseTaints("pool=batch:NoExecute")
-	impact, err := cluster.Impact(fleet.Change{Pool: node.Labels, AddTaints: taints})
+	impact, err := cluster.Impact(fleet.NodeChange{Nodes: []string{node.Name}, AddTaints: taints})
 	if err != nil {
 		log.Fatal(err)
 	}
 	for _, w := range impact.Workloads {
-		fmt.Println(w.Workload, w.Evictions, w.Stranded(), w.Spare)
+		fmt.Println(w.Workload, w.Evictions, w.Stranded(), w.SparedBy)
 	}
 	// Output: Pod report [{report batch-1 0}] true pool=batch:NoExecute
 }

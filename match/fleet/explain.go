@@ -16,7 +16,7 @@ import (
 // Explanation says where one workload may run, and why not elsewhere.
 type Explanation struct {
 	Workload patch.Target // with a path, if the object has several placements
-	Origin   string       // the name that was given to Read
+	Source   string       // the name that was given to Read
 	// Node is the node that the pods are bound to, if they are. No other is then
 	// considered, and on that one only what the kubelet and eviction go by.
 	Node string
@@ -89,7 +89,7 @@ func (c *Cluster) Explain() iter.Seq[Explanation] {
 				e = *verdict
 			}
 			e.Workload = p.target
-			e.Origin = p.origin
+			e.Source = p.origin
 			e.Ignored = a.ignored
 			e.AdmissionSelects = a.selects
 			a.dropFixes(e.Groups)

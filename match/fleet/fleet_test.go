@@ -147,9 +147,9 @@ func TestAdmission(t *testing.T) {
 	}
 }
 
-func change(t *testing.T, taints, labels string) (ch fleet.Change) {
+func change(t *testing.T, taints, labels string) (ch fleet.NodeChange) {
 	var err error
-	ch.Pool = nodeselector.Labels{"pool": "a"}
+	ch.Selector = nodeselector.Labels{"pool": "a"}
 	ch.AddTaints, ch.RemoveTaints, err = toleration.ParseTaintEdits(taints)
 	require.NoError(t, err)
 	ch.SetLabels, ch.RemoveLabels, err = nodeselector.ParseEdits(labels)
@@ -191,7 +191,7 @@ func TestImpact(t *testing.T) {
 			require.NoError(t, err)
 			var got []string
 			for _, a := range impact.Workloads {
-				got = append(got, fmt.Sprintf("%s %d %d %v %s", a.Workload, a.Before, a.After, a.Evictions, a.Spare))
+				got = append(got, fmt.Sprintf("%s %d %d %v %s", a.Workload, a.Before, a.After, a.Evictions, a.SparedBy))
 			}
 			require.Equal(t, c.want, strings.Join(got, "; "))
 			require.Equal(t, c.harms, impact.Harms())
@@ -203,15 +203,17 @@ func TestImpact(t *testing.T) {
 
 func TestASlipIsNeverNoImpact(t *testing.T) {
 	c := read(t, twoNodes+deployment("{}"))
-	_, err := c.Impact(fleet.Change{Pool: nodeselector.Labels{"pool": "typo"}, Cordon: true})
+	_, err := c.Impact(fleet.NodeChange{Selector: nodeselector.Labels{"pool": "typo"}, Cordon: true})
 	require.ErrorContains(t, err, "none of the 2 nodes")
-	_, err = c.Impact(fleet.Change{Cordon: true})
+	_, err = c.Impact(fleet.NodeChange{Cordon: true})
 	require.ErrorContains(t, err, "at least one label")
 	_, err = c.Impact(change(t, "absent-", "disk=ssd"))
-	require.ErrorContains(t, err, "changes nothing")
+	require.ErrorIs(t, err, fleet.ErrNoChange)
 	_, err = read(t, twoNodes).Impact(change(t, "x:NoSchedule", ""))
-	require.ErrorContains(t, err, "no Pod")
-	_, err = c.Impact(fleet.Change{Pool: nodeselector.Labels{"pool": "a"}, AddTaints: toleration.Taints{{Key: "x"}}})
+	require.ErrorIs(t, err, fleet.ErrNoWorkloads)
+	_, err = c.Impact(fleet.NodeChange{Nodes: []string{"a1", "typo"}, Cordon: true})
+	require.ErrorContains(t, err, `"typo"`)
+	_, err = c.Impact(fleet.NodeChange{Selector: nodeselector.Labels{"pool": "a"}, AddTaints: toleration.Taints{{Key: "x"}}})
 	require.ErrorAs(t, err, new(*field.Error))
 }
 

@@ -17,7 +17,7 @@ import (
 // forecast is one change, being worked out.
 type forecast struct {
 	*Cluster
-	change        Change
+	change        NodeChange
 	before, after state
 	admissions    map[*template]admitted
 }
@@ -42,7 +42,7 @@ func (f *forecast) affected(w *family) Affected {
 			a.PoolsBefore = theirs.PoolsBefore
 			a.PoolsAfter = theirs.PoolsAfter
 		}
-		a.Spare = a.Spare.Merge(theirs.Spare)
+		a.SparedBy = a.SparedBy.Merge(theirs.SparedBy)
 	}
 	var daemon *corev1.PodSpec
 	if w.isDaemonSet() {
@@ -60,7 +60,7 @@ func (f *forecast) affected(w *family) Affected {
 		a.Evictions = append(a.Evictions, PodEviction{p.target.Name, p.node, int64(after.Seconds())})
 		if !spared[p.template] {
 			spared[p.template] = true
-			a.Spare = a.Spare.Merge(f.spare(f.admitted(p.template).spec.Tolerations))
+			a.SparedBy = a.SparedBy.Merge(f.spare(f.admitted(p.template).spec.Tolerations))
 		}
 	}
 	slices.SortStableFunc(a.Evictions, func(a, b PodEviction) int { return cmp.Compare(a.AfterSeconds, b.AfterSeconds) })
@@ -82,7 +82,7 @@ func (f *forecast) eligibility(m mold) (a Affected) {
 	spared := *pod.spec
 	spared.Tolerations = toleration.List(spared.Tolerations).Merge(spare)
 	if then, _ := f.after.count(&spared, m.node); then > a.After {
-		a.Spare = spare
+		a.SparedBy = spare
 	}
 	return a
 }

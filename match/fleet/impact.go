@@ -10,7 +10,13 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Impact is what a [Change] would do.
+// The errors for a question that has no answer, so that a slip does not read as "no impact".
+var (
+	ErrNoChange    = errors.New("this changes nothing")
+	ErrNoWorkloads = errors.New("there is no Pod or workload to be affected")
+)
+
+// Impact is what a [NodeChange] would do.
 type Impact struct {
 	// Nodes names the nodes and the pools that it alters.
 	Nodes []string
@@ -23,6 +29,7 @@ type Impact struct {
 // Affected is a workload that loses pods, or whose eligible nodes become more or fewer.
 type Affected struct {
 	// Workload is a template, the controller of some Pods, or a Pod that has none.
+	// A Deployment is listed apart from the ReplicaSet that controls its Pods.
 	Workload patch.Target `json:"workload"`
 	// Before and After count the eligible nodes and pools: those of the template if
 	// the cluster has it, and otherwise those of the Pod that fares worst.
@@ -35,8 +42,8 @@ type Affected struct {
 	PoolsAfter  int `json:"poolsAfter,omitempty"`
 	// NoController is set for a Pod that nothing would make again.
 	NoController bool `json:"noController,omitempty"`
-	// Spare is the tolerations to add, so that the new taints do not affect the workload.
-	Spare toleration.List `json:"spare,omitempty"`
+	// SparedBy is the tolerations to add, so that the new taints do not affect the workload.
+	SparedBy toleration.List `json:"sparedBy,omitempty"`
 }
 
 // Stranded reports whether the workload loses its last node. Pods that stay keep
@@ -51,6 +58,7 @@ type PodEviction struct {
 }
 
 // Harms reports whether a pod is evicted, or a workload loses its last node.
+// Only Pods are evicted, so a cluster that has templates alone shows no eviction.
 func (i Impact) Harms() bool {
 	return slices.ContainsFunc(i.Workloads, func(a Affected) bool { return a.Stranded() || len(a.Evictions) > 0 })
 }
@@ -59,12 +67,17 @@ func (i Impact) Harms() bool {
 // Pod is evicted by a NoExecute taint, or by its DaemonSet once that no longer
 // selects the node.
 //
-// So that a slip does not read as "no impact", these are errors: a pool that
-// picks nothing, a change that alters nothing, and a cluster without workloads.
-// An invalid taint or label is a [*field.Error].
-func (c *Cluster) Impact(ch Change) (Impact, error) {
+// A change that picks no node, or names one that is not there, is an error. So is
+// one that alters none ([ErrNoChange]), and a cluster without workloads
+// ([ErrNoWorkloads]). An invalid taint or label is a [*field.Error].
+func (c *Cluster) Impact(ch NodeChange) (Impact, error) {
 	if err := ch.validate(); err != nil {
 		return Impact{}, err
+	}
+	for _, name := range ch.Nodes {
+		if !c.held.has(name) {
+			return Impact{}, fmt.Errorf("there is no node named %q", name)
+		}
 	}
 	after, picked := c.changed(ch)
 	var impact Impact
@@ -75,11 +88,11 @@ func (c *Cluster) Impact(ch Change) (Impact, error) {
 	}
 	switch nodes, workloads := c.Size(); {
 	case len(picked) == 0:
-		return Impact{}, fmt.Errorf("the pool is empty: none of the %d nodes has the labels %s", nodes, ch.Pool)
+		return Impact{}, fmt.Errorf("the pool is empty: none of the %d nodes has the labels %s", nodes, ch.Selector)
 	case len(impact.Nodes) == 0:
-		return Impact{}, fmt.Errorf("this changes nothing: the nodes with the labels %s are like that already", ch.Pool)
+		return Impact{}, fmt.Errorf("%w: the nodes that it picks are like that already", ErrNoChange)
 	case workloads == 0:
-		return Impact{}, errors.New("there is no Pod or workload to be affected")
+		return Impact{}, ErrNoWorkloads
 	}
 	for _, e := range ch.edits() {
 		if !slices.ContainsFunc(picked, e.alters) {

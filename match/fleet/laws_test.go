@@ -127,8 +127,8 @@ func FuzzImpact(f *testing.F) {
 	law.Check(f, 300, func(t *testing.T, g *tolerationtest.Generator, seed uint64) {
 		r := rand.New(rand.NewPCG(seed, 12))
 		w := newWorld(t, g, r)
-		change := fleet.Change{
-			Pool: nodeselector.Labels{"picked": "0"}, AddTaints: g.Taints(), RemoveTaints: w.nodes[r.IntN(4)].Spec.Taints,
+		change := fleet.NodeChange{
+			Selector: nodeselector.Labels{"picked": "0"}, AddTaints: g.Taints(), RemoveTaints: w.nodes[r.IntN(4)].Spec.Taints,
 			SetLabels: g.Node().Labels, RemoveLabels: slices.Collect(maps.Keys(g.Node().Labels)), Cordon: r.IntN(8) == 0,
 		}
 		changed := map[string]*corev1.Node{}
@@ -148,16 +148,16 @@ func FuzzImpact(f *testing.F) {
 		got := map[string]fleet.Affected{}
 		for _, a := range impact.Workloads {
 			got[a.Workload.Name] = fleet.Affected{Before: a.Before, After: a.After, Evictions: append([]fleet.PodEviction(nil), a.Evictions...)}
-			if pod := w.pods[a.Workload.Name[len("pod-")]-'0']; len(a.Spare) > 0 {
-				_, evicts := match.Evicts(toleration.List(pod.Spec.Tolerations).Merge(a.Spare), change.AddTaints)
-				require.False(t, evicts, "%v does not spare %v", a.Spare, pod.Spec.Tolerations)
+			if pod := w.pods[a.Workload.Name[len("pod-")]-'0']; len(a.SparedBy) > 0 {
+				_, evicts := match.Evicts(toleration.List(pod.Spec.Tolerations).Merge(a.SparedBy), change.AddTaints)
+				require.False(t, evicts, "%v does not spare %v", a.SparedBy, pod.Spec.Tolerations)
 			}
 		}
 		require.Equal(t, want, got)
 	})
 }
 
-func applied(change fleet.Change, node *corev1.Node) *corev1.Node {
+func applied(change fleet.NodeChange, node *corev1.Node) *corev1.Node {
 	node = node.DeepCopy()
 	if node.Labels["picked"] == "0" {
 		node.Spec.Taints = toleration.Taints(node.Spec.Taints).Without(change.RemoveTaints).Merge(change.AddTaints)
@@ -195,7 +195,7 @@ func FuzzRead(f *testing.F) {
 		_, err := c.Read("", strings.NewReader(text), fleet.Everything)
 		_, workloads := c.Size()
 		require.Len(t, slices.Collect(c.Explain()), workloads)
-		_, impactErr := c.Impact(fleet.Change{Pool: nodeselector.Labels{"pool": "a"}, RemoveLabels: []string{"pool"}})
+		_, impactErr := c.Impact(fleet.NodeChange{Selector: nodeselector.Labels{"pool": "a"}, RemoveLabels: []string{"pool"}})
 		require.False(t, err != nil && impactErr == nil, "an error leaves the cluster empty")
 	})
 }

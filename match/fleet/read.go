@@ -27,14 +27,14 @@ type Content int
 
 // The contents.
 const (
-	Everything Content = iota
-	Nodes              // and pools, but no workloads
-	Workloads          // and no nodes or pools
+	Everything    Content = iota
+	OnlyNodes             // and pools, but no workloads
+	OnlyWorkloads         // and no nodes or pools
 )
 
 // Read takes objects from a stream of YAML or JSON, as "kubectl get" prints
-// them. JSON may be of any length. The name, such as a file's, is handed back in
-// what is said of these workloads. An error in the text is a
+// them. JSON may be of any length. The name, such as a file's, comes back as
+// [Explanation.Source]. An error in the text is a
 // [*toleration.ParseError], and leaves the cluster as it was.
 func (c *Cluster) Read(name string, r io.Reader, what Content) (patch.Report, error) {
 	in, err := c.newIntake(name, what)
@@ -54,7 +54,8 @@ func (c *Cluster) Read(name string, r io.Reader, what Content) (patch.Report, er
 
 // Add takes Nodes, pools, Namespaces, RuntimeClasses, Pods and workloads, or lists
 // of them: typed, with or without TypeMeta, or unstructured. It keeps no
-// reference to them. An error leaves the cluster as it was.
+// reference to them. An error leaves the cluster as it was. A Cluster is a
+// snapshot: a Node that it has already is an error, so make a new one to refresh it.
 func (c *Cluster) Add(objects ...runtime.Object) (patch.Report, error) {
 	in, err := c.newIntake("", Everything)
 	if err != nil {
@@ -92,7 +93,7 @@ func (in *intake) finish(err error) (patch.Report, error) {
 		in.cluster.held.take(in.contents)
 	}
 	r := in.pass.Report()
-	return patch.Report{Workloads: r.Workloads, Findings: bridge.Warnings(r.Findings), PassedOver: bridge.Warnings(r.PassedOver), Unmatched: r.Unmatched}, err
+	return patch.Report{Picked: r.Picked, Findings: bridge.Warnings(r.Findings), PassedOver: bridge.Warnings(r.PassedOver), TargetErrors: r.TargetErrors}, err
 }
 
 func (in *intake) goObject(obj runtime.Object) error {
@@ -126,7 +127,7 @@ func (in *intake) object(o manifest.Object) *source.Error {
 		in.namespaces[o.Name] = admission.ReadNamespace(o)
 	case o.Is("node.k8s.io", "RuntimeClass"):
 		in.classes[o.Name] = admission.ReadRuntimeClass(&d, o)
-	case (isNode || poolKind != nil) && in.what == Workloads:
+	case (isNode || poolKind != nil) && in.what == OnlyWorkloads:
 	case isNode:
 		in.node(&d, o)
 	case poolKind != nil:
@@ -134,7 +135,7 @@ func (in *intake) object(o manifest.Object) *source.Error {
 			in.checkNew(&d, o, poolPrefix+p.Name)
 			in.addPool(&p)
 		}
-	case in.what != Nodes:
+	case in.what != OnlyNodes:
 		in.pass.Catalog.Learn(o)
 		return in.workload(o)
 	}

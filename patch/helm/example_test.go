@@ -31,5 +31,5 @@ func ExampleEdit() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%d of %d workloads placed\n%s", report.Placed, report.Workloads, values)
+	fmt.Printf("%d of %d workloads placed\n%s", report.Placed, report.Picked, values)
 }

@@ -57,7 +57,7 @@ type Options struct {
 // no positions; it says why a workload is not placed under the code "no-key".
 type Report struct {
 	patch.Report
-	// Placed is how many of the Workloads have all of the change, now or already.
+	// Placed is how many of the picked workloads have all of the change, now or already.
 	Placed int
 	Keys   []Key
 }
@@ -73,8 +73,8 @@ type Key struct {
 // with a Flux HelmRelease or an Argo CD Application or ApplicationSet.
 //
 // It writes what it can. A workload that no key reaches, or none without harm to
-// another, is no error: compare [Report.Placed] with Workloads. The change is
-// also called on values, to work out what to write.
+// another, is no error: compare the report's Placed with Picked. The change is
+// called several times: on each workload, and on what each key holds.
 func Edit(src []byte, chart Chart, c patch.Change, o *Options) ([]byte, Report, error) {
 	o = cmp.Or(o, &Options{})
 	if chart.Render == nil || c == nil {
@@ -140,8 +140,8 @@ func (d Defaults) merged(depth int) (*tree.Node, error) {
 
 func reportOf(pass *workload.Pass, host *values.Host, result experiment.Result) Report {
 	r := Report{Placed: result.Placed}
-	r.Workloads = result.Picked
-	r.Unmatched = pass.Report().Unmatched
+	r.Picked = result.Picked
+	r.TargetErrors = pass.Report().TargetErrors
 	r.Changed = targetsOf(result.Changed)
 	r.Findings = bridge.Warnings(append(host.Warnings(), result.Findings...))
 	r.PassedOver = bridge.Warnings(result.PassedOver)

@@ -52,7 +52,7 @@ func TestKeys(t *testing.T) {
 	out, report, err := helm.Edit([]byte("# ours\n"), chart(), addGPU, nil)
 	require.NoError(t, err)
 	require.Equal(t, "# ours\ntolerations:\n"+both, string(out), "one key serves both, and keeps the default")
-	require.Equal(t, []int{2, 2, 1}, []int{report.Placed, report.Workloads, len(report.Keys)})
+	require.Equal(t, []int{2, 2, 1}, []int{report.Placed, report.Picked, len(report.Keys)})
 
 	out, _, err = helm.Edit(nil, chart(), addGPU, only("api"))
 	require.NoError(t, err)

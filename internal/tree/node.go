@@ -5,9 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
-
-	"tolerate.example/tolerate/internal/lex"
 )
 
 // Kind is the shape of a node.
@@ -50,82 +47,6 @@ type Node struct {
 	alias    bool // a copy of an anchored node, standing at the alias
 	anchored bool
 	merges   bool // a map with a "<<" key
-}
-
-// Keyword returns a scalar of a fixed vocabulary, such as a kind or an effect. It
-// is quoted only if it has to be.
-func Keyword(s string) *Node { return word(s, "0123456789./-") }
-
-// word leaves s unquoted if it is a letter followed by letters and extras.
-func word(s, extras string) *Node {
-	for i, c := range s {
-		if (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || !strings.ContainsRune(extras, c)) {
-			return String(s)
-		}
-	}
-	if bare(s).Type() != Text {
-		return String(s)
-	}
-	return &Node{Text: s}
-}
-
-// String returns a scalar of users' text, which is always quoted.
-func String(s string) *Node { return &Node{Text: s, Style: Quoted} }
-
-// Literal returns lines of text, written as a "|" scalar where that is possible.
-func Literal(s string) *Node { return &Node{Text: s, Style: Block} }
-
-// Int returns a number.
-func Int(n int64) *Node { return bare(strconv.FormatInt(n, 10)) }
-
-// True returns the boolean.
-func True() *Node { return bare("true") }
-
-// NewNull returns a null.
-func NewNull() *Node { return bare("null") }
-
-func bare(s string) *Node { return &Node{Text: s, typed: true} }
-
-// Spelt returns the number, the boolean or the null that s spells in JSON.
-func Spelt(s string) *Node { return &Node{Text: s, typed: true, json: true} }
-
-// Numeral returns a number that may have a fraction or an exponent, or a string if s is no number.
-func Numeral(s string) *Node {
-	if n := bare(s); n.Type() == Number {
-		return n
-	}
-	return &Node{Text: s}
-}
-
-// Between says where another reader found n, quotes included, and returns n.
-func (n *Node) Between(start, end int) *Node {
-	n.Start = start
-	n.body = start
-	n.End = end
-	return n
-}
-
-// NewMap returns an empty map.
-func NewMap() *Node { return &Node{Kind: Map, Style: Block} }
-
-// NewList returns a list of items.
-func NewList(items ...*Node) *Node { return &Node{Kind: List, Style: Block, Kids: items} }
-
-// ListOf returns a list with a node for each item.
-func ListOf[T any](items []T, node func(T) *Node) *Node {
-	l := NewList()
-	for _, item := range items {
-		l.Kids = append(l.Kids, node(item))
-	}
-	return l
-}
-
-// Add appends a field to a map under construction, unless value is nil.
-func (n *Node) Add(name string, value *Node) *Node {
-	if value != nil {
-		n.Kids = append(n.Kids, word(name, "_"), value)
-	}
-	return n
 }
 
 // Is reports whether n is present and of kind k.
@@ -277,30 +198,3 @@ func (n *Node) Fields() map[string]*Node {
 	}
 	return fields
 }
-
-// PathString writes a path for a message: spec.containers[0].name.
-func PathString(path []string) string {
-	var b strings.Builder
-	for i, step := range path {
-		switch {
-		case strings.Trim(step, "0123456789*") == "":
-			b.WriteString("[" + step + "]")
-		case i > 0:
-			b.WriteString("." + step)
-		default:
-			b.WriteString(step)
-		}
-	}
-	return b.String()
-}
-
-// PointerSteps reads a JSON pointer.
-func PointerSteps(pointer string) (steps []string) {
-	for _, step := range strings.Split(pointer, "/")[1:] {
-		steps = append(steps, strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~"))
-	}
-	return steps
-}
-
-// IsIndex reports whether a step of a path is a number.
-func IsIndex(step string) bool { return lex.IsDigits(step) }

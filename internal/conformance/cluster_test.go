@@ -116,6 +116,16 @@ func (c cluster) kubectl(stdin string, args ...string) string {
 	return c.pipe(stdin, append([]string{"kubectl", "-n", c.namespace}, args...)...)
 }
 
+// install adds a CRD. It polls, since "kubectl wait" fails on one that has no conditions yet.
+func (c cluster) install(crd string) {
+	c.Helper()
+	c.kubectl(crd, "apply", "--server-side", "-f", "-")
+	c.waitFor("a CRD to be established", func() bool {
+		_, _, status := c.try(crd, "kubectl", "wait", "--for=condition=Established", "-f", "-")
+		return status == 0
+	})
+}
+
 func (c cluster) waitFor(what string, done func() bool) {
 	c.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(50 * time.Millisecond) {

@@ -192,8 +192,7 @@ func TestAdmissionAgreesWithTheServer(t *testing.T) {
 func TestTheRealCRDTakesOurNodePool(t *testing.T) {
 	c := newCluster(t)
 	crd := public(t, "crds/nodepools.yaml")
-	c.kubectl(crd, "apply", "--server-side", "-f", "-")
-	c.kubectl(crd, "wait", "--for=condition=Established", "-f", "-")
+	c.install(crd)
 	c.write("pool.json", c.kubectl(`---
 {apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: gpu}, spec: {template: {
   metadata: {labels: {pool: gpu}},

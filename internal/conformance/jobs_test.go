@@ -160,8 +160,7 @@ func (c cluster) awaitAdmission(key string) corev1.PodSpec {
 
 func (c cluster) installCRDs(crds ...string) {
 	for _, crd := range crds {
-		c.kubectl(crd, "apply", "--server-side", "-f", "-")
-		c.kubectl(crd, "wait", "--for=condition=Established", "-f", "-")
+		c.install(crd)
 	}
 }
 

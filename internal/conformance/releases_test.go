@@ -118,8 +118,7 @@ func TestRealCRDsAcceptEditedHosts(t *testing.T) {
 	c := newCluster(t)
 	for _, name := range []string{"applications.yaml", "helmreleases.yaml", "kustomizations.yaml"} {
 		crd := public(t, "crds/"+name)
-		c.kubectl(crd, "apply", "--server-side", "-f", "-")
-		c.kubectl(crd, "wait", "--for=condition=Established", "-f", "-")
+		c.install(crd)
 	}
 	f := withChart(t, nil)
 	accept := func(host, words string) {
@@ -140,8 +139,7 @@ func TestRealCRDsAcceptEditedHosts(t *testing.T) {
 func TestLearnedKindsStayValid(t *testing.T) {
 	c := newCluster(t)
 	crd := string(must(os.ReadFile(filepath.Join(root, "patch/testdata/crds/fleets.yaml"))))
-	c.kubectl(crd, "apply", "--server-side", "-f", "-")
-	c.kubectl(crd, "wait", "--for=condition=Established", "-f", "-")
+	c.install(crd)
 	c.write("crd.yaml", crd)
 	for _, spec := range []string{"{web: {}}", "{web: {}, shards: [{name: a}], placement: {osd: {}}, job: {template: {containers: []}}}"} {
 		edited := c.pipe("{apiVersion: example.com/v1, kind: Fleet, metadata: {name: a}, spec: "+spec+"}",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -239,4 +240,21 @@ func TestAdd(t *testing.T) {
 	require.Error(t, c.Assume("p", nil, toleration.Taints{{Key: "x"}}))
 	nodes, workloads := c.Size()
 	require.Equal(t, []int{1, 1}, []int{nodes, workloads}, "an error adds nothing")
+}
+
+func TestAFilledClusterServesSeveralGoroutines(t *testing.T) {
+	c := read(t, twoNodes+pools+admissionObjects+daemonSet+livePod("p", "", "{nodeName: a1}"))
+	ch := change(t, "x:NoExecute", "disk-")
+	answers := make([]string, 4)
+	var running sync.WaitGroup
+	for i := range answers {
+		running.Add(1)
+		go func() {
+			defer running.Done()
+			impact, err := c.Impact(ch)
+			answers[i] = fmt.Sprint(impact, err, slices.Collect(c.Explain())[0].Eligible)
+		}()
+	}
+	running.Wait()
+	require.Len(t, slices.Compact(answers), 1)
 }

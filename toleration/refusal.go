@@ -58,7 +58,8 @@ func refuse(e *entry.Entry, t Toleration, cause *field.Error) *source.Error {
 	}
 	err := &source.Error{At: word.At, Token: word.String(), Err: source.Tagged(cause, "%s: %s", what, cause.Detail)}
 	if strings.HasSuffix(word.Text, "-") && word.End() == e.Whole.End() {
-		return err.Advise(entry.NoRemoval)
+		err.Err = source.Tagged(cause, "%s: %s", what, entry.NoRemoval)
+		return err
 	}
 	if meant != t && len(meant.Validate(nil, everyFeature)) == 0 {
 		err.SuggestWhole(meant.String())

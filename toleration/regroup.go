@@ -18,7 +18,11 @@ func (p *parser) suggestRegrouped(s Syntax, in lex.Input, fault *source.Error) {
 		return
 	}
 	meant := regroup(text.Words())
-	if fields := p.likelySpellings(text, lex.Items); s == Auto && fields != "" && len(text.Words()) > 2 {
+	separators := lex.Items
+	if strings.Count(text.Text, "=") > strings.Count(text.Text, ":") {
+		separators += ":" // which then stands between fields, and not inside one
+	}
+	if fields := p.likelySpellings(text, separators); s == Auto && fields != "" && len(text.Words()) > 2 {
 		meant = fields
 	}
 	if meant != text.Text && p.trial(s, meant).count() > 0 {

@@ -22,6 +22,8 @@ const (
 )
 
 var (
+	// bareFields are the lines inside a literal's braces, known by a constant among them.
+	bareFields = regexp.MustCompile(`^\s*(?:[A-Z]\w*:\s*"[^"]*",` + gap + `)*(?:Operator|Effect):\s*\w+\.(?:TolerationOp|TaintEffect)`)
 	leading = regexp.MustCompile(lead)
 	printed = regexp.MustCompile(lead + `(?:` + strings.Join([]string{
 		opening + `\{Key:[^\s",{}]*\s*[\s,][A-Z]\w*:[^"]`,
@@ -41,11 +43,17 @@ var (
 
 // Recognise reports whether text has the shape of Go, and of no other notation.
 func Recognise(text string) bool {
+	if strings.Contains(text, ".T") && bareFields.MatchString(text) {
+		return true
+	}
 	return strings.ContainsAny(text, "{[") && (printed.MatchString(text) || literal.MatchString(text))
 }
 
 // Read returns a list with a map for each entry.
 func Read(sort entry.Sort, text string) (*tree.Node, *source.Error) {
+	if bareFields.MatchString(text) {
+		return readLiteral(sort, lex.Word{Text: text}, entryWrapper)
+	}
 	span := leading.FindStringSubmatchIndex(text)
 	if from, to := span[2], span[3]; from >= 0 {
 		if err := checkSort(sort, lex.Word{Text: text[from:to], At: from}); err != nil {
@@ -56,7 +64,7 @@ func Read(sort entry.Sort, text string) (*tree.Node, *source.Error) {
 	if printed.MatchString(text) || value.Text == "[]" {
 		return readPrinted(sort, value)
 	}
-	return readLiteral(sort, value)
+	return readLiteral(sort, value, sliceWrapper)
 }
 
 // checkSort refuses the name of a type or a field that says that it is of the other sort.

@@ -15,19 +15,23 @@ import (
 )
 
 // The text is parsed as the elements of a slice, so that it may be one literal
-// or several, with or without their types and a last comma.
-const wrapper = "[]T{"
+// or several, with or without their types and a last comma; or else as the fields of one.
+const (
+	sliceWrapper = "[]T{"
+	entryWrapper = "T{"
+)
 
 // literalReader turns Go's syntax tree into ours.
 type literalReader struct {
 	sort entry.Sort
 	text lex.Word
 	list *tree.Node
+	wrapper string // what the parser was given before the text
 }
 
-func readLiteral(sort entry.Sort, text lex.Word) (*tree.Node, *source.Error) {
+func readLiteral(sort entry.Sort, text lex.Word, wrapper string) (*tree.Node, *source.Error) {
 	text.Text = strings.ReplaceAll(text.Text, "\r", "\n") // to Go, "\r" ends no line
-	r := literalReader{sort: sort, text: text, list: tree.NewList()}
+	r := literalReader{sort: sort, text: text, list: tree.NewList(), wrapper: wrapper}
 	end, err := r.scan()
 	if err != nil {
 		return nil, err
@@ -75,7 +79,7 @@ func (r *literalReader) scan() (end int, _ *source.Error) {
 
 // word returns the text of a part of the syntax tree.
 func (r *literalReader) word(n ast.Node) lex.Word {
-	offset := func(p token.Pos) int { return min(max(int(p)-1-len(wrapper), 0), len(r.text.Text)) }
+	offset := func(p token.Pos) int { return min(max(int(p)-1-len(r.wrapper), 0), len(r.text.Text)) }
 	return r.text.Slice(offset(n.Pos()), offset(n.End()))
 }
 
@@ -92,7 +96,7 @@ func (r *literalReader) entries(e ast.Expr) *source.Error {
 		return r.notLiteral(e)
 	}
 	var typeName lex.Word
-	if composite.Type != nil {
+	if composite.Type != nil && composite.Lbrace > token.Pos(len(r.wrapper)) {
 		typeName = r.word(composite.Type)
 	}
 	if err := checkSort(r.sort, typeName); err != nil {

@@ -24,8 +24,8 @@ const (
 var (
 	// bareFields are the lines inside a literal's braces, known by a constant among them.
 	bareFields = regexp.MustCompile(`^\s*(?:[A-Z]\w*:\s*"[^"]*",` + gap + `)*(?:Operator|Effect):\s*\w+\.(?:TolerationOp|TaintEffect)`)
-	leading = regexp.MustCompile(lead)
-	printed = regexp.MustCompile(lead + `(?:` + strings.Join([]string{
+	leading    = regexp.MustCompile(lead)
+	printed    = regexp.MustCompile(lead + `(?:` + strings.Join([]string{
 		opening + `\{Key:[^\s",{}]*\s*[\s,][A-Z]\w*:[^"]`,
 		`&?\[?&?\{[^{}:=,"]* (?:<nil>|0x[0-9a-f]+\}|\d{4}-\d\d-\d\d \d)`,
 		`\[?map\[\w+:`,

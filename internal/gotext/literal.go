@@ -23,9 +23,9 @@ const (
 
 // literalReader turns Go's syntax tree into ours.
 type literalReader struct {
-	sort entry.Sort
-	text lex.Word
-	list *tree.Node
+	sort    entry.Sort
+	text    lex.Word
+	list    *tree.Node
 	wrapper string // what the parser was given before the text
 }
 

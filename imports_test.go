@@ -48,7 +48,7 @@ func TestCommandUsesTheExportedAPI(t *testing.T) {
 	require.Contains(t, imports, module+"/patch")
 	for _, path := range imports {
 		if inner, ok := strings.CutPrefix(path, module+"/internal/"); ok {
-			require.Contains(t, []string{"shell", "spell"}, inner)
+			require.Contains(t, []string{"text/shell", "text/spell"}, inner)
 		}
 	}
 }

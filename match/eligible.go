@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/term"
-	"tolerate.example/tolerate/internal/tolerance"
+	"tolerate.example/tolerate/internal/rule/taintmatch"
+	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )
@@ -19,7 +19,7 @@ func Eligible(pod *corev1.PodSpec, node *corev1.Node) bool {
 	pod = orEmpty(pod)
 	node = orEmpty(node)
 	l := toleration.List(pod.Tolerations)
-	if node.Spec.Unschedulable && !l.Tolerates(cordon()) || !admits(tolerance.NewFinder(l, len(node.Spec.Taints)), node.Spec.Taints) {
+	if node.Spec.Unschedulable && !l.Tolerates(cordon()) || !admits(taintmatch.NewFinder(l, len(node.Spec.Taints)), node.Spec.Taints) {
 		return false
 	}
 	if !nodeselector.Labels(pod.NodeSelector).Matches(node.Labels) {
@@ -33,9 +33,9 @@ func Eligible(pod *corev1.PodSpec, node *corev1.Node) bool {
 }
 
 // admits reports whether all of the taints that block are tolerated.
-func admits(finder tolerance.Finder, taints []corev1.Taint) bool {
+func admits(finder taintmatch.Finder, taints []corev1.Taint) bool {
 	for i := range taints {
-		if blocks(taints[i].Effect) && finder.Find(&taints[i]) == tolerance.NoMatch {
+		if blocks(taints[i].Effect) && finder.Find(&taints[i]) == taintmatch.NoMatch {
 			return false
 		}
 	}

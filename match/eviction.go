@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/tolerance"
-	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/internal/rule/taintmatch"
+	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -25,13 +25,13 @@ type Eviction struct {
 func Evicts(l toleration.List, taints []corev1.Taint) (Eviction, bool) {
 	var soonest Eviction
 	evicted := false
-	finder := tolerance.NewFinder(l, len(taints))
+	finder := taintmatch.NewFinder(l, len(taints))
 	for _, taint := range taints {
 		if taint.Effect != toleration.NoExecute {
 			continue
 		}
 		var after time.Duration
-		if i := finder.Find(&taint); i != tolerance.NoMatch {
+		if i := finder.Find(&taint); i != taintmatch.NoMatch {
 			if l[i].TolerationSeconds == nil {
 				continue
 			}

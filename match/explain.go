@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/shape"
-	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/rule/shape"
+	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"tolerate.example/tolerate/internal/tolerance"
+	"tolerate.example/tolerate/internal/rule/taintmatch"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -174,7 +174,7 @@ func (x *Index) eligible(pod *corev1.PodSpec, s bitset) {
 // tolerated adds the classes that l admits, and reports whether there is one.
 func (x *Index) tolerated(l toleration.List, s bitset) (found bool) {
 	try := func(id int) {
-		if c := &x.classes[id]; admits(tolerance.NewFinder(l, len(c.taints)), c.taints) {
+		if c := &x.classes[id]; admits(taintmatch.NewFinder(l, len(c.taints)), c.taints) {
 			s.fill(c.start, c.end)
 			found = true
 		}

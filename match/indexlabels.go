@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/rule/term"
 )
 
 // labelKey indexes one label. Keys and values are validated once, here, because

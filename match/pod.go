@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/term"
-	"tolerate.example/tolerate/internal/tolerance"
+	"tolerate.example/tolerate/internal/rule/taintmatch"
+	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -17,7 +17,7 @@ import (
 // for concurrent use. Only its Explain allocates.
 type Pod struct {
 	tolerations     toleration.List
-	finder          tolerance.Finder
+	finder          taintmatch.Finder
 	toleratesCordon bool
 
 	selector  []label // in key order
@@ -41,7 +41,7 @@ type preference struct {
 func Prepare(spec *corev1.PodSpec) *Pod {
 	spec = orEmpty(spec)
 	p := &Pod{tolerations: toleration.List(spec.Tolerations).Without(nil), required: requiredAffinity(spec).DeepCopy()}
-	p.finder = tolerance.NewFinder(p.tolerations, math.MaxInt)
+	p.finder = taintmatch.NewFinder(p.tolerations, math.MaxInt)
 	p.toleratesCordon = p.tolerations.Tolerates(cordon())
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
 		p.selector = append(p.selector, label{key, spec.NodeSelector[key]})

@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/shell"
+	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )

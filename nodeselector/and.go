@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/rule/term"
 )
 
 const maxTerms = 1000

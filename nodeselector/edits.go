@@ -3,8 +3,8 @@ package nodeselector
 import (
 	"strings"
 
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/source"
 )
 
 // ParseEdits reads the arguments of "kubectl label", separated as for [Parse] or

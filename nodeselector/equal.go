@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/rule/term"
 )
 
 // Equal reports whether two selectors have the same terms, whatever the order of

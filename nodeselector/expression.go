@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/spell"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/spell"
 )
 
 var operators = map[selection.Operator]corev1.NodeSelectorOperator{

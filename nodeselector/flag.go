@@ -4,7 +4,7 @@ import (
 	"errors"
 	"maps"
 
-	"tolerate.example/tolerate/internal/flagvalue"
+	"tolerate.example/tolerate/internal/rule/entry"
 )
 
 // Flag is a repeatable command-line flag, for package flag, pflag, cobra and urfave/cli.
@@ -16,7 +16,7 @@ type Flag struct {
 	get func() Labels // nil if the value is own
 	put func(Labels)
 
-	fed    flagvalue.Feeder
+	fed    entry.Feeder
 	madeBy *Flag // the one flag that may change the map in place, and not a copy of it
 }
 
@@ -24,21 +24,21 @@ type Flag struct {
 // NodeSelector. What dst holds is the default.
 func NewFlag[M ~map[string]string](dst *M) *Flag {
 	if dst == nil {
-		return &Flag{fed: flagvalue.Nowhere}
+		return &Flag{fed: entry.FedNowhere}
 	}
 	return &Flag{get: func() Labels { return Labels(*dst) }, put: func(l Labels) { *dst = M(l) }}
 }
 
 // Set reads an argument with [Parse]. The first replaces the default, and later
 // ones go through [Labels.Intersect]. On an error the value is unchanged.
-func (f *Flag) Set(text string) error { return f.feed(text, flagvalue.Argument) }
+func (f *Flag) Set(text string) error { return f.feed(text, entry.FedByArgument) }
 
 // UnmarshalText is [Flag.Set] for text from a variable or a file. The first Set
 // after it replaces its value, so that an argument overrides the environment.
-func (f *Flag) UnmarshalText(b []byte) error { return f.feed(string(b), flagvalue.Text) }
+func (f *Flag) UnmarshalText(b []byte) error { return f.feed(string(b), entry.FedByText) }
 
-func (f *Flag) feed(text string, by flagvalue.Feeder) error {
-	if f == nil || f.fed == flagvalue.Nowhere {
+func (f *Flag) feed(text string, by entry.Feeder) error {
+	if f == nil || f.fed == entry.FedNowhere {
 		return errors.New("nodeselector.Flag has no destination")
 	}
 	l, err := Parse(text)

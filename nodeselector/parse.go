@@ -6,13 +6,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"tolerate.example/tolerate/internal/entry"
-	"tolerate.example/tolerate/internal/hcl"
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/paste"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/tree"
-	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/rule/wellknown"
+	"tolerate.example/tolerate/internal/text/hcl"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/paste"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
 )
 

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/rule/term"
 )
 
 // Requirements are conditions on a node's labels, all of which must hold: the

@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"tolerate.example/tolerate/internal/shape"
-	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/rule/shape"
+	"tolerate.example/tolerate/internal/rule/term"
 )
 
 // Validate returns the errors that the API server gives for l at path p, such

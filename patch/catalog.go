@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"tolerate.example/tolerate/internal/manifest"
-	"tolerate.example/tolerate/internal/site"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/toleration"
 )
 

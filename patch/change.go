@@ -7,10 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/codec"
-	"tolerate.example/tolerate/internal/site"
-	"tolerate.example/tolerate/internal/term"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/nodeselector"
 )
 

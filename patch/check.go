@@ -1,9 +1,9 @@
 package patch
 
 import (
-	"tolerate.example/tolerate/internal/check"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/patch/internal/check"
 	"tolerate.example/tolerate/toleration"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/codec"
-	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/nodeselector"
 )
 

@@ -4,9 +4,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
-	"tolerate.example/tolerate/internal/object"
-	"tolerate.example/tolerate/internal/render"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/object"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/patch/internal/render"
 )
 
 // ErrImmutable is wrapped by the error for a change that the API server forbids

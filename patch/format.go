@@ -3,11 +3,11 @@ package patch
 import (
 	"cmp"
 
-	"tolerate.example/tolerate/internal/codec"
-	"tolerate.example/tolerate/internal/kustomization"
-	"tolerate.example/tolerate/internal/render"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/patch/internal/kustomization"
+	"tolerate.example/tolerate/patch/internal/render"
 )
 
 // Format is an output of [Render].

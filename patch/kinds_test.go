@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"tolerate.example/tolerate/internal/site"
+	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )

@@ -1,11 +1,11 @@
 package patch
 
 import (
-	"tolerate.example/tolerate/internal/codec"
-	"tolerate.example/tolerate/internal/kustomization"
-	"tolerate.example/tolerate/internal/release"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/patch/internal/kustomization"
+	"tolerate.example/tolerate/patch/internal/release"
 )
 
 // EditKustomization puts an inline patch for each target into the text of a

@@ -8,12 +8,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"tolerate.example/tolerate/internal/codec"
-	"tolerate.example/tolerate/internal/manifest"
-	"tolerate.example/tolerate/internal/object"
-	"tolerate.example/tolerate/internal/site"
-	"tolerate.example/tolerate/internal/tree"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/object"
+	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
 )
 

@@ -8,12 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
-	"tolerate.example/tolerate/internal/codec"
-	"tolerate.example/tolerate/internal/object"
-	"tolerate.example/tolerate/internal/owner"
-	"tolerate.example/tolerate/internal/tree"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/object"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/patch/internal/owner"
 	"tolerate.example/tolerate/toleration"
 )
 

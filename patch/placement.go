@@ -1,15 +1,15 @@
 package patch
 
 import (
-	"tolerate.example/tolerate/internal/paste"
-	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/text/paste"
+	"tolerate.example/tolerate/internal/text/source"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"tolerate.example/tolerate/internal/codec"
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )

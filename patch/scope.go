@@ -3,9 +3,9 @@ package patch
 import (
 	"cmp"
 
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/tree"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/tree"
 )
 
 // Scope says which workloads in some manifests are meant. Its methods do what

@@ -7,10 +7,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"tolerate.example/tolerate/internal/object"
-	"tolerate.example/tolerate/internal/render"
-	"tolerate.example/tolerate/internal/site"
-	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/kube/object"
+	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/patch/internal/render"
 	"tolerate.example/tolerate/toleration"
 )
 

@@ -1,6 +1,6 @@
 package patch
 
-import "tolerate.example/tolerate/internal/workload"
+import "tolerate.example/tolerate/internal/kube/workload"
 
 // ErrNoMatch is wrapped by the error for a target that matches no workload.
 var ErrNoMatch = workload.ErrNoMatch

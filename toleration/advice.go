@@ -8,9 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/entry"
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/source"
 )
 
 // A text is refused before anything here runs. Reading it again in other ways

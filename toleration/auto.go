@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"tolerate.example/tolerate/internal/entry"
-	"tolerate.example/tolerate/internal/gotext"
-	"tolerate.example/tolerate/internal/hcl"
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/spell"
-	"tolerate.example/tolerate/internal/tree"
-	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/rule/wellknown"
+	"tolerate.example/tolerate/internal/text/hcl"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/spell"
+	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/toleration/internal/gotext"
 )
 
 // detect picks a notation by the shape of the text. It never tries parsers in

@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"tolerate.example/tolerate/internal/entry"
-	"tolerate.example/tolerate/internal/gotext"
-	"tolerate.example/tolerate/internal/hcl"
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/paste"
-	"tolerate.example/tolerate/internal/shape"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/spell"
-	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/rule/shape"
+	"tolerate.example/tolerate/internal/text/hcl"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/paste"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/spell"
+	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/toleration/internal/gotext"
 )
 
 func (p *parser) json(text lex.Word) *source.Error {

@@ -3,11 +3,11 @@ package toleration
 import (
 	"strings"
 
-	"tolerate.example/tolerate/internal/entry"
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/spell"
-	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/spell"
+	"tolerate.example/tolerate/internal/text/tree"
 )
 
 // isEksctlMap tells taints written as {key: "value:Effect"} from the fields of one taint.

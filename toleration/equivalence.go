@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/tolerance"
+	"tolerate.example/tolerate/internal/rule/taintmatch"
 )
 
 // Equivalent reports whether no taint tells the lists apart: they tolerate the
@@ -16,8 +16,8 @@ func (l List) Equivalent(m List) bool {
 	if l.Equal(m) {
 		return true
 	}
-	a := tolerance.NewIndex(l)
-	b := tolerance.NewIndex(m)
+	a := taintmatch.NewIndex(l)
+	b := taintmatch.NewIndex(m)
 	for taint := range witnesses(slices.Concat(l, m)) {
 		if l.outcome(a.Find(taint), taint) != m.outcome(b.Find(taint), taint) {
 			return false
@@ -36,9 +36,9 @@ func (l List) Simplify() List {
 // decisions returns, for each entry, the witnesses that it is the first to match.
 func (l List) decisions() [][]corev1.Taint {
 	decides := make([][]corev1.Taint, len(l))
-	all := tolerance.NewIndex(l)
+	all := taintmatch.NewIndex(l)
 	for taint := range witnesses(l) {
-		if i := all.Find(taint); i != tolerance.NoMatch {
+		if i := all.Find(taint); i != taintmatch.NoMatch {
 			decides[i] = append(decides[i], taint)
 		}
 	}
@@ -49,7 +49,7 @@ func (l List) decisions() [][]corev1.Taint {
 // entries after them would.
 func (l List) needed(decides [][]corev1.Taint) []bool {
 	needed := make([]bool, len(l))
-	later := tolerance.EmptyIndex(l)
+	later := taintmatch.EmptyIndex(l)
 	for i := len(l) - 1; i >= 0; i-- {
 		needed[i] = slices.ContainsFunc(decides[i], func(taint corev1.Taint) bool {
 			return l.outcome(later.Find(taint), taint) != l.outcome(i, taint)
@@ -67,10 +67,10 @@ type outcome struct {
 	seconds   Seconds
 }
 
-// outcome returns what entry i, or tolerance.NoMatch, decides about a taint that it matches.
+// outcome returns what entry i, or taintmatch.NoMatch, decides about a taint that it matches.
 func (l List) outcome(i int, taint corev1.Taint) outcome {
 	switch {
-	case i == tolerance.NoMatch:
+	case i == taintmatch.NoMatch:
 		return outcome{}
 	case taint.Effect != NoExecute:
 		return outcome{tolerated: true}
@@ -101,7 +101,7 @@ func witnesses(l List) iter.Seq[corev1.Taint] {
 				continue
 			}
 			m.values[t.Value] = true
-			if n, ok := tolerance.Integer(t.Value); ok {
+			if n, ok := taintmatch.Integer(t.Value); ok {
 				// Wrapping at the ends of int64 only adds a needless witness.
 				m.values[strconv.FormatInt(n-1, 10)] = true
 				m.values[strconv.FormatInt(n+1, 10)] = true

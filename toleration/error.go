@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"tolerate.example/tolerate/internal/shell"
-	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/text/shell"
+	"tolerate.example/tolerate/internal/text/source"
 )
 
 // ErrAmbiguous is wrapped by the error for input that has several plausible

@@ -6,11 +6,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"tolerate.example/tolerate/internal/entry"
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/shape"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/tolerance"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/rule/shape"
+	"tolerate.example/tolerate/internal/rule/taintmatch"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/source"
 )
 
 func (p *parser) fields(text lex.Word) *source.Error {
@@ -42,7 +42,7 @@ func (t Toleration) fields() string {
 	for name, value := range shape.Toleration(t.Core()).Pairs() {
 		text := value.Text
 		// The quotes keep an invalid entry from reading as some other, valid one.
-		if _, isNumber := tolerance.Integer(text); !isNumber && len(validation.IsQualifiedName(text)) > 0 {
+		if _, isNumber := taintmatch.Integer(text); !isNumber && len(validation.IsQualifiedName(text)) > 0 {
 			text = strconv.Quote(text)
 		}
 		parts = append(parts, name.Text+"="+text)

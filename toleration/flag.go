@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/flagvalue"
+	"tolerate.example/tolerate/internal/rule/entry"
 )
 
 // Flag is a repeatable command-line flag, for package flag, pflag, cobra and
@@ -20,7 +20,7 @@ type Flag struct {
 	put    func(List)
 	syntax Syntax
 
-	fed      flagvalue.Feeder
+	fed      entry.Feeder
 	merger   merger // of what was last stored
 	mergerOf *Flag  // a copy of the flag must not share it
 }
@@ -30,21 +30,21 @@ type Flag struct {
 // and Lt; [List.Validate] says whether a cluster does.
 func NewFlag[L ~[]corev1.Toleration](dst *L, s Syntax) *Flag {
 	if dst == nil {
-		return &Flag{fed: flagvalue.Nowhere}
+		return &Flag{fed: entry.FedNowhere}
 	}
 	return &Flag{get: func() List { return List(*dst) }, put: func(l List) { *dst = L(l) }, syntax: s}
 }
 
 // Set parses an argument. The first replaces the default, and later ones go
 // through [List.Merge], so their seconds win. On an error the value is unchanged.
-func (f *Flag) Set(text string) error { return f.feed(text, flagvalue.Argument) }
+func (f *Flag) Set(text string) error { return f.feed(text, entry.FedByArgument) }
 
 // UnmarshalText is [Flag.Set] for text from a variable or a file. The first Set
 // after it replaces its value, so that an argument overrides the environment.
-func (f *Flag) UnmarshalText(b []byte) error { return f.feed(string(b), flagvalue.Text) }
+func (f *Flag) UnmarshalText(b []byte) error { return f.feed(string(b), entry.FedByText) }
 
-func (f *Flag) feed(text string, by flagvalue.Feeder) error {
-	if f == nil || f.fed == flagvalue.Nowhere {
+func (f *Flag) feed(text string, by entry.Feeder) error {
+	if f == nil || f.fed == entry.FedNowhere {
 		return errors.New("toleration.Flag has no destination")
 	}
 	l, err := f.syntax.Parse(text)

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"tolerate.example/tolerate/internal/entry"
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/shape"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/rule/shape"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/tree"
 )
 
 func (p *parser) helmSet(text lex.Word) *source.Error {

@@ -9,8 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/tolerance"
-	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/internal/rule/taintmatch"
+	"tolerate.example/tolerate/internal/rule/wellknown"
 )
 
 // Warning is a finding of [List.Lint].
@@ -34,7 +34,7 @@ func (l List) Lint() []Warning {
 	var warnings []Warning
 	decides := l.decisions()
 	needed := l.needed(decides)
-	first := tolerance.NewIndex(l)
+	first := taintmatch.NewIndex(l)
 	// The entry from which on no taint blocks.
 	everything := max(first.Find(corev1.Taint{Key: unmentioned, Effect: NoSchedule}), first.Find(corev1.Taint{Key: unmentioned, Effect: NoExecute}))
 	for i, t := range l.All() {
@@ -44,7 +44,7 @@ func (l List) Lint() []Warning {
 		if t.Key == "" && t.Operator == Exists && (t.Effect == "" || i == everything) {
 			warn(wellknown.ToleratesEverything, "%s", everythingMessage(t))
 		}
-		if j := l.shadower(i, decides[i], first); j != tolerance.NoMatch {
+		if j := l.shadower(i, decides[i], first); j != taintmatch.NoMatch {
 			warn("shadowed", "never decides eviction, because %s comes first and matches the same taints; move it before that entry", From(l[j]))
 		} else if !needed[i] && t.Validate(nil, everyFeature) == nil {
 			warn(wellknown.Redundant, "changes nothing, because other entries cover it")
@@ -54,7 +54,7 @@ func (l List) Lint() []Warning {
 			exists.Operator = Exists
 			warn(wellknown.EmptyValue, "matches only a taint without a value; for any value use operator Exists: %s", exists)
 		}
-		if t.Key == wellknown.Master && first.Find(corev1.Taint{Key: wellknown.ControlPlane, Effect: cmp.Or(t.Effect, NoSchedule)}) == tolerance.NoMatch {
+		if t.Key == wellknown.Master && first.Find(corev1.Taint{Key: wellknown.ControlPlane, Effect: cmp.Or(t.Effect, NoSchedule)}) == taintmatch.NoMatch {
 			warn("legacy-master", "names a taint that is now called %s; tolerate that too", wellknown.ControlPlane)
 		}
 		if t.Seconds.N > wellknown.MaxSeconds {
@@ -74,10 +74,10 @@ func everythingMessage(t Toleration) string {
 
 // shadower returns the earlier entry that imposes another eviction time on
 // entry i, if entry i never gets to decide one.
-func (l List) shadower(i int, decides []corev1.Taint, first *tolerance.Index) int {
+func (l List) shadower(i int, decides []corev1.Taint, first *taintmatch.Index) int {
 	t := From(l[i])
 	taint := corev1.Taint{Key: cmp.Or(t.Key, unmentioned), Value: t.Value, Effect: NoExecute}
-	switch n, _ := tolerance.Integer(t.Value); t.Operator {
+	switch n, _ := taintmatch.Integer(t.Value); t.Operator {
 	case Exists:
 		taint.Value = unmentioned
 	case Gt:
@@ -86,12 +86,12 @@ func (l List) shadower(i int, decides []corev1.Taint, first *tolerance.Index) in
 		taint.Value = strconv.FormatInt(n-1, 10)
 	}
 	if !t.Tolerates(taint) || slices.ContainsFunc(decides, func(d corev1.Taint) bool { return d.Effect == NoExecute }) {
-		return tolerance.NoMatch
+		return taintmatch.NoMatch
 	}
 	if j := first.Find(taint); l.outcome(j, taint) != l.outcome(i, taint) {
 		return j
 	}
-	return tolerance.NoMatch
+	return taintmatch.NoMatch
 }
 
 // isValueless reports whether Kubernetes itself sets this taint, without a value.

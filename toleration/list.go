@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/tolerance"
+	"tolerate.example/tolerate/internal/rule/taintmatch"
 )
 
 // List is tolerations as a PodSpec stores them. Its methods never reorder
@@ -37,7 +37,7 @@ func (l List) All() iter.Seq2[int, Toleration] {
 // Tolerates reports whether some entry matches the taint.
 func (l List) Tolerates(taint corev1.Taint) bool {
 	for i := range l {
-		if tolerance.Matches(&l[i], &taint) {
+		if taintmatch.Matches(&l[i], &taint) {
 			return true
 		}
 	}
@@ -47,9 +47,9 @@ func (l List) Tolerates(taint corev1.Taint) bool {
 // Untolerated returns the taints, of any effect, that no entry matches.
 func (l List) Untolerated(taints []corev1.Taint) []corev1.Taint {
 	var out []corev1.Taint
-	finder := tolerance.NewFinder(l, len(taints))
+	finder := taintmatch.NewFinder(l, len(taints))
 	for _, taint := range taints {
-		if finder.Find(&taint) == tolerance.NoMatch {
+		if finder.Find(&taint) == taintmatch.NoMatch {
 			out = append(out, *taint.DeepCopy())
 		}
 	}
@@ -134,7 +134,7 @@ func (l List) Effective(f Features) List {
 		case "", Equal, Exists:
 			return true
 		case Gt, Lt:
-			_, ok := tolerance.Integer(l[i].Value)
+			_, ok := taintmatch.Integer(l[i].Value)
 			return ok && f.ComparisonOperators
 		}
 		return false

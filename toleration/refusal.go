@@ -6,11 +6,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"tolerate.example/tolerate/internal/entry"
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/spell"
-	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/rule/wellknown"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/spell"
 )
 
 // refuse points a validation error at the word that causes it, which is not

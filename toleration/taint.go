@@ -6,9 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"tolerate.example/tolerate/internal/entry"
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/rule/wellknown"
+	"tolerate.example/tolerate/internal/text/source"
 )
 
 // ParseTaints reads a node's taints, and validates them. It takes

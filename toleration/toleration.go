@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/tolerance"
-	"tolerate.example/tolerate/internal/wellknown"
+	"tolerate.example/tolerate/internal/rule/taintmatch"
+	"tolerate.example/tolerate/internal/rule/wellknown"
 )
 
 // Operator says how a toleration's value relates to a taint's.
@@ -100,7 +100,7 @@ func (t Toleration) timeless() Toleration {
 // Tolerates reports whether t matches the taint. Seconds play no part. Gt and
 // Lt are always understood; see [List.Effective] for a cluster without them.
 func (t Toleration) Tolerates(taint corev1.Taint) bool {
-	return tolerance.Matches(&corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}, &taint)
+	return taintmatch.Matches(&corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}, &taint)
 }
 
 // Covers reports whether t tolerates every taint that u does, for at least as long.

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"tolerate.example/tolerate/internal/tolerance"
+	"tolerate.example/tolerate/internal/rule/taintmatch"
 )
 
 var everyFeature = Features{ComparisonOperators: true}
@@ -152,7 +152,7 @@ func validateBound(t Toleration, p *field.Path, f Features) field.ErrorList {
 		return field.ErrorList{e}
 	}
 	var errs field.ErrorList
-	if !tolerance.IsCanonical(t.Value) {
+	if !taintmatch.IsCanonical(t.Value) {
 		errs = append(errs, field.Invalid(p.Child("value"), t.Value, "Gt and Lt need a decimal integer in canonical form: no leading zero and no plus sign"))
 	}
 	if _, err := strconv.ParseInt(t.Value, 10, 64); err != nil {

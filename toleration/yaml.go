@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"tolerate.example/tolerate/internal/entry"
-	"tolerate.example/tolerate/internal/lex"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/text/lex"
 )
 
 // UnmarshalYAML reads what [Toleration.UnmarshalJSON] does, for the go-yaml

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tolerate.example/tolerate/internal/shell"
+	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"tolerate.example/tolerate/internal/shell"
-	"tolerate.example/tolerate/internal/spell"
+	"tolerate.example/tolerate/internal/text/shell"
+	"tolerate.example/tolerate/internal/text/spell"
 )
 
 // An empty value is most often an unset variable, and would pick everything.

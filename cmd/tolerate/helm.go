@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"tolerate.example/tolerate/internal/shell"
+	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/helm"
 )

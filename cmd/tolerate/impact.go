@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tolerate.example/tolerate/internal/shell"
+	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/match/fleet"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"

@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"tolerate.example/tolerate/internal/shell"
+	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )

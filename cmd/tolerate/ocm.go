@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"tolerate.example/tolerate/internal/shell"
+	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/ocm"
 )

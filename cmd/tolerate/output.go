@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"tolerate.example/tolerate/internal/shell"
+	"tolerate.example/tolerate/internal/text/shell"
 )
 
 // edited is a file before and after an edit.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"tolerate.example/tolerate/internal/shell"
+	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/match/fleet"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tolerate.example/tolerate/internal/spell"
+	"tolerate.example/tolerate/internal/text/spell"
 	"tolerate.example/tolerate/patch"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"tolerate.example/tolerate/internal/shell"
+	"tolerate.example/tolerate/internal/text/shell"
 )
 
 // replacement is one file that is to get a new text.

@@ -15,11 +15,11 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"golang.org/x/text/unicode/norm"
 
-	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
 	"tolerate.example/tolerate/toleration/tolerationtest"
 
-	ourhcl "tolerate.example/tolerate/internal/hcl"
+	ourhcl "tolerate.example/tolerate/internal/text/hcl"
 )
 
 func generatedLists(count uint64) []toleration.List {

@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/admission"
-	"tolerate.example/tolerate/internal/pool"
+	"tolerate.example/tolerate/internal/kube/admission"
+	"tolerate.example/tolerate/internal/kube/pool"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"

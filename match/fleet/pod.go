@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"tolerate.example/tolerate/internal/lex"
-	"tolerate.example/tolerate/internal/manifest"
-	"tolerate.example/tolerate/internal/site"
-	"tolerate.example/tolerate/internal/tree"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/patch"
 )
 

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"tolerate.example/tolerate/internal/pool"
-	"tolerate.example/tolerate/internal/term"
+	"tolerate.example/tolerate/internal/kube/pool"
+	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"

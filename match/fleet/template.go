@@ -16,11 +16,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"tolerate.example/tolerate/internal/admission"
-	"tolerate.example/tolerate/internal/codec"
-	"tolerate.example/tolerate/internal/term"
-	"tolerate.example/tolerate/internal/tree"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/admission"
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/rule/term"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/toleration"
 )

@@ -10,14 +10,13 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"tolerate.example/tolerate/internal/bridge"
-	"tolerate.example/tolerate/internal/codec"
-	"tolerate.example/tolerate/internal/experiment"
-	"tolerate.example/tolerate/internal/manifest"
-	"tolerate.example/tolerate/internal/tree"
-	"tolerate.example/tolerate/internal/values"
-	"tolerate.example/tolerate/internal/workload"
+	"tolerate.example/tolerate/internal/kube/bridge"
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/patch/helm/internal/chart"
 )
 
 // Chart is a Helm chart, as far as [Edit] needs it.
@@ -75,16 +74,16 @@ type Key struct {
 // It writes what it can. A workload that no key reaches, or none without harm to
 // another, is no error: compare the report's Placed with Picked. The change is
 // called several times: on each workload, and on what each key holds.
-func Edit(src []byte, chart Chart, c patch.Change, o *Options) ([]byte, Report, error) {
+func Edit(src []byte, ch Chart, c patch.Change, o *Options) ([]byte, Report, error) {
 	o = cmp.Or(o, &Options{})
-	if chart.Render == nil || c == nil {
+	if ch.Render == nil || c == nil {
 		return nil, Report{}, errors.New("the chart's Render function or the change is nil")
 	}
-	host, err := values.Open(src, o.Release, chart.Name)
+	host, err := chart.Open(src, o.Release, ch.Name)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	defaults, err := chart.Defaults.merged(0)
+	defaults, err := ch.Defaults.merged(0)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -92,13 +91,13 @@ func Edit(src []byte, chart Chart, c patch.Change, o *Options) ([]byte, Report, 
 	if err != nil {
 		return nil, Report{}, err
 	}
-	lab := experiment.Lab{
+	lab := chart.Lab{
 		Defaults: defaults, Values: host.Values, Pass: pass,
 		Change: func(p *codec.Placement) error { return c((*patch.Placement)(p)) },
 	}
 	release := Release{Name: cmp.Or(host.Name, "release-name"), Namespace: cmp.Or(host.Namespace, metav1.NamespaceDefault)}
 	lab.Render = func(text []byte, upgrade bool) ([]byte, error) {
-		return chart.Render(text, Release{release.Name, release.Namespace, upgrade})
+		return ch.Render(text, Release{release.Name, release.Namespace, upgrade})
 	}
 	if host.Name == "" {
 		lab.Guesses = append(lab.Guesses, release.Name)
@@ -122,7 +121,7 @@ func (d Defaults) merged(depth int) (*tree.Node, error) {
 	if depth > tree.MaxDepth {
 		return nil, tree.TooDeep(0).Err
 	}
-	own, err := values.Parse(d.Values)
+	own, err := chart.Parse(d.Values)
 	if err != nil {
 		// The position is in no file of the caller's, so the error is no ParseError.
 		return nil, errors.New("the chart's values.yaml: " + err.Error())
@@ -135,10 +134,10 @@ func (d Defaults) merged(depth int) (*tree.Node, error) {
 		}
 		below.Add(name, inner)
 	}
-	return values.Merge(below, own), nil
+	return chart.Merge(below, own), nil
 }
 
-func reportOf(pass *workload.Pass, host *values.Host, result experiment.Result) Report {
+func reportOf(pass *workload.Pass, host *chart.Host, result chart.Result) Report {
 	r := Report{Placed: result.Placed}
 	r.Picked = result.Picked
 	r.TargetErrors = pass.Report().TargetErrors

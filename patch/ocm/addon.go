@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"tolerate.example/tolerate/internal/source"
-	"tolerate.example/tolerate/internal/tree"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/patch"
 )
 

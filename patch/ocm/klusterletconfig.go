@@ -6,9 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"tolerate.example/tolerate/internal/codec"
-	"tolerate.example/tolerate/internal/site"
-	"tolerate.example/tolerate/internal/source"
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"tolerate.example/tolerate/internal/manifest"
-	"tolerate.example/tolerate/internal/site"
+	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/site"
 )
 
 // unstructuredCopy takes the kind from the Go type where TypeMeta is empty, as

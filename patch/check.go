@@ -22,11 +22,8 @@ type Finding struct {
 	Line     int      `json:"line"`
 	Column   int      `json:"column"`
 	Severity Severity `json:"severity"`
-	// Code is stable, whereas Message may be reworded. Errors are invalid,
-	// wrong-type, unknown-field, repeated-field and misplaced-field. Warnings are
-	// those of [toleration.Warning], and unsatisfiable, invalid-preference,
-	// deprecated-label, coerced-key, unknown-kind, variable, overwritten-seconds
-	// and alternative-terms. docs/patching.md lists those of a [Report].
+	// Code is a constant of package finding, such as "invalid". It is stable,
+	// whereas Message may be reworded.
 	Code    string `json:"code"`
 	Field   string `json:"field"` // as the API server names it
 	Message string `json:"message"`

@@ -9,20 +9,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/rule/taintmatch"
 	"tolerate.example/tolerate/internal/rule/wellknown"
 )
 
 // Warning is a finding of [List.Lint].
 type Warning struct {
-	// Code is stable, whereas Message may be reworded. The codes are:
-	//
-	//	tolerates-everything  no key, and with the entries before it every effect that blocks
-	//	shadowed              an earlier entry decides the eviction time instead
-	//	redundant             dropping it changes nothing
-	//	empty-value           Equal to "", where Exists was probably meant
-	//	legacy-master         the old master key, without control-plane
-	//	seconds-overflow      too many seconds for the eviction controller's timer
+	// Code is a constant of package finding, such as [finding.Shadowed]. It is
+	// stable, whereas Message may be reworded.
 	Code    string `json:"code"`
 	Index   int    `json:"index"` // of the entry
 	Message string `json:"message"`
@@ -42,23 +37,23 @@ func (l List) Lint() []Warning {
 			warnings = append(warnings, Warning{code, i, t.String() + " " + fmt.Sprintf(format, args...)})
 		}
 		if t.Key == "" && t.Operator == Exists && (t.Effect == "" || i == everything) {
-			warn(wellknown.ToleratesEverything, "%s", everythingMessage(t))
+			warn(finding.ToleratesEverything, "%s", everythingMessage(t))
 		}
 		if j := l.shadower(i, decides[i], first); j != taintmatch.NoMatch {
-			warn("shadowed", "never decides eviction, because %s comes first and matches the same taints; move it before that entry", From(l[j]))
+			warn(finding.Shadowed, "never decides eviction, because %s comes first and matches the same taints; move it before that entry", From(l[j]))
 		} else if !needed[i] && t.Validate(nil, everyFeature) == nil {
-			warn(wellknown.Redundant, "changes nothing, because other entries cover it")
+			warn(finding.Redundant, "changes nothing, because other entries cover it")
 		}
 		if t.Key != "" && t.Operator == Equal && t.Value == "" && !isValueless(t.Key) {
 			exists := t
 			exists.Operator = Exists
-			warn(wellknown.EmptyValue, "matches only a taint without a value; for any value use operator Exists: %s", exists)
+			warn(finding.EmptyValue, "matches only a taint without a value; for any value use operator Exists: %s", exists)
 		}
 		if t.Key == wellknown.Master && first.Find(corev1.Taint{Key: wellknown.ControlPlane, Effect: cmp.Or(t.Effect, NoSchedule)}) == taintmatch.NoMatch {
-			warn("legacy-master", "names a taint that is now called %s; tolerate that too", wellknown.ControlPlane)
+			warn(finding.LegacyMaster, "names a taint that is now called %s; tolerate that too", wellknown.ControlPlane)
 		}
 		if t.Seconds.N > wellknown.MaxSeconds {
-			warn("seconds-overflow", "overflows the eviction controller's timer, which may then fire at once; omit the seconds to stay for ever")
+			warn(finding.SecondsOverflow, "overflows the eviction controller's timer, which may then fire at once; omit the seconds to stay for ever")
 		}
 	}
 	return warnings

@@ -108,9 +108,9 @@ func (j *checkJob) checkFile(picking *picking, f file) (patch.Report, error) {
 
 func (j *checkJob) kept(f file, findings []patch.Finding) (kept []fileFinding) {
 	ignored := strings.Split(strings.Join(j.ignore, ","), ",")
-	for _, finding := range findings {
-		if !slices.Contains(ignored, finding.Code) {
-			kept = append(kept, fileFinding{displayName(f.path), finding})
+	for _, found := range findings {
+		if !slices.Contains(ignored, found.Code) {
+			kept = append(kept, fileFinding{displayName(f.path), found})
 		}
 	}
 	return kept

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 )
@@ -142,7 +143,7 @@ type editResults struct {
 func (j *editJob) collect(results *editResults, e edited, report patch.Report) error {
 	// Whoever names the DaemonSet kind alone means to place it.
 	j.warn(e.path, slices.DeleteFunc(report.Findings, func(f patch.Finding) bool {
-		return f.Code == "narrowed-daemon" && len(j.target.kinds) == 1
+		return f.Code == finding.NarrowedDaemon && len(j.target.kinds) == 1
 	}))
 	switch {
 	case j.check:

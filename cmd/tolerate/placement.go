@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
@@ -71,8 +72,8 @@ func (f *placementFlags) readToAdd(a *app, forDaemonSets bool) (patch.Placement,
 	}
 	for _, w := range p.Tolerations.Lint() {
 		// Whoever typed "key=", or took it from explain or pin, means the empty value.
-		meant := w.Code == "empty-value" && p.Tolerations[w.Index].Operator == toleration.Equal ||
-			w.Code == "tolerates-everything" && forDaemonSets
+		meant := w.Code == finding.EmptyValue && p.Tolerations[w.Index].Operator == toleration.Equal ||
+			w.Code == finding.ToleratesEverything && forDaemonSets
 		if !meant {
 			a.note("warning: %s", w.Message)
 		}

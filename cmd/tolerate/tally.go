@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"tolerate.example/tolerate/finding"
 )
 
 // reason is why something was not handled, as a noun that takes an "s".
@@ -24,14 +26,14 @@ const (
 // reasonFor names what the library passed over, by its code.
 func reasonFor(code string) reason {
 	return cmp.Or(map[string]reason{
-		"release":      "release",
-		"unknown-kind": "unknown kind",
-		"no-kind":      "values file",
-		"no-key":       "unreached workload",
-		"no-site":      "missing pod template",
-		"fragment":     "patch file",
-		"encrypted":    "encrypted workload",
-		"finished":     "finished workload",
+		finding.Release:     "release",
+		finding.UnknownKind: "unknown kind",
+		finding.NoKind:      "values file",
+		finding.NoKey:       "unreached workload",
+		finding.NoSite:      "missing pod template",
+		finding.Fragment:    "patch file",
+		finding.Encrypted:   "encrypted workload",
+		finding.Finished:    "finished workload",
 	}[code], reason(code+" case"))
 }
 

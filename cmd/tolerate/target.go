@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 )
@@ -138,7 +139,7 @@ func (p *picking) conclude(a *app) error {
 	}
 	for _, flag := range slices.Sorted(maps.Keys(matched)) {
 		if !matched[flag] {
-			a.warnings.add("no-match", "warning: "+flag+" matches no workload", flag, "")
+			a.warnings.add(finding.NoMatch, "warning: "+flag+" matches no workload", flag, "")
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 )
@@ -65,19 +66,19 @@ func (g *warningGroup) String() string {
 // adviceFor says in the command's terms what to do about a finding.
 func adviceFor(f patch.Finding) string {
 	switch f.Code {
-	case "narrowed-daemon":
+	case finding.NarrowedDaemon:
 		return "; to keep them there, add --exclude-kind " + shell.Quote(f.Target.Kind)
-	case "unknown-kind":
+	case finding.UnknownKind:
 		return " (--crds, or --kind and --path)"
-	case "no-kind":
+	case finding.NoKind:
 		return " (--path)"
-	case "no-key":
+	case finding.NoKey:
 		return " (patch --into)"
-	case "fragment":
+	case finding.Fragment:
 		if f.Target.Kind != "HelmRelease" {
 			return "; to edit it all the same, name the file"
 		}
-	case "release":
+	case finding.Release:
 		if f.Target.Kind == "Kustomization" {
 			return "; place its files, or use patch --into"
 		}

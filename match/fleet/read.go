@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/admission"
 	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/codec"
@@ -141,10 +142,10 @@ func (in *intake) object(o manifest.Object) *source.Error {
 	}
 	// An unknown field may be a newer server's, but the object must be one that a server could have.
 	for _, f := range d.Faults {
-		if !f.Warning && f.Code != "unknown-field" {
+		if !f.Warning && f.Code != finding.UnknownField {
 			return f.AsError()
 		}
-		if f.Code == codec.VariableCode {
+		if f.Code == finding.Variable {
 			in.pass.Note(o.ID, f)
 		}
 	}
@@ -189,9 +190,9 @@ func (in *intake) workload(o manifest.Object) *source.Error {
 	var why manifest.Faults
 	switch {
 	case isFinished(o):
-		why.Warn(o.Root, nil, "finished", "has finished, and needs no node")
+		why.Warn(o.Root, nil, finding.Finished, "has finished, and needs no node")
 	case w.Fragment:
-		why.Warn(o.Root, nil, "fragment", "looks like a kustomize patch, so it is not judged on its own")
+		why.Warn(o.Root, nil, finding.Fragment, "looks like a kustomize patch, so it is not judged on its own")
 	}
 	in.pass.PassOver(o.ID, why...)
 	for i := 0; i < len(w.Readings) && why == nil; i++ {

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/patch"
@@ -43,7 +44,7 @@ func (pl *planner) reference(u *unstructured.Unstructured, target patch.Target) 
 		edit([]string{"supportedConfigs"}, func(list *tree.Node) *tree.Node { return pl.setDefault(list, target, "defaultConfig") })
 	default:
 		edit([]string{"defaultConfigs"}, func(list *tree.Node) *tree.Node { return pl.setDefault(list, target) })
-		pl.warn("needs-conversion", "%s: v1beta1's defaultConfigs needs the hub's conversion webhook; without it, the field is accepted and then lost", target)
+		pl.warn(finding.NeedsConversion, "%s: v1beta1's defaultConfigs needs the hub's conversion webhook; without it, the field is accepted and then lost", target)
 	}
 	edit([]string{"installStrategy", "placements"}, func(list *tree.Node) *tree.Node {
 		for i, placement := range list.Items() {
@@ -83,7 +84,7 @@ func (pl *planner) appendReference(list *tree.Node, target patch.Target) *tree.N
 		return list
 	}
 	if i := slices.IndexFunc(list.Items(), isConfig); i >= 0 {
-		pl.warn("other-config", "%s also refers to the config %s; an add-on may read only the last one, so consider putting the placement into that one", target, configName(list.Kids[i]))
+		pl.warn(finding.OtherConfig, "%s also refers to the config %s; an add-on may read only the last one, so consider putting the placement into that one", target, configName(list.Kids[i]))
 	}
 	return list.Append(pl.named(nil))
 }
@@ -95,7 +96,7 @@ func (pl *planner) setDefault(list *tree.Node, target patch.Target, at ...string
 		return list.Append(pl.named(nil, at...))
 	}
 	if old := list.Kids[i].At(at...); old.TextAt("name") != "" && old.TextAt("name") != noDefault && !pl.isOurs(old) {
-		pl.warn("replaces", "%s has room for one default AddOnDeploymentConfig, so its patch replaces %s; to keep that one's settings, name it as the config and give it too", target, configName(old))
+		pl.warn(finding.Replaces, "%s has room for one default AddOnDeploymentConfig, so its patch replaces %s; to keep that one's settings, name it as the config and give it too", target, configName(old))
 	}
 	return list.With([]string{fmt.Sprint(i)}, pl.named(list.Kids[i], at...))
 }

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/rule/shape"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
@@ -69,7 +70,7 @@ func (pl *planner) annotate(u *unstructured.Unstructured, target patch.Target) (
 	}
 	existing := withDefault(u.GetAnnotations())
 	if name := existing[configAnnotation]; name != "" && pl.klusterletConfig(name) == nil {
-		pl.warn("other-config", "%s uses the KlusterletConfig %s, whose nodePlacement beats the annotations, field by field; place that too", target, name)
+		pl.warn(finding.OtherConfig, "%s uses the KlusterletConfig %s, whose nodePlacement beats the annotations, field by field; place that too", target, name)
 	}
 	changed, err := annotations(pl.placement, existing)
 	if err != nil || len(changed) == 0 {

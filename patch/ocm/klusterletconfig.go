@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/text/source"
@@ -84,7 +85,7 @@ func (pl *planner) fallbacks(config *unstructured.Unstructured, target patch.Tar
 		if slices.ContainsFunc([]site.Field{site.Tolerations, site.NodeSelector}, func(f site.Field) bool {
 			return codec.Placement(pl.placement).Has(f) && !codec.Placement(own).Has(f)
 		}) {
-			pl.warn("replaces", "%s will hide the annotations of the ManagedClusters that use it; give those to keep what they have", target)
+			pl.warn(finding.Replaces, "%s will hide the annotations of the ManagedClusters that use it; give those to keep what they have", target)
 		}
 	}
 	for _, annotations := range users {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/patch"
 )
@@ -60,15 +61,8 @@ type Plan struct {
 
 // Warning is something that may keep a plan from having its intended effect.
 type Warning struct {
-	// Code is stable, whereas Message may be reworded. The codes are:
-	//
-	//	replaces           a blind patch or annotation discards what is there
-	//	other-config       an add-on or a cluster refers to another config too
-	//	unreferenced       no add-on was given to refer to the config
-	//	half-placement     some add-ons need both tolerations and a selector
-	//	needs-conversion   v1beta1 needs the hub's conversion webhook
-	//	moves-add-ons      InstallNamespace is set
-	//	operator-unplaced  the klusterlet operator's own pod is placed elsewhere
+	// Code is a constant of package finding, such as [finding.Replaces]. It is
+	// stable, whereas Message may be reworded.
 	Code    string `json:"code"`
 	Message string `json:"message"`
 }
@@ -106,7 +100,7 @@ func Place(p patch.Placement, o Options, current ...runtime.Object) (*Plan, erro
 	if !pl.given["Klusterlet"] {
 		pl.Klusterlet = []Patch{{klusterlet, blind[:len(blind)-1]}}
 		if len(p.Tolerations) > 0 {
-			pl.warn("replaces", "the Klusterlet patch replaces any tolerations that it has; give the current Klusterlet to keep them")
+			pl.warn(finding.Replaces, "the Klusterlet patch replaces any tolerations that it has; give the current Klusterlet to keep them")
 		}
 	}
 	if !pl.given[configKind] {
@@ -174,7 +168,7 @@ func (pl *planner) add(u *unstructured.Unstructured) (err error) {
 		body, err = pl.placeKlusterletConfig(u, target)
 	case configKind:
 		if target.Name != pl.options.Name || target.Namespace != pl.options.Namespace {
-			pl.warn("other-config", "%s is left as it is: the placement goes into %s/%s", target, pl.options.Namespace, pl.options.Name)
+			pl.warn(finding.OtherConfig, "%s is left as it is: the placement goes into %s/%s", target, pl.options.Namespace, pl.options.Name)
 			return nil
 		}
 		body, err = patch.Diff(u, patch.Add(pl.placement), types.MergePatchType, nil)
@@ -202,9 +196,9 @@ func (pl *planner) placeConfig(config *unstructured.Unstructured) error {
 	_, err := patch.EditObject(config, func(p *patch.Placement) error {
 		err := patch.Add(pl.placement)(p)
 		if len(p.NodeSelector) == 0 {
-			pl.warn("half-placement", "add-ons made from templates ignore a config's tolerations unless it has a node selector too; give both")
+			pl.warn(finding.HalfPlacement, "add-ons made from templates ignore a config's tolerations unless it has a node selector too; give both")
 		} else if len(p.Tolerations) == 0 {
-			pl.warn("half-placement", "add-ons made from templates lose their own tolerations to a config that has only a node selector; give both")
+			pl.warn(finding.HalfPlacement, "add-ons made from templates lose their own tolerations to a config that has only a node selector; give both")
 		}
 		return err
 	}, nil)
@@ -213,19 +207,19 @@ func (pl *planner) placeConfig(config *unstructured.Unstructured) error {
 
 func (pl *planner) warnOfRest() {
 	if !pl.given["add-on"] {
-		pl.warn("unreferenced", "the AddOnDeploymentConfig does nothing until add-ons refer to it; give the ClusterManagementAddOns or ManagedClusterAddOns")
+		pl.warn(finding.Unreferenced, "the AddOnDeploymentConfig does nothing until add-ons refer to it; give the ClusterManagementAddOns or ManagedClusterAddOns")
 	}
 	if pl.options.APIVersion != addOnGroup+"/v1alpha1" {
-		pl.warn("needs-conversion", "v1beta1 needs the hub's conversion webhook; without it, fields are accepted and then lost")
+		pl.warn(finding.NeedsConversion, "v1beta1 needs the hub's conversion webhook; without it, fields are accepted and then lost")
 	}
 	if pl.options.InstallNamespace != "" {
-		pl.warn("moves-add-ons", "agentInstallNamespace moves add-ons that are made from templates to %s", pl.options.InstallNamespace)
+		pl.warn(finding.MovesAddOns, "agentInstallNamespace moves add-ons that are made from templates to %s", pl.options.InstallNamespace)
 	}
 	if len(pl.placement.Tolerations) > 0 && !pl.given["ManagedCluster"] {
-		pl.warn("replaces", "on ACM, the tolerations annotation replaces the default, %s; give the ManagedCluster to keep it", acmDefault)
+		pl.warn(finding.Replaces, "on ACM, the tolerations annotation replaces the default, %s; give the ManagedCluster to keep it", acmDefault)
 	}
 	// On ACM the annotations place the operator too.
 	if !pl.given["ManagedCluster"] {
-		pl.warn("operator-unplaced", "the klusterlet operator's own pod is placed separately, by its chart's nodeSelector and tolerations values")
+		pl.warn(finding.OperatorUnplaced, "the klusterlet operator's own pod is placed separately, by its chart's nodeSelector and tolerations values")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/nodeselector"
 
 	corev1 "k8s.io/api/core/v1"
@@ -38,7 +39,7 @@ func ReadNamespace(o manifest.Object) *Namespace {
 	annotations := o.Root.At("metadata", "annotations")
 	n.Restricts = annotations.At(wellknown.NamespaceTolerations) != nil || annotations.At(wellknown.NamespaceAllowed) != nil
 	for _, f := range d.Faults {
-		if f.Fatal || f.Code == "invalid" {
+		if f.Fatal || f.Code == finding.Invalid {
 			n.Broken = f.Field + ": " + f.Text()
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/rule/entry"
@@ -109,7 +110,7 @@ func (d *Decoder) object(n *tree.Node, p *field.Path, names []string, read func(
 			read(known, value, p.Child(known))
 			return
 		}
-		f := d.Note(key, p.Child(source.Clip(name)), "unknown-field", "unknown field")
+		f := d.Note(key, p.Child(source.Clip(name)), finding.UnknownField, "unknown field")
 		f.Suggestion = spell.Nearest(name, names)
 		if f.Suggestion == "" {
 			f.Message += "; expected " + spell.Or(names)
@@ -147,7 +148,7 @@ func (d *Decoder) integer(n *tree.Node, p *field.Path, most int64) (int64, bool)
 	}
 	ok = ok && i <= most && i >= -most-1
 	if !ok && !n.IsNull() {
-		d.Note(n, p, "wrong-type", "must be a whole number that fits its field, without quotes or a unit").Fatal = true
+		d.Note(n, p, finding.WrongType, "must be a whole number that fits its field, without quotes or a unit").Fatal = true
 	}
 	return i, ok
 }
@@ -205,9 +206,9 @@ func (d *Decoder) Labels(n *tree.Node, p *field.Path) (l nodeselector.Labels) {
 		d.isVariable(key, p)
 		l[strings.Clone(name)] = d.Text(value, p.Key(source.Clip(name)))
 		if key.Kind != tree.Scalar || key.IsNull() && !d.forgiving {
-			d.Note(key, p, "wrong-type", "a key must be a string, but this is %s", key.Type()).Fatal = true
+			d.Note(key, p, finding.WrongType, "a key must be a string, but this is %s", key.Type()).Fatal = true
 		} else if name != key.Text {
-			d.Warn(key, p, "coerced-key", "YAML turns the key %s into %q; quote it", key.Word(), name)
+			d.Warn(key, p, finding.CoercedKey, "YAML turns the key %s into %q; quote it", key.Word(), name)
 		}
 	})
 	return l

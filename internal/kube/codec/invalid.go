@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/rule/wellknown"
@@ -102,7 +103,7 @@ func (d *Decoder) refused(at *tree.Node, e *field.Error) {
 	if e.Type == field.ErrorTypeInvalid && strings.HasSuffix(e.Field, ".effect") {
 		message += "; drop tolerationSeconds, or use NoExecute"
 	}
-	f := d.Note(at, nil, "invalid", "%s", message)
+	f := d.Note(at, nil, finding.Invalid, "%s", message)
 	f.Field = shell.Printable(e.Field)
 	f.Cause = e
 	f.Suggestion = respell(e, at.TextAt())

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/nodeselector"
@@ -29,7 +30,7 @@ func (d *Decoder) NamespaceDefaults(root *tree.Node, features toleration.Feature
 	}
 	selector, err := labels.ConvertSelectorToLabelsMap(d.Text(n, path))
 	if err != nil {
-		d.Note(n, path, "invalid", "must be labels such as pool=batch,zone=a, or every new pod is refused: %v", err).Fatal = true
+		d.Note(n, path, finding.Invalid, "must be labels such as pool=batch,zone=a, or every new pod is refused: %v", err).Fatal = true
 	} else if len(selector) > 0 {
 		p.NodeSelector = nodeselector.Labels(selector)
 	}
@@ -55,13 +56,13 @@ func (d *Decoder) annotatedTolerations(n *tree.Node, path *field.Path) (l tolera
 		return nil
 	}
 	if json.Unmarshal([]byte(text), &l) != nil {
-		d.Note(n, path, "wrong-type", `must be a JSON list such as [{"key":"pool","operator":"Exists"}], or every new pod is refused`).Fatal = true
+		d.Note(n, path, finding.WrongType, `must be a JSON list such as [{"key":"pool","operator":"Exists"}], or every new pod is refused`).Fatal = true
 		return nil
 	}
 	strict := json.NewDecoder(strings.NewReader(text))
 	strict.DisallowUnknownFields()
 	if err := strict.Decode(new(toleration.List)); err != nil {
-		d.Note(n, path, "unknown-field", "%s, which is ignored", strings.TrimPrefix(err.Error(), "json: "))
+		d.Note(n, path, finding.UnknownField, "%s, which is ignored", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return l
 }

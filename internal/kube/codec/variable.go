@@ -7,14 +7,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
 // Flux fills in ${name} after kustomize has run, so it cannot be judged before.
-
-// VariableCode is the code of the warning about such a value.
-const VariableCode = "variable"
 
 var variable = regexp.MustCompile(`\$\{[^}]+\}`)
 
@@ -28,7 +26,7 @@ func (d *Decoder) isVariable(n *tree.Node, p *field.Path) bool {
 	if d.forgiving || !HasVariable(n) {
 		return false
 	}
-	d.Warn(n, p, VariableCode, "%q is filled in later, so it cannot be judged here", source.Clip(n.Text))
+	d.Warn(n, p, finding.Variable, "%q is filled in later, so it cannot be judged here", source.Clip(n.Text))
 	return true
 }
 

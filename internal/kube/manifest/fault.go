@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
@@ -56,7 +57,7 @@ func (fs *Faults) Warn(n *tree.Node, p *field.Path, code, format string, args ..
 func (fs *Faults) Expect(n *tree.Node, p *field.Path, want tree.Type) bool {
 	got := n.Type()
 	if got != want && got != tree.Null {
-		f := fs.Note(n, p, "wrong-type", "must be %s, but is %s", want, got)
+		f := fs.Note(n, p, finding.WrongType, "must be %s, but is %s", want, got)
 		f.Fatal = true
 		if want == tree.Text && n.Kind == tree.Scalar {
 			f.Message += "; quote it: " + strconv.Quote(source.Clip(n.Text))
@@ -97,7 +98,7 @@ func (fs *Faults) Follow(n *tree.Node, at, path []string) *tree.Node {
 
 // Repeated notes that a key of the map at p is given twice.
 func (fs *Faults) Repeated(parent, key *tree.Node, p *field.Path) {
-	f := fs.Note(key, p.Child(source.Clip(key.Text)), "repeated-field", "is given twice; kubectl keeps only the last, and a strict server refuses it")
+	f := fs.Note(key, p.Child(source.Clip(key.Text)), finding.RepeatedField, "is given twice; kubectl keeps only the last, and a strict server refuses it")
 	// Overriding a merged field is ordinary YAML, and kubectl's reading of it is known.
 	f.Fatal = !parent.Merges()
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/rule/entry"
 
 	corev1 "k8s.io/api/core/v1"
@@ -129,7 +130,7 @@ func (r reader) requirements(n *tree.Node, path *field.Path) nodeselector.Requir
 		}
 		req = exclusive(req)
 		if !term.Parses(corev1.NodeSelectorTerm{MatchExpressions: nodeselector.Requirements{req}}) && !codec.HasVariable(item) {
-			r.Note(item, path.Index(i), "invalid", "is not a valid requirement; check its key, its operator and its values")
+			r.Note(item, path.Index(i), finding.Invalid, "is not a valid requirement; check its key, its operator and its values")
 		}
 		all = append(all, req)
 	}

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
@@ -59,7 +60,7 @@ func (c consequence) narrowsDaemon() {
 		narrowed = narrowed || !term.SetOf(was.NodeSelectorTerms...).Contains(term.SetOf(now.NodeSelectorTerms...))
 	}
 	if narrowed {
-		c.warn("narrowed-daemon", "its pods will leave the nodes that this does not select")
+		c.warn(finding.NarrowedDaemon, "its pods will leave the nodes that this does not select")
 	}
 }
 
@@ -68,10 +69,10 @@ func (c consequence) freesOrStrands() {
 		return
 	}
 	if term.Required(c.at.Own.NodeAffinity) != nil && term.Required(c.after.NodeAffinity) == nil {
-		c.warn("affinity-dropped", "its whole required node affinity is gone, so its pods may run on nodes that it kept them from; add back what should still hold")
+		c.warn(finding.AffinityDropped, "its whole required node affinity is gone, so its pods may run on nodes that it kept them from; add back what should still hold")
 	}
 	if c.after.Unsatisfiable() && !c.at.Own.Unsatisfiable() {
-		c.warn("unsatisfiable", "no node can satisfy its node affinity and nodeSelector now, so its pods will stay Pending; remove the requirement that conflicts")
+		c.warn(finding.Unsatisfiable, "no node can satisfy its node affinity and nodeSelector now, so its pods will stay Pending; remove the requirement that conflicts")
 	}
 }
 
@@ -82,7 +83,7 @@ func (c consequence) isShadowed() {
 		return
 	}
 	for _, w := range c.after.Tolerations.Lint() {
-		if w.Code == "shadowed" && w.Index >= len(c.at.Own.Tolerations) {
+		if w.Code == finding.Shadowed && w.Index >= len(c.at.Own.Tolerations) {
 			c.warn(w.Code, "%s", w.Message)
 		}
 	}
@@ -91,7 +92,7 @@ func (c consequence) isShadowed() {
 func (c consequence) uncoversOuter() {
 	for _, f := range codec.Fields() {
 		if outer := c.at.Hidden(f); outer != nil && c.at.Own.Has(f) && !c.after.Has(f) {
-			c.warn("inherited", "%s has no %s of its own left, and so may inherit from %s; remove there what it should not have",
+			c.warn(finding.Inherited, "%s has no %s of its own left, and so may inherit from %s; remove there what it should not have",
 				site.Describe(c.at.Steps), f, site.Describe(outer.Steps))
 		}
 	}

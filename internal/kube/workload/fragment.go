@@ -3,6 +3,7 @@ package workload
 import (
 	"slices"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/text/tree"
@@ -35,7 +36,7 @@ func (r *Revision) fitsFragment(at *Reading, f site.Field, e *site.Edit) bool {
 		return true
 	}
 	if len(r.Withheld) == 0 {
-		r.Withheld.Warn(at.Near, nil, "fragment",
+		r.Withheld.Warn(at.Near, nil, finding.Fragment,
 			"looks like a kustomize patch, where a new list would replace the base's; it is left to the base")
 	}
 	return false

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
@@ -74,13 +75,13 @@ func unreached(o manifest.Object, k site.Kind, places []site.Place) (why manifes
 		if len(absent) > most {
 			absent = append(absent[:most], fmt.Sprint(len(absent)-most, " more"))
 		}
-		why.Warn(o.Root, nil, "no-site", "has no %s, which its schema does not show to be safe to create; add what makes pods, or give its path", spell.Or(absent))
+		why.Warn(o.Root, nil, finding.NoSite, "has no %s, which its schema does not show to be safe to create; add what makes pods, or give its path", spell.Or(absent))
 	}
 	for _, path := range k.Uneditable {
 		name := path[len(path)-1].Name
 		for _, p := range site.Locate(o.Root, k, []site.Site{site.At(path[:len(path)-1])}, &ignored) {
 			if p.Node != nil {
-				why.Warn(p.Near, manifest.FieldPath(p.Steps).Child(name), "no-site", "is text, or a second list in one map, and is not edited; set it by hand")
+				why.Warn(p.Near, manifest.FieldPath(p.Steps).Child(name), finding.NoSite, "is text, or a second list in one map, and is not edited; set it by hand")
 			}
 		}
 	}
@@ -92,12 +93,12 @@ func (c consequence) leavesSchema() {
 		return
 	}
 	if most := c.at.MostEntries; most > 0 && int64(len(c.after.Tolerations)) > most {
-		c.warn("schema", "its schema allows %d tolerations at %s, so the API server will refuse it; remove some", most, site.Describe(c.at.Steps))
+		c.warn(finding.Schema, "its schema allows %d tolerations at %s, so the API server will refuse it; remove some", most, site.Describe(c.at.Steps))
 	}
 	for _, t := range c.after.Encode(site.Tolerations).Items() {
 		for key := range t.Pairs() {
 			if c.at.EntryFields != nil && !slices.Contains(c.at.EntryFields, key.Text) {
-				c.warn("schema", "its schema has no %s in a toleration, so the API server will drop or refuse that", key.Text)
+				c.warn(finding.Schema, "its schema has no %s in a toleration, so the API server will drop or refuse that", key.Text)
 				return
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
@@ -77,7 +78,7 @@ func (r *Revision) write(at *Reading, f site.Field, before, after codec.Placemen
 		return true
 	}
 	if hidden := r.setters.mayHide(at, f); hidden != "" {
-		r.Withheld.Warn(at.Near, manifest.FieldPath(at.Steps), "inherited",
+		r.Withheld.Warn(at.Near, manifest.FieldPath(at.Steps), finding.Inherited,
 			"has no %s of its own, and a new value may hide %s; if its pods need one, give its path", f, hidden)
 		return false
 	}
@@ -85,7 +86,7 @@ func (r *Revision) write(at *Reading, f site.Field, before, after codec.Placemen
 	if outer := at.Source(f); outer != nil {
 		// Whatever is written here hides the outer value, so start from a copy of that.
 		if !after.Has(f) {
-			r.Withheld.Warn(at.Near, manifest.FieldPath(at.Steps), "inherited",
+			r.Withheld.Warn(at.Near, manifest.FieldPath(at.Steps), finding.Inherited,
 				"inherits its %s from %s, and cannot be emptied on its own; change it there", f, site.Describe(outer.Steps))
 			return false
 		}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
-	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
@@ -22,10 +22,10 @@ func unplaced(o manifest.Object, k site.Kind, places []site.Place, c *site.Catal
 	case len(k.Sites) > 0:
 		return absentSites(o, k, places)
 	case site.IsRelease(o.ID) || o.Root.At("helmCharts").Is(tree.List):
-		why.Warn(o.Root, nil, "release", "is not placed, since its workloads are made from a chart or from other files")
+		why.Warn(o.Root, nil, finding.Release, "is not placed, since its workloads are made from a chart or from other files")
 	case o.Kind == "":
 		if key, parent := findPodSpec(o.Root, 0); key != nil && key.Text == string(site.Tolerations) {
-			why.Warn(key, nil, "no-kind", "has tolerations, but no kind to say where they go; if they are a pod's, give the path %s", site.Dotted(parent))
+			why.Warn(key, nil, finding.NoKind, "has tolerations, but no kind to say where they go; if they are a pod's, give the path %s", site.Dotted(parent))
 		}
 	default:
 		return UnknownKind(o, c)
@@ -37,11 +37,11 @@ func absentSites(o manifest.Object, k site.Kind, places []site.Place) (why manif
 	for _, s := range k.Sites {
 		found := slices.ContainsFunc(places, func(p site.Place) bool { return slices.Equal(p.Path, s.Path) })
 		if s.IfAbsent != "" && !found {
-			why.Warn(o.Root, nil, "no-site", "has no %s, %s", site.Describe(s.Path.Names()), s.IfAbsent)
+			why.Warn(o.Root, nil, finding.NoSite, "has no %s, %s", site.Describe(s.Path.Names()), s.IfAbsent)
 		}
 	}
 	if len(places) == 0 && len(why) == 0 {
-		why.Warn(o.Root, nil, "no-site", "has no %s, and that is never created; add it, or place what makes its pods", site.Describe(k.Sites[0].Path.Names()))
+		why.Warn(o.Root, nil, finding.NoSite, "has no %s, and that is never created; add it, or place what makes its pods", site.Describe(k.Sites[0].Path.Names()))
 	}
 	return why
 }
@@ -62,7 +62,7 @@ func UnknownKind(o manifest.Object, c *site.Catalog) (why manifest.Faults) {
 	if IsSpecDoubled(parent) {
 		advice = fmt.Sprintf(`"spec" is doubled, so this is probably ignored, and belongs at %s`, tree.PathString(parent[1:]))
 	}
-	why.Warn(key, manifest.FieldPath(parent), wellknown.UnknownKind,
+	why.Warn(key, manifest.FieldPath(parent), finding.UnknownKind,
 		"the kind %s of %s is unknown, but this looks like a pod spec; %s", o.Kind, o.APIVersion, advice)
 	return why
 }

@@ -35,14 +35,6 @@ const (
 // MaxSeconds is the most seconds that fit a time.Duration.
 const MaxSeconds = math.MaxInt64 / int64(time.Second)
 
-// The codes of warnings that another package acts on.
-const (
-	ToleratesEverything = "tolerates-everything"
-	EmptyValue          = "empty-value"
-	Redundant           = "redundant"
-	UnknownKind         = "unknown-kind"
-)
-
 // Placement names the patches and objects that this module generates, so that
 // a later run can find them. Users' files hold it, so it must not change.
 const Placement = "tolerate-placement"

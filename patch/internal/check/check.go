@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/pool"
@@ -45,7 +46,7 @@ func File(pass *workload.Pass, file source.File, f toleration.Features) {
 func passOverEncrypted(pass *workload.Pass, o manifest.Object) {
 	var why manifest.Faults
 	if _, places := pass.Places(o, new(manifest.Faults)); len(places) > 0 {
-		why.Warn(o.Root, nil, "encrypted", "SOPS has encrypted it, so it is not checked; check the decrypted text")
+		why.Warn(o.Root, nil, finding.Encrypted, "SOPS has encrypted it, so it is not checked; check the decrypted text")
 	}
 	pass.PassOver(o.ID, why...)
 }
@@ -99,7 +100,7 @@ func (c *checker) checkTaints() {
 func (c *checker) checkPlace(at *site.Place) {
 	before := len(c.Faults)
 	p := c.Placement(at)
-	misread := slices.ContainsFunc(c.Faults[before:], func(f manifest.Fault) bool { return !f.Warning || f.Code == codec.VariableCode })
+	misread := slices.ContainsFunc(c.Faults[before:], func(f manifest.Fault) bool { return !f.Warning || f.Code == finding.Variable })
 	c.Validate(at, p, c.features)
 	// What a misread placement seems to mean is not worth a warning.
 	if !misread {

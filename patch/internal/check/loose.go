@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
@@ -96,7 +97,7 @@ func (c *checker) doubt(check func()) {
 	first := len(c.Faults)
 	check()
 	found := slices.DeleteFunc(c.Faults[first:], func(f manifest.Fault) bool {
-		return strings.Contains(f.Node.Text, "{{") || f.Code == codec.VariableCode
+		return strings.Contains(f.Node.Text, "{{") || f.Code == finding.Variable
 	})
 	for i := range found {
 		found[i].Warning = true
@@ -152,7 +153,7 @@ func (c *checker) checkNotation(f site.Field, n *tree.Node, path *field.Path) {
 		_, err = toleration.ParseTaints(n.Text)
 	}
 	if refusal := new(toleration.ParseError); errors.As(err, &refusal) && !codec.HasVariable(n) {
-		c.Note(n, path, "invalid", "%v", refusal.Err).Suggestion = refusal.Suggestion
+		c.Note(n, path, finding.Invalid, "%v", refusal.Err).Suggestion = refusal.Suggestion
 	}
 }
 
@@ -166,7 +167,7 @@ func (c *checker) checkLooseTaints(n *tree.Node, path *field.Path) {
 	c.ValidTaints(n, path)
 	found := slices.DeleteFunc(c.Faults[first:], func(f manifest.Fault) bool {
 		isCloudsEffect := strings.ContainsAny(f.Node.Text, "_-") && wellknown.IsEffect(strings.ReplaceAll(f.Node.Text, "-", "_"))
-		return isCloudsEffect || f.Code == "unknown-field" && f.Suggestion == ""
+		return isCloudsEffect || f.Code == finding.UnknownField && f.Suggestion == ""
 	})
 	c.Faults = c.Faults[:first+len(found)]
 }

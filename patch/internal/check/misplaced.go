@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
@@ -70,7 +71,7 @@ func (c *checker) checkName(s *site.Place, key, value *tree.Node, meant string) 
 	path := s.Fields[fieldNamed(name)]
 	switch {
 	case name != meant:
-		c.Note(key, manifest.FieldPath(s.Steps).Child(source.Clip(name)), "unknown-field", "unknown field").Suggestion = meant
+		c.Note(key, manifest.FieldPath(s.Steps).Child(source.Clip(name)), finding.UnknownField, "unknown field").Suggestion = meant
 	case path == nil || path[0] != name:
 		c.misplaced(s, s.Steps, key)
 	case name == affinity:
@@ -85,7 +86,7 @@ func (c *checker) checkAffinityNames(s *site.Place, n *tree.Node) {
 		if f := site.Field(key.Text); f == site.Tolerations || f == site.NodeSelector {
 			c.misplaced(s, path, key)
 		} else if !slices.Contains(known, key.Text) {
-			f := c.Note(key, manifest.FieldPath(path).Child(key.Word().String()), "unknown-field", "unknown field; expected %s", spell.Or(known))
+			f := c.Note(key, manifest.FieldPath(path).Child(key.Word().String()), finding.UnknownField, "unknown field; expected %s", spell.Or(known))
 			f.Suggestion = spell.Nearest(key.Text, known)
 		}
 	}
@@ -102,12 +103,12 @@ func (c *checker) misplaced(s *site.Place, parent []string, key *tree.Node) {
 	f := fieldNamed(key.Text)
 	path := manifest.FieldPath(parent).Child(key.Text)
 	if s.Fields[f] == nil {
-		c.Note(key, path, "misplaced-field", "is ignored: %v", s.CannotHold(s.Steps, f))
+		c.Note(key, path, finding.MisplacedField, "is ignored: %v", s.CannotHold(s.Steps, f))
 		return
 	}
 	home := s.PathTo(f)
 	if key.Text == affinity && len(s.Fields[f]) > 1 {
 		home = home[:len(home)-1]
 	}
-	c.Note(key, path, "misplaced-field", "is ignored at %s; it belongs at %s", path, tree.PathString(home))
+	c.Note(key, path, finding.MisplacedField, "is ignored at %s; it belongs at %s", path, tree.PathString(home))
 }

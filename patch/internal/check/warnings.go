@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
@@ -32,7 +33,7 @@ func (c *checker) warn(s *site.Place, p codec.Placement) {
 	// DaemonSet controller adds redundant entries to its Pods.
 	everywhere := owned || workload.RunsEverywhere(c.Kind)
 	for _, w := range p.Tolerations.Lint() {
-		if expected := everywhere && w.Code == wellknown.ToleratesEverything || owned && w.Code == wellknown.Redundant; !expected {
+		if expected := everywhere && w.Code == finding.ToleratesEverything || owned && w.Code == finding.Redundant; !expected {
 			c.warning(s, append(slices.Clip(s.Fields[site.Tolerations]), strconv.Itoa(w.Index)), w.Code, w.Message)
 		}
 	}
@@ -41,7 +42,7 @@ func (c *checker) warn(s *site.Place, p codec.Placement) {
 	}
 	for key := range s.Value(site.NodeSelector, new(manifest.Faults)).Pairs() {
 		if message := deprecation(key.Text); message != "" {
-			c.Warn(key, manifest.FieldPath(s.PathTo(site.NodeSelector)).Key(key.Text), "deprecated-label", "%s", message)
+			c.Warn(key, manifest.FieldPath(s.PathTo(site.NodeSelector)).Key(key.Text), finding.DeprecatedLabel, "%s", message)
 		}
 	}
 	if required := term.Required(p.NodeAffinity); required != nil {
@@ -51,7 +52,7 @@ func (c *checker) warn(s *site.Place, p codec.Placement) {
 		path := slices.Concat(s.Fields[site.NodeAffinity], []string{shape.Preferred, strconv.Itoa(i), "preference"})
 		c.warnDeprecated(s, path, t.Preference)
 		if !term.Parses(t.Preference) {
-			c.warning(s, path, "invalid-preference", "the scheduler cannot parse this term, and leaves the pod Pending whenever two nodes fit; check its values")
+			c.warning(s, path, finding.InvalidPreference, "the scheduler cannot parse this term, and leaves the pod Pending whenever two nodes fit; check its values")
 		}
 	}
 }
@@ -61,7 +62,7 @@ func (c *checker) warnOverwritten(s *site.Place, l toleration.List) {
 	for i, t := range l.All() {
 		isNodeFailure := t.Key == corev1.TaintNodeNotReady || t.Key == corev1.TaintNodeUnreachable
 		if isNodeFailure && t.Operator == toleration.Exists && t.Effect == toleration.NoExecute && t.Seconds.Set {
-			c.warning(s, append(slices.Clip(s.Fields[site.Tolerations]), strconv.Itoa(i)), "overwritten-seconds",
+			c.warning(s, append(slices.Clip(s.Fields[site.Tolerations]), strconv.Itoa(i)), finding.OverwrittenSeconds,
 				"the DaemonSet controller replaces "+t.String()+" by an entry without seconds, so its pods stay for ever; drop the entry")
 		}
 	}
@@ -75,10 +76,10 @@ func (c *checker) warnRequired(s *site.Place, p codec.Placement, terms []corev1.
 		c.warnDeprecated(s, pathOf(i), t)
 	}
 	if p.Unsatisfiable() {
-		c.warning(s, pathOf(0), "unsatisfiable", "no node can satisfy this node affinity together with the nodeSelector, so the pod stays Pending")
+		c.warning(s, pathOf(0), finding.Unsatisfiable, "no node can satisfy this node affinity together with the nodeSelector, so the pod stays Pending")
 	}
 	if i := secondExclusion(terms); i >= 0 {
-		c.warning(s, pathOf(i), "alternative-terms",
+		c.warning(s, pathOf(i), finding.AlternativeTerms,
 			"terms are alternatives, so a node that one term excludes is let in by the other; to exclude both, put the expressions into one term")
 	}
 }
@@ -110,7 +111,7 @@ func secondExclusion(terms []corev1.NodeSelectorTerm) int {
 func (c *checker) warnDeprecated(s *site.Place, path []string, t corev1.NodeSelectorTerm) {
 	for i, req := range t.MatchExpressions {
 		if message := deprecation(req.Key); message != "" {
-			c.warning(s, slices.Concat(path, []string{"matchExpressions", strconv.Itoa(i), "key"}), "deprecated-label", message)
+			c.warning(s, slices.Concat(path, []string{"matchExpressions", strconv.Itoa(i), "key"}), finding.DeprecatedLabel, message)
 		}
 	}
 }

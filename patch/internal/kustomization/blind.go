@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
@@ -41,13 +42,13 @@ func Blind(text Host, pass *workload.Pass, p codec.Placement) ([]byte, error) {
 		replaced[h.putBlind(e)] = true
 		selected := func(r *resource) bool { return newSelector(e.Selection()).selects(r, r.root) }
 		if complete && len(resources) > 0 && !slices.ContainsFunc(resources, selected) {
-			h.notes.Warn(h.doc.Root, nil, "no-match",
+			h.notes.Warn(h.doc.Root, nil, finding.NoMatch,
 				"the target %s matches none of its resources; a patch sees them before this file renames them", e.Target)
 		}
 	}
 	for _, other := range h.patches {
 		if !replaced[other] && p.Has(site.Tolerations) && other.setsTolerations() {
-			h.notes.Warn(other.node, nil, "other-patch", "%s also sets tolerations; where both match a workload, only the later list survives", other.name)
+			h.notes.Warn(other.node, nil, finding.OtherPatch, "%s also sets tolerations; where both match a workload, only the later list survives", other.name)
 		}
 	}
 	return h.write(pass)
@@ -86,7 +87,7 @@ func (p *patch) setsTolerations() bool {
 // warnIfReplaced says so if an entry loses something to its new body, which may be nil.
 func (h *host) warnIfReplaced(old *patch, body *tree.Node) {
 	if !contains(body, old.bodies[0]) {
-		h.notes.Warn(old.node, nil, "replaced-patch", "this replaces the patch of an earlier run, and does not add to it; give the whole placement each time")
+		h.notes.Warn(old.node, nil, finding.ReplacedPatch, "this replaces the patch of an earlier run, and does not add to it; give the whole placement each time")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/source"
@@ -154,7 +155,7 @@ func (h *host) put(old *patch, target, body *tree.Node, last bool) {
 // write returns the host's text with its entries as they now are.
 func (h *host) write(pass *workload.Pass) ([]byte, error) {
 	if !h.isRelease && h.isEmpty() && h.files.read != nil {
-		h.notes.Warn(h.doc.Root, nil, "no-resources", "it lists no resources, so there is nothing for the patch to apply to; add them")
+		h.notes.Warn(h.doc.Root, nil, finding.NoResources, "it lists no resources, so there is nothing for the patch to apply to; add them")
 	}
 	pass.NoteIn(h.doc.Piece, h.id, h.notes...)
 	old := h.base.At(h.path...)

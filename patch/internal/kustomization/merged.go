@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
@@ -49,7 +50,7 @@ func Merged(text Host, pass *workload.Pass, file source.File, c workload.Change)
 	}
 	for _, p := range h.patches {
 		if p.unreadable && len(picked) > 0 {
-			h.notes.Warn(p.node, nil, "other-patch", "%s cannot be read; if it places these workloads, give the output of kustomize build", p.name)
+			h.notes.Warn(p.node, nil, finding.OtherPatch, "%s cannot be read; if it places these workloads, give the output of kustomize build", p.name)
 		}
 	}
 	return h.write(pass)
@@ -126,7 +127,7 @@ func (m *merger) checkFollowed(t trace) error {
 		return fmt.Errorf("%s is also placed by %s, which an entry made from its source would undo; give the output of kustomize build", name, t.resource.obscuredBy)
 	}
 	if t.asItIs && t.resource.source == nil {
-		m.notes.Warn(m.doc.Root, nil, "other-patch", "a JSON patch changes the placement of %s by position; unless the manifests are the output of kustomize build, that is undone", name)
+		m.notes.Warn(m.doc.Root, nil, finding.OtherPatch, "a JSON patch changes the placement of %s by position; unless the manifests are the output of kustomize build, that is undone", name)
 	}
 	renamed := *t.resource
 	renamed.current = m.renamed(renamed.current)
@@ -183,7 +184,7 @@ func (m *merger) nameRivals(t trace, replacesTolerations bool) {
 	for _, p := range t.rivals {
 		if replacesTolerations && p.setsTolerations() && !m.used[p] {
 			m.used[p] = true
-			m.notes.Warn(p.node, nil, "other-patch", "%s also sets tolerations; the entries here keep what it sets today, so run this again when that changes", p.name)
+			m.notes.Warn(p.node, nil, finding.OtherPatch, "%s also sets tolerations; the entries here keep what it sets today, so run this again when that changes", p.name)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/tree"
@@ -86,7 +87,7 @@ func (h *host) openPostRenderers(r release.Release) error {
 	}
 	h.patches = append(earlier, h.patches...)
 	if strategy := r.Root.At("spec", "postRenderStrategy"); strategy.TextAt() == "nohooks" {
-		h.notes.Warn(strategy, nil, "no-hooks", "with postRenderStrategy nohooks, the chart's hooks are not patched; place those by its values")
+		h.notes.Warn(strategy, nil, finding.NoHooks, "with postRenderStrategy nohooks, the chart's hooks are not patched; place those by its values")
 	}
 	return nil
 }
@@ -122,7 +123,7 @@ func (h *host) checkFolder(r release.Release, s release.Source) error {
 		return r.Errorf(s.Node, errors.ErrUnsupported, "%s has no kustomization.yaml, so patches would break its sync; place its own files, "+
 			`or if it is another repository's folder that is meant, add "kustomize: {}" to the source`, h.folder)
 	}
-	h.notes.Warn(s.Node, nil, "no-resources", "patches need a kustomization.yaml in %s, and none was found; without one, take them out and place its files or values", h.folder)
+	h.notes.Warn(s.Node, nil, finding.NoResources, "patches need a kustomization.yaml in %s, and none was found; without one, take them out and place its files or values", h.folder)
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
@@ -105,7 +106,7 @@ func (r Release) Expect(steps []string, want tree.Type) error {
 func (r Release) Doubts() (warnings manifest.Faults) {
 	spec := r.Root.At("spec")
 	if r.IsHelmRelease() && spec.At("interval") == nil && spec.At("chartRef") == nil && spec.At("chart", "spec", "chart") == nil {
-		warnings.Warn(r.Root, nil, "fragment", "looks like a patch to another HelmRelease, whose lists a new one here replaces; place that one instead")
+		warnings.Warn(r.Root, nil, finding.Fragment, "looks like a patch to another HelmRelease, whose lists a new one here replaces; place that one instead")
 	}
 	overrides := spec.At("templatePatch")
 	spec.At("generators").Walk(func(_ []string, key, value *tree.Node) bool {
@@ -115,7 +116,7 @@ func (r Release) Doubts() (warnings manifest.Faults) {
 		return true
 	})
 	if overrides != nil {
-		warnings.Warn(overrides, nil, "other-patch", "this changes the template that was edited; see that it keeps the placement")
+		warnings.Warn(overrides, nil, finding.OtherPatch, "this changes the template that was edited; see that it keeps the placement")
 	}
 	return warnings
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
@@ -87,7 +88,7 @@ func (r Release) SourceFor(tool, chart string) (Source, manifest.Faults, error) 
 	var warnings manifest.Faults
 	for _, s := range all {
 		if s.Node != candidates[0].Node {
-			warnings.Warn(s.Node, manifest.FieldPath(s.Steps), "release", "is another source, whose workloads are not placed")
+			warnings.Warn(s.Node, manifest.FieldPath(s.Steps), finding.Release, "is another source, whose workloads are not placed")
 		}
 	}
 	return candidates[0], warnings, nil

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/workload"
@@ -92,7 +93,7 @@ func (h *Host) openFile(d *manifest.Document) error {
 // checkChart warns if a release names another chart than the one that is rendered.
 func (h *Host) checkChart(named *tree.Node, chart string) {
 	if theirs := path.Base(named.TextAt()); named.TextAt() != "" && chart != "" && theirs != chart && !strings.Contains(theirs, "{") {
-		h.notes.Warn(named, nil, "other-chart", "its chart is %s, but the keys were found in %s", source.Clip(theirs), chart)
+		h.notes.Warn(named, nil, finding.OtherChart, "its chart is %s, but the keys were found in %s", source.Clip(theirs), chart)
 	}
 }
 
@@ -115,7 +116,7 @@ func (h *Host) openHelmRelease(r release.Release) error {
 	h.nameUnseen(r, []string{"spec", "valuesFrom"}, replacesTheirs)
 	h.nameUnseen(r, []string{"spec", "chart", "spec", "valuesFiles"}, replacesTheirs)
 	if renderers := spec.At("postRenderers"); renderers != nil && codec.IsMentioned(renderers.JSON()) {
-		h.notes.Warn(renderers, nil, "other-patch", "a post-renderer also sets a placement, and its lists replace those from the values")
+		h.notes.Warn(renderers, nil, finding.OtherPatch, "a post-renderer also sets a placement, and its lists replace those from the values")
 	}
 	return h.openMap(r, "spec", "values")
 }
@@ -179,7 +180,7 @@ func (h *Host) nameUnseen(r release.Release, steps []string, consequence string)
 	for _, item := range n.Items() {
 		names = append(names, cmp.Or(item.TextAt("name"), item.TextAt()))
 	}
-	h.notes.Warn(n, manifest.FieldPath(steps), "unseen-values", "the chart was rendered without %s; %s", source.Clip(strings.Join(names, ", ")), consequence)
+	h.notes.Warn(n, manifest.FieldPath(steps), finding.UnseenValues, "the chart was rendered without %s; %s", source.Clip(strings.Join(names, ", ")), consequence)
 }
 
 // Warnings returns what may keep the values from having their effect.

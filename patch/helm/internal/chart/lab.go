@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
@@ -134,7 +135,7 @@ func (l *Lab) account(r *Result, p plan, first, end int) {
 		r.Changed = append(r.Changed, id)
 	}
 	if len(lacks) > 0 {
-		why := manifest.Fault{Code: "no-key", Warning: true, Message: "is not placed: " + strings.Join(slices.Compact(lacks), "; ") + "; a post-renderer can place it"}
+		why := manifest.Fault{Code: finding.NoKey, Warning: true, Message: "is not placed: " + strings.Join(slices.Compact(lacks), "; ") + "; a post-renderer can place it"}
 		r.PassedOver = append(r.PassedOver, workload.Finding{Fault: why, Target: workload.TargetOf(id)})
 	}
 }

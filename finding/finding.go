@@ -1,0 +1,89 @@
+// Package finding has the codes of the library's findings and warnings.
+//
+// A message may be reworded in any release, but its code stays. So a program
+// that acts on a finding compares the code:
+//
+//	for _, f := range findings {
+//		if f.Code != finding.DeprecatedLabel {
+//			fmt.Println(f.Message)
+//		}
+//	}
+//
+// The command prints the same codes in brackets, and "tolerate check --ignore" takes them.
+package finding
+
+// What the API server would refuse or ignore. These are errors in a pod spec.
+// Where it is not known that a pod gets the field, as in a chart's values, they
+// are warnings.
+const (
+	Invalid        = "invalid"         // the value fails the server's validation
+	WrongType      = "wrong-type"      // such as a number where a string belongs
+	UnknownField   = "unknown-field"   // the field does not exist, and is probably misspelt
+	RepeatedField  = "repeated-field"  // one map has the field twice
+	MisplacedField = "misplaced-field" // the field exists, but not at this level
+)
+
+// Tolerations that are valid, but probably not what was meant.
+const (
+	ToleratesEverything = "tolerates-everything" // no taint blocks the pod
+	Shadowed            = "shadowed"             // an earlier entry decides the eviction time instead
+	Redundant           = "redundant"            // dropping the entry changes nothing
+	EmptyValue          = "empty-value"          // Equal to "", where Exists was probably meant
+	LegacyMaster        = "legacy-master"        // the old master key, without the control-plane key
+	SecondsOverflow     = "seconds-overflow"     // too many seconds for the eviction controller's timer
+	OverwrittenSeconds  = "overwritten-seconds"  // the DaemonSet controller replaces it by one without seconds
+)
+
+// Node selectors and affinities that are valid, but probably not what was meant.
+const (
+	Unsatisfiable     = "unsatisfiable"      // no node can meet both the selector and the affinity
+	InvalidPreference = "invalid-preference" // the scheduler cannot parse a preferred term
+	AlternativeTerms  = "alternative-terms"  // each of two terms lets in the nodes that the other excludes
+	DeprecatedLabel   = "deprecated-label"   // Kubernetes has renamed or dropped the label
+	CoercedKey        = "coerced-key"        // YAML reads an unquoted key as another word
+)
+
+// What was passed over, and why.
+const (
+	UnknownKind = "unknown-kind" // the object seems to hold a pod spec, but its kind is not known
+	NoKind      = "no-kind"      // the document has tolerations, but no kind to say whose they are
+	NoSite      = "no-site"      // the object lacks a pod template that is not safe to create
+	NoKey       = "no-key"       // no key of the chart's values places the workload
+	Release     = "release"      // the workloads come from a chart, or from other files
+	Fragment    = "fragment"     // the object looks like a patch to another one
+	Encrypted   = "encrypted"    // SOPS has encrypted the object
+	Finished    = "finished"     // the Pod or the Job needs no node any more
+	Variable    = "variable"     // a value such as ${pool} is filled in later
+	NotForPods  = "not-for-pods" // the tolerations or taints are those of devices or clusters
+)
+
+// What a change does beyond what it says.
+const (
+	NarrowedDaemon   = "narrowed-daemon"    // a DaemonSet's pods will leave some nodes
+	AffinityDropped  = "affinity-dropped"   // the whole required node affinity is gone
+	Inherited        = "inherited"          // the field is, or may be, taken from another part of the object
+	MergedByOperator = "merged-by-operator" // the kind's operator combines the field with others
+	Schema           = "schema"             // the kind's schema does not allow the result
+)
+
+// What may keep a patch or a chart's values from having their effect.
+const (
+	NoMatch       = "no-match"       // the patch's target selects none of the resources
+	NoResources   = "no-resources"   // the resources that the patch is for were not found
+	OtherPatch    = "other-patch"    // another patch places the same workloads, or could not be read
+	ReplacedPatch = "replaced-patch" // the patch of an earlier run is replaced, and not added to
+	NoHooks       = "no-hooks"       // the chart's hooks are not patched
+	OtherChart    = "other-chart"    // the release names another chart than the one that was rendered
+	UnseenValues  = "unseen-values"  // the chart was rendered without some of the release's values
+)
+
+// What may keep a plan for Open Cluster Management from having its effect.
+const (
+	Replaces         = "replaces"          // a patch or an annotation discards what is there
+	OtherConfig      = "other-config"      // an add-on or a cluster refers to another config too
+	Unreferenced     = "unreferenced"      // no add-on was given to refer to the config
+	HalfPlacement    = "half-placement"    // some add-ons need both tolerations and a selector
+	NeedsConversion  = "needs-conversion"  // v1beta1 needs the hub's conversion webhook
+	MovesAddOns      = "moves-add-ons"     // an install namespace is set
+	OperatorUnplaced = "operator-unplaced" // the klusterlet operator's own pod is placed elsewhere
+)

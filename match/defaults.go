@@ -14,7 +14,7 @@ const defaultSeconds = 300
 // seconds on a node that is not ready or unreachable. Compare a desired list
 // with a live Pod's through this, or every Pod looks as if it had drifted.
 func WithPodDefaults(l toleration.List) toleration.List {
-	out := l.Merge(nil)
+	out := l.Clone()
 	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
 		// Admission looks at neither the operator nor the value.
 		if !slices.ContainsFunc(l, func(t corev1.Toleration) bool {
@@ -31,7 +31,7 @@ func WithPodDefaults(l toleration.List) toleration.List {
 // controller makes from this spec.
 func WithDaemonSetDefaults(pod *corev1.PodSpec) toleration.List {
 	pod = orEmpty(pod)
-	out := toleration.List(pod.Tolerations).Merge(nil)
+	out := toleration.List(pod.Tolerations).Clone()
 	add := func(effect toleration.Effect, keys ...string) {
 		for _, key := range keys {
 			want := corev1.Toleration{Key: key, Operator: toleration.Exists, Effect: effect}

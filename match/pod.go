@@ -40,7 +40,7 @@ type preference struct {
 // Prepare copies what matching needs from spec, and compiles its node affinity.
 func Prepare(spec *corev1.PodSpec) *Pod {
 	spec = orEmpty(spec)
-	p := &Pod{tolerations: toleration.List(spec.Tolerations).Without(nil), required: requiredAffinity(spec).DeepCopy()}
+	p := &Pod{tolerations: toleration.List(spec.Tolerations).Clone(), required: requiredAffinity(spec).DeepCopy()}
 	p.finder = taintmatch.NewFinder(p.tolerations, math.MaxInt)
 	p.toleratesCordon = p.tolerations.Tolerates(cordon())
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {

@@ -23,7 +23,7 @@ func Suggest(have toleration.List, taints []corev1.Taint) toleration.List {
 	var ts []toleration.Toleration
 	for _, taint := range have.Untolerated(taints) {
 		if blocks(taint.Effect) {
-			ts = append(ts, toleration.Toleration{Key: taint.Key, Operator: toleration.Equal, Value: taint.Value, Effect: taint.Effect})
+			ts = append(ts, toleration.ForTaint(taint))
 		}
 	}
 	slices.SortFunc(ts, func(a, b toleration.Toleration) int {

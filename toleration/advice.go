@@ -102,7 +102,7 @@ func lacksEffect(text string, span []int) *source.Error {
 // narrowest returns the tolerations that tolerate the taints, and no others.
 func narrowest(taints []corev1.Taint) (l List) {
 	for _, t := range taints {
-		l = append(l, corev1.Toleration{Key: t.Key, Operator: Equal, Value: t.Value, Effect: t.Effect})
+		l = append(l, ForTaint(t).Core())
 	}
 	return l
 }

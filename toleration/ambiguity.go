@@ -70,7 +70,7 @@ func (p *parser) likelySpellings(group lex.Word, separators string) string {
 	}
 	for item := range group.Split(separators) {
 		name, _, _ := item.Cut("=:")
-		meant := p.sort().GuessField(name.Text)
+		meant := p.kind().GuessField(name.Text)
 		if meant == "" || len(spellings) == mostSuggested {
 			return ""
 		}
@@ -96,9 +96,9 @@ func (p *parser) likelySpelling(group lex.Word) string {
 	typo := false
 	for item := range group.Split(",") {
 		name, _, value := item.Cut("=:")
-		meant := p.sort().GuessField(name.Text)
-		_, exact := spell.Find(name.Text, p.sort().Fields())
-		typo = typo || !exact && spell.Nearest(name.Text, p.sort().Fields()) != ""
+		meant := p.kind().GuessField(name.Text)
+		_, exact := spell.Find(name.Text, p.kind().Fields())
+		typo = typo || !exact && spell.Nearest(name.Text, p.kind().Fields()) != ""
 		*e.Field(meant) = value.Unquote()
 		mended = append(mended, meant+"="+value.Text)
 	}

@@ -83,7 +83,7 @@ func (p *parser) isYAML(text lex.Word) bool {
 		}
 		rest, _, _ = rest.Cut("#")
 		word, separator, _ := rest.Cut(":,; \t")
-		switch _, isField := spell.Find(name.Text, p.sort().Fields()); {
+		switch _, isField := spell.Find(name.Text, p.kind().Fields()); {
 		case strings.ContainsAny(name.Text[:1], `"'`), rest.Text == "" && strings.EqualFold(name.Text, p.plural()):
 			return true
 		case word.Text == "" && separator != 0, isField && strings.ContainsAny(rest.Text, ",;") && !tree.Opens(rest.Text):
@@ -136,14 +136,14 @@ func (p *parser) group(group lex.Word) *source.Error {
 // fieldIndex says which field an item looks like, or returns -1.
 func (p *parser) fieldIndex(item lex.Word) int {
 	name, separator, rest := item.Cut("=:")
-	known, ok := spell.Find(name.Text, p.sort().Fields())
+	known, ok := spell.Find(name.Text, p.kind().Fields())
 	if !ok {
 		return -1
 	}
 	word, _ := cutWord(rest)
 	if separator == '=' && (known == entry.TimeAdded || !strings.Contains(rest.Text, ":")) ||
 		separator == ':' && rest.Text != "" && (known == entry.Effect || !wellknown.IsEffect(word.Text)) {
-		return slices.Index(p.sort().Fields(), known)
+		return slices.Index(p.kind().Fields(), known)
 	}
 	return -1
 }

@@ -40,7 +40,7 @@ func (p *parser) hcl(text lex.Word) *source.Error {
 }
 
 func (p *parser) goText(text lex.Word) *source.Error {
-	list, err := gotext.Read(p.sort(), text.Text)
+	list, err := gotext.Read(p.kind(), text.Text)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (p *parser) document(text lex.Word, roots []*tree.Node) *source.Error {
 		case p.forTaints && isEksctlMap(root):
 			err = p.eksctlMap(root)
 		case root.Type() == tree.Text && root.Style != tree.Block:
-			_, err = entry.FromNode(p.sort(), root)
+			_, err = entry.FromNode(p.kind(), root)
 		case value == nil:
 			err = cmp.Or(p.checkBare(root, name), p.nodes(text, entry.Items(root)))
 		default:
@@ -100,11 +100,11 @@ func (p *parser) checkBare(root *tree.Node, name string) *source.Error {
 		return nil
 	}
 	for key, value := range root.Pairs() {
-		if value.Kind == tree.Scalar && spell.Nearest(key.Text, p.sort().Fields()) != "" {
+		if value.Kind == tree.Scalar && spell.Nearest(key.Text, p.kind().Fields()) != "" {
 			return nil
 		}
 	}
-	err := root.Kids[0].Word().Errorf("this document is not a %s, and has no %q key", p.sort(), name)
+	err := root.Kids[0].Word().Errorf("this document is not a %s, and has no %q key", p.kind(), name)
 	root.Walk(func(_ []string, key, _ *tree.Node) bool {
 		if spell.Nearest(key.Text, []string{name}) != "" {
 			err = key.Word().Errorf("unknown field %q", key.Word()).Suggest(name)
@@ -127,7 +127,7 @@ func (p *parser) node(text lex.Word, item *tree.Node) *source.Error {
 	if item.Type() == tree.Text && !tree.IsBlank(item.Text) {
 		return p.stringNode(text, item)
 	}
-	e, err := entry.FromNode(p.sort(), item)
+	e, err := entry.FromNode(p.kind(), item)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (p *parser) fields(text lex.Word) *source.Error {
 			if separator == 0 {
 				return item.Errorf("expected name=value, such as key=pool, but found %q", item)
 			}
-			if err := e.Set(p.sort(), name, value.Unquote()); err != nil {
+			if err := e.Set(p.kind(), name, value.Unquote()); err != nil {
 				return err
 			}
 		}

@@ -79,7 +79,7 @@ func (f *Flag) value() List {
 }
 
 // List returns a copy of the value.
-func (f *Flag) List() List { return f.value().Merge(nil) }
+func (f *Flag) List() List { return f.value().Clone() }
 
 // Get returns [Flag.List], for flag.Getter and urfave/cli.
 func (f *Flag) Get() any { return f.List() }

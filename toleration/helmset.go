@@ -34,7 +34,7 @@ func (p *parser) helmSet(text lex.Word) *source.Error {
 			list = path
 			entries[index] = &entry.Entry{Whole: item}
 		}
-		if err := entries[index].Set(p.sort(), name, value); err != nil {
+		if err := entries[index].Set(p.kind(), name, value); err != nil {
 			return err
 		}
 	}

@@ -23,6 +23,11 @@ func ListOf(ts ...Toleration) List {
 	return l
 }
 
+// Clone returns a copy of l that shares no memory, or nil if l is empty.
+func (l List) Clone() List {
+	return l.keep(func(int) bool { return true })
+}
+
 // All yields each entry with its index, converted by [From].
 func (l List) All() iter.Seq2[int, Toleration] {
 	return func(yield func(int, Toleration) bool) {
@@ -88,7 +93,7 @@ type merger struct {
 }
 
 func newMerger(l List) merger {
-	m := merger{l.keep(func(int) bool { return true }), make(map[Toleration]int, len(l))}
+	m := merger{l.Clone(), make(map[Toleration]int, len(l))}
 	for i := len(l) - 1; i >= 0; i-- {
 		m.first[From(l[i]).timeless()] = i
 	}

@@ -23,14 +23,14 @@ type parser struct {
 	seen      taintSet
 }
 
-func (p *parser) sort() entry.Sort {
+func (p *parser) kind() entry.Kind {
 	if p.forTaints {
 		return entry.Taint
 	}
 	return entry.Toleration
 }
 
-func (p *parser) plural() string { return string(p.sort()) + "s" }
+func (p *parser) plural() string { return string(p.kind()) + "s" }
 
 func (p *parser) path() *field.Path { return field.NewPath(p.plural()).Index(p.count()) }
 
@@ -69,7 +69,7 @@ func (p *parser) read(s Syntax, raw string) error {
 func (p *parser) readAll(s Syntax, in lex.Input) *source.Error {
 	fault := p.readInput(s, in)
 	if fault == nil && p.single && p.count() == 0 {
-		return source.Errorf(0, "", "expected a %s, such as pool=batch:NoSchedule, but there is none", p.sort())
+		return source.Errorf(0, "", "expected a %s, such as pool=batch:NoSchedule, but there is none", p.kind())
 	}
 	return fault
 }
@@ -108,7 +108,7 @@ func isPlainItem(s string) bool {
 func (p *parser) add(e *entry.Entry) *source.Error {
 	switch {
 	case p.single && p.count() == 1:
-		return e.Whole.Errorf("expected one %s, but here is a second", p.sort())
+		return e.Whole.Errorf("expected one %s, but here is a second", p.kind())
 	case p.count() == lex.MaxEntries:
 		return lex.TooMany(e.Whole)
 	case p.forTaints:

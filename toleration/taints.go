@@ -20,6 +20,16 @@ type taintID struct {
 
 func idOf(t corev1.Taint) taintID { return taintID{t.Key, t.Effect} }
 
+// Clone returns a copy of ts that shares no memory, or nil if ts is empty.
+func (ts Taints) Clone() Taints {
+	var out Taints
+	for _, t := range ts {
+		out = append(out, *t.DeepCopy())
+	}
+
+	return out
+}
+
 // Has reports whether some taint has t's key and effect, whatever its value. An
 // empty effect is any.
 func (ts Taints) Has(t corev1.Taint) bool {
@@ -31,7 +41,7 @@ func (ts Taints) Has(t corev1.Taint) bool {
 // Merge returns ts followed by the taints of us that it lacks. One with another
 // value is overwritten where it stands, and an unchanged one keeps its TimeAdded.
 func (ts Taints) Merge(us Taints) Taints {
-	out := ts.Without(nil)
+	out := ts.Clone()
 	places := make(map[taintID]int, len(out))
 	for i, t := range slices.Backward(out) {
 		places[idOf(t)] = i

@@ -107,7 +107,7 @@ func (t *Toleration) UnmarshalJSON(b []byte) error {
 	var p parser
 	var e entry.Entry
 	for key, value := range d.Root.Pairs() {
-		fault = e.Set(p.sort(), key.Word(), value.Word())
+		fault = e.Set(p.kind(), key.Word(), value.Word())
 		if name, _ := spell.Find(key.Text, entry.Toleration.Fields()); fault == nil && !strings.EqualFold(name, key.Text) {
 			fault = key.Word().Errorf("unknown field %q", key.Word()).Suggest(name)
 		}

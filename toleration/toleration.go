@@ -80,6 +80,12 @@ func From(t corev1.Toleration) Toleration {
 	return u
 }
 
+// ForTaint returns the narrowest toleration for a taint, whatever its effect. It
+// matches that key, that value and that effect, and no others.
+func ForTaint(t corev1.Taint) Toleration {
+	return Toleration{Key: t.Key, Operator: Equal, Value: t.Value, Effect: t.Effect}
+}
+
 // Core converts t to the form that a PodSpec stores.
 func (t Toleration) Core() corev1.Toleration {
 	c := corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/match"
@@ -62,7 +61,7 @@ func (a *app) parseCommand() *cobra.Command {
 func (a *app) tolerationsForTaints(text string) (l toleration.List, _ error) {
 	taints, err := toleration.ParseTaints(text)
 	for _, taint := range taints {
-		l = append(l, corev1.Toleration{Key: taint.Key, Operator: toleration.Equal, Value: taint.Value, Effect: taint.Effect})
+		l = append(l, toleration.ForTaint(taint).Core())
 		if match.Transient(taint) {
 			a.note("warning: %s comes and goes with the node's state; tolerate it only if the pod must run on such a node", toleration.FormatTaint(taint))
 		}

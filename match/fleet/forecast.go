@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/text/spell"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/toleration"
 )
@@ -153,10 +153,7 @@ func (f *forecast) blindSpots(families []*family) (warnings []string) {
 	}
 	warn := func(names map[string]bool, text string) {
 		const most = 5
-		sorted := slices.Sorted(maps.Keys(names))
-		if len(sorted) > most {
-			sorted = append(sorted[:most], fmt.Sprint(len(sorted)-most, " more"))
-		}
+		sorted := spell.Few(slices.Sorted(maps.Keys(names)), most)
 		if len(sorted) > 0 {
 			warnings = append(warnings, text+": "+strings.Join(sorted, ", "))
 		}

@@ -79,7 +79,7 @@ func fix(reasons []match.Reason, shared func(key string) (string, bool)) *patch.
 	for _, r := range reasons {
 		switch {
 		case r.Taint != nil && !match.Transient(*r.Taint):
-			p.Tolerations = append(p.Tolerations, corev1.Toleration{Key: r.Taint.Key, Operator: toleration.Equal, Value: r.Taint.Value, Effect: r.Taint.Effect})
+			p.Tolerations = append(p.Tolerations, toleration.ForTaint(*r.Taint).Core())
 		case r.Cause == match.SelectorMismatch:
 			value, isShared := shared(r.Requirement.Key)
 			if !isShared {

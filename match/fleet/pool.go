@@ -31,7 +31,7 @@ func (c *Cluster) Assume(name string, labels nodeselector.Labels, taints tolerat
 	if c.held.has(poolPrefix + name) {
 		return fmt.Errorf("there is a pool named %q already", name)
 	}
-	p := &pool.Pool{Name: name, Labels: nodeselector.Labels{}, Taints: taints.Merge(nil)}
+	p := &pool.Pool{Name: name, Labels: nodeselector.Labels{}, Taints: taints.Clone()}
 	maps.Copy(p.Labels, labels)
 	more := newContents()
 	more.addPool(p)

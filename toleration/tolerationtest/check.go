@@ -34,7 +34,7 @@ func TestMatcher(admits func(tolerations []corev1.Toleration, taints []corev1.Ta
 		want := !slices.ContainsFunc(in.tolerations.Untolerated(in.taints), func(t corev1.Taint) bool { return t.Effect != toleration.PreferNoSchedule })
 		subject := fmt.Sprintf("tolerations %s against taints %s", show(in.tolerations), show(in.taints))
 		return guarded(subject, func() string {
-			if got := admits(in.tolerations.Merge(nil), slices.Clone(in.taints)); got != want {
+			if got := admits(in.tolerations.Clone(), slices.Clone(in.taints)); got != want {
 				return fmt.Sprintf("got %t, but the scheduler says %t", got, want)
 			}
 			return ""

@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"fmt"
 	"slices"
 
 	"tolerate.example/tolerate/finding"
@@ -72,9 +71,7 @@ func unreached(o manifest.Object, k site.Kind, places []site.Place) (why manifes
 	}
 	if len(absent) > 0 {
 		const most = 5
-		if len(absent) > most {
-			absent = append(absent[:most], fmt.Sprint(len(absent)-most, " more"))
-		}
+		absent = spell.Few(absent, most)
 		why.Warn(o.Root, nil, finding.NoSite, "has no %s, which its schema does not show to be safe to create; add what makes pods, or give its path", spell.Or(absent))
 	}
 	for _, path := range k.Uneditable {

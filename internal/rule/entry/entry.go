@@ -29,13 +29,13 @@ const (
 // NoRemoval is for text that ends as a removal does.
 const NoRemoval = `a trailing "-" is a removal in kubectl, and has no meaning here`
 
-// Sort is what an entry is, as a noun for messages.
-type Sort string
+// Kind is what an entry is, as a noun for messages.
+type Kind string
 
-// The sorts of entry.
+// The kinds of entry.
 const (
-	Toleration Sort = "toleration"
-	Taint      Sort = "taint"
+	Toleration Kind = "toleration"
+	Taint      Kind = "taint"
 )
 
 var (
@@ -45,8 +45,8 @@ var (
 	effects          = wellknown.Effects()
 )
 
-// Fields returns the names of the fields that this sort has, for reading only.
-func (s Sort) Fields() []string {
+// Fields returns the names of the fields that this kind has, for reading only.
+func (s Kind) Fields() []string {
 	if s == Taint {
 		return taintFields
 	}
@@ -54,7 +54,7 @@ func (s Sort) Fields() []string {
 }
 
 // GuessField returns the field that an unknown name probably stands for, or "".
-func (s Sort) GuessField(name string) string {
+func (s Kind) GuessField(name string) string {
 	meant := map[string]string{"name": Key, "op": Operator, "values": Value, "seconds": Seconds}[strings.ToLower(name)]
 	if slices.Contains(s.Fields(), meant) {
 		return meant
@@ -70,7 +70,7 @@ type Entry struct {
 }
 
 // Set fills in a field by its name as written.
-func (e *Entry) Set(s Sort, name, value lex.Word) *source.Error {
+func (e *Entry) Set(s Kind, name, value lex.Word) *source.Error {
 	known, ok := spell.Find(name.Text, s.Fields())
 	if !ok {
 		if meant := s.GuessField(name.Text); meant != "" {

@@ -10,7 +10,7 @@ import (
 )
 
 // FromNode reads a map. It takes each scalar by its own text, so that 010 and yes stay as written.
-func FromNode(s Sort, n *tree.Node) (*Entry, *source.Error) {
+func FromNode(s Kind, n *tree.Node) (*Entry, *source.Error) {
 	if !n.Is(tree.Map) {
 		return nil, source.Errorf(n.Start, n.Token(), "a %s is a map, such as {key: pool, value: batch, effect: NoSchedule}, but this is %s", s, n.Type())
 	}

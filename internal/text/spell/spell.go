@@ -1,7 +1,11 @@
 // Package spell recognises the words of a small vocabulary, and guesses at typos.
 package spell
 
-import "strings"
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // Find returns the word that s spells, ignoring letter case and underscores.
 func Find[W ~string](s string, words []W) (W, bool) {
@@ -95,4 +99,16 @@ func Or[W ~string](words []W) string {
 		b.WriteString(string(w))
 	}
 	return b.String()
+}
+
+// Few shortens a list for a message. Past the first few names it has one last
+// item that counts the rest, such as "3 more". It leaves names alone.
+func Few(names []string, few int) []string {
+	if len(names) <= few {
+		return names
+	}
+
+	rest := strconv.Itoa(len(names)-few) + " more"
+
+	return append(slices.Clone(names[:few]), rest)
 }

@@ -34,7 +34,7 @@ func Taints(node *corev1.Node, name string, want toleration.Taints) (*corev1.Nod
 		return nil, err
 	}
 	next := *node
-	next.Spec.Taints = toleration.Taints(taints).Without(nil)
+	next.Spec.Taints = toleration.Taints(taints).Clone()
 	next.Annotations = withChanges(node.Annotations, changes)
 	return &next, nil
 }

@@ -74,13 +74,10 @@ func Pick(all []Release, name string) (Release, error) {
 func list(all []Release) string {
 	const most = 10
 	var names []string
-	for _, r := range all[:min(len(all), most)] {
+	for _, r := range all {
 		names = append(names, workload.TargetOf(r.ID).String())
 	}
-	if len(all) > most {
-		names = append(names, fmt.Sprint(len(all)-most, " more"))
-	}
-	return spell.Or(names)
+	return spell.Or(spell.Few(names, most))
 }
 
 // Errorf returns an error about a node of the release.

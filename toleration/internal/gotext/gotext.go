@@ -50,29 +50,29 @@ func Recognise(text string) bool {
 }
 
 // Read returns a list with a map for each entry.
-func Read(sort entry.Sort, text string) (*tree.Node, *source.Error) {
+func Read(kind entry.Kind, text string) (*tree.Node, *source.Error) {
 	if bareFields.MatchString(text) {
-		return readLiteral(sort, lex.Word{Text: text}, entryWrapper)
+		return readLiteral(kind, lex.Word{Text: text}, entryWrapper)
 	}
 	span := leading.FindStringSubmatchIndex(text)
 	if from, to := span[2], span[3]; from >= 0 {
-		if err := checkSort(sort, lex.Word{Text: text[from:to], At: from}); err != nil {
+		if err := checkKind(kind, lex.Word{Text: text[from:to], At: from}); err != nil {
 			return nil, err
 		}
 	}
 	value := lex.Word{Text: text}.From(span[1])
 	if printed.MatchString(text) || value.Text == "[]" {
-		return readPrinted(sort, value)
+		return readPrinted(kind, value)
 	}
-	return readLiteral(sort, value, sliceWrapper)
+	return readLiteral(kind, value, sliceWrapper)
 }
 
-// checkSort refuses the name of a type or a field that says that it is of the other sort.
-func checkSort(sort entry.Sort, name lex.Word) *source.Error {
+// checkKind refuses the name of a type or a field that says that it is of the other kind.
+func checkKind(kind entry.Kind, name lex.Word) *source.Error {
 	singular := strings.TrimSuffix(strings.ToLower(name.Text), "s")
-	for _, found := range []entry.Sort{entry.Toleration, entry.Taint} {
-		if found != sort && strings.HasSuffix(singular, string(found)) {
-			return name.Errorf("expected %ss, but these are %ss", sort, found)
+	for _, found := range []entry.Kind{entry.Toleration, entry.Taint} {
+		if found != kind && strings.HasSuffix(singular, string(found)) {
+			return name.Errorf("expected %ss, but these are %ss", kind, found)
 		}
 	}
 	return nil

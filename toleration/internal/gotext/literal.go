@@ -23,15 +23,15 @@ const (
 
 // literalReader turns Go's syntax tree into ours.
 type literalReader struct {
-	sort    entry.Sort
+	kind    entry.Kind
 	text    lex.Word
 	list    *tree.Node
 	wrapper string // what the parser was given before the text
 }
 
-func readLiteral(sort entry.Sort, text lex.Word, wrapper string) (*tree.Node, *source.Error) {
+func readLiteral(kind entry.Kind, text lex.Word, wrapper string) (*tree.Node, *source.Error) {
 	text.Text = strings.ReplaceAll(text.Text, "\r", "\n") // to Go, "\r" ends no line
-	r := literalReader{sort: sort, text: text, list: tree.NewList(), wrapper: wrapper}
+	r := literalReader{kind: kind, text: text, list: tree.NewList(), wrapper: wrapper}
 	end, err := r.scan()
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (r *literalReader) entries(e ast.Expr) *source.Error {
 		e = pointer.X
 	}
 	if conversion, ok := e.(*ast.CallExpr); ok && isNilSlice(conversion) {
-		return checkSort(r.sort, r.word(conversion.Fun))
+		return checkKind(r.kind, r.word(conversion.Fun))
 	}
 	composite, ok := e.(*ast.CompositeLit)
 	if !ok {
@@ -99,7 +99,7 @@ func (r *literalReader) entries(e ast.Expr) *source.Error {
 	if composite.Type != nil && composite.Lbrace > token.Pos(len(r.wrapper)) {
 		typeName = r.word(composite.Type)
 	}
-	if err := checkSort(r.sort, typeName); err != nil {
+	if err := checkKind(r.kind, typeName); err != nil {
 		return err
 	}
 	if _, isSlice := composite.Type.(*ast.ArrayType); !isSlice && !strings.HasSuffix(typeName.Text, ".List") && !strings.HasSuffix(typeName.Text, "s") {
@@ -127,10 +127,10 @@ func (r *literalReader) entry(composite *ast.CompositeLit) *source.Error {
 		case named:
 			key.Text = r.word(pair.Key).Unquote().Text
 			value = pair.Value
-		case len(composite.Elts) == len(r.sort.Fields()):
-			key.Text = r.sort.Fields()[i]
+		case len(composite.Elts) == len(r.kind.Fields()):
+			key.Text = r.kind.Fields()[i]
 		default:
-			return r.word(element).Errorf("without their names, a %s has all of its %d fields", r.sort, len(r.sort.Fields()))
+			return r.word(element).Errorf("without their names, a %s has all of its %d fields", r.kind, len(r.kind.Fields()))
 		}
 		node, err := r.value(value)
 		if err != nil {

@@ -20,7 +20,7 @@ var (
 )
 
 // readPrinted reads the output of %v, %+v and String, where strings have no quotes.
-func readPrinted(sort entry.Sort, text lex.Word) (*tree.Node, *source.Error) {
+func readPrinted(kind entry.Kind, text lex.Word) (*tree.Node, *source.Error) {
 	list := tree.NewList()
 	closing := ""
 	if span := opensList.FindStringSubmatchIndex(text.Text); span != nil {
@@ -34,16 +34,16 @@ func readPrinted(sort entry.Sort, text lex.Word) (*tree.Node, *source.Error) {
 		span := printedEntry.FindStringSubmatchIndex(text.Text)
 		if span == nil {
 			token, _, _ := text.Cut(lex.Blanks + lex.Breaks)
-			return nil, token.Errorf("expected a %s as Go prints it, or the end of the list, but found %q", sort, token)
+			return nil, token.Errorf("expected a %s as Go prints it, or the end of the list, but found %q", kind, token)
 		}
-		if err := checkSort(sort, group(text, span, 1)); err != nil {
+		if err := checkKind(kind, group(text, span, 1)); err != nil {
 			return nil, err
 		}
 		inside := group(text, span, 2)
 		if span[4] < 0 {
 			inside = group(text, span, 3)
 		}
-		item, err := readFields(sort, inside)
+		item, err := readFields(kind, inside)
 		if err != nil {
 			return nil, err
 		}
@@ -62,10 +62,10 @@ func group(text lex.Word, span []int, i int) lex.Word {
 	return lex.Word{Text: text.Text[from:max(span[2*i+1], 0)], At: text.At + from}
 }
 
-func readFields(sort entry.Sort, inside lex.Word) (*tree.Node, *source.Error) {
+func readFields(kind entry.Kind, inside lex.Word) (*tree.Node, *source.Error) {
 	names := fieldName.FindAllStringSubmatchIndex(inside.Text, -1)
 	if len(names) == 0 || names[0][0] > 0 {
-		return readUnnamed(sort, inside)
+		return readUnnamed(kind, inside)
 	}
 	fields := tree.NewMap()
 	for i, span := range names {
@@ -81,11 +81,11 @@ func readFields(sort entry.Sort, inside lex.Word) (*tree.Node, *source.Error) {
 }
 
 // readUnnamed reads %v, which has every field in order, with one space between them.
-func readUnnamed(sort entry.Sort, inside lex.Word) (*tree.Node, *source.Error) {
-	names := sort.Fields()
+func readUnnamed(kind entry.Kind, inside lex.Word) (*tree.Node, *source.Error) {
+	names := kind.Fields()
 	values := strings.SplitN(inside.Text, " ", len(names))
-	if len(values) < len(names) || sort == entry.Toleration && strings.Contains(values[len(names)-1], " ") {
-		return nil, inside.Errorf("%%v prints a %s as %d fields with one space between them, empty ones too; this has another number", sort, len(names))
+	if len(values) < len(names) || kind == entry.Toleration && strings.Contains(values[len(names)-1], " ") {
+		return nil, inside.Errorf("%%v prints a %s as %d fields with one space between them, empty ones too; this has another number", kind, len(names))
 	}
 	fields := tree.NewMap()
 	at := inside.At

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
@@ -15,9 +16,12 @@ import (
 // what a catalog is taught, since it also knows which placement inherits from which.
 //
 // A Catalog is safe for concurrent use once Learn and Define have returned.
-type Catalog site.Catalog
+type Catalog struct {
+	kinds
+}
 
-func (c *Catalog) internal() *site.Catalog { return (*site.Catalog)(c) }
+// kinds gives the embedded field a name that is not exported.
+type kinds = bridge.Kinds
 
 // Learn finds where the kinds of some CustomResourceDefinitions, in YAML or JSON,
 // keep tolerations, with the selector and the affinity beside them. Other objects
@@ -31,7 +35,7 @@ func (c *Catalog) Learn(crds []byte) error {
 	if err != nil {
 		return err
 	}
-	next := *c.internal()
+	next := *bridge.Catalog(c)
 	for d, err := range manifest.Read(file.Stream()) {
 		if err != nil {
 			return (*toleration.ParseError)(err)
@@ -40,7 +44,7 @@ func (c *Catalog) Learn(crds []byte) error {
 			next.Learn(o)
 		}
 	}
-	*c = Catalog(next)
+	*bridge.Catalog(c) = next
 	return nil
 }
 
@@ -48,7 +52,7 @@ func (c *Catalog) Learn(crds []byte) error {
 // which an edit may create. Without an APIVersion, that holds in every group. On
 // an error the catalog is unchanged.
 func (c *Catalog) Define(ts ...Target) error {
-	next := *c.internal()
+	next := *bridge.Catalog(c)
 	for _, t := range ts {
 		if t.Kind == "" || len(t.Path) == 0 || slices.Contains(t.Path, "") || t.Name+t.Namespace+t.LabelSelector != "" {
 			return fmt.Errorf("cannot define %s: give a kind and a path with no empty step, and no name, namespace or labels", t)
@@ -57,7 +61,7 @@ func (c *Catalog) Define(ts ...Target) error {
 			return err
 		}
 	}
-	*c = Catalog(next)
+	*bridge.Catalog(c) = next
 	return nil
 }
 

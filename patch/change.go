@@ -9,7 +9,6 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
-	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/nodeselector"
 )
@@ -147,11 +146,4 @@ func withoutRequired(have, drop *corev1.NodeSelector) *corev1.NodeSelector {
 		out.NodeSelectorTerms = append(out.NodeSelectorTerms, rest)
 	}
 	return &out
-}
-
-func (c Change) internal() workload.Change {
-	if c == nil {
-		return nil
-	}
-	return func(p *codec.Placement) error { return c((*Placement)(p)) }
 }

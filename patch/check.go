@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/patch/internal/check"
@@ -40,7 +41,7 @@ func Check(src []byte, f toleration.Features) ([]Finding, error) {
 
 // Check is the package's [Check], for the objects that the scope takes in.
 func (s Scope) Check(src []byte, f toleration.Features) (Report, error) {
-	_, report, err := s.run(src, func(pass *workload.Pass, file source.File) ([]byte, error) {
+	_, report, err := run(bridge.Scope(s), src, func(pass *workload.Pass, file source.File) ([]byte, error) {
 		check.File(pass, file, f)
 		return nil, pass.Err
 	})

@@ -4,14 +4,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
+	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/object"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/patch/internal/render"
 )
-
-// ErrImmutable is wrapped by the error for a change that the API server forbids
-// on a live Pod or Job.
-var ErrImmutable = workload.ErrImmutable
 
 // Diff returns the patch that applies a change to obj, or nil if nothing
 // changes. t is a JSON patch, a merge patch or, for built-in kinds, a strategic
@@ -28,7 +25,7 @@ func Diff(obj runtime.Object, c Change, t types.PatchType, o *Options) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	rev, fault := w.Revise(c.internal())
+	rev, fault := w.Revise(bridge.Change(c))
 	if fault != nil {
 		return nil, fault.Err
 	}

@@ -3,6 +3,7 @@ package patch
 import (
 	"cmp"
 
+	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/source"
@@ -72,7 +73,7 @@ func (s Scope) Render(f Format, p Placement) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bytesOf(format.Blind(s.internal(), codec.Placement(p)))
+	return bytesOf(format.Blind(bridge.Scope(s), codec.Placement(p)))
 }
 
 // RenderFrom is the package's [RenderFrom], with a report.
@@ -81,11 +82,16 @@ func (s Scope) RenderFrom(f Format, current []byte, c Change) ([]byte, Report, e
 	if err != nil {
 		return nil, Report{}, err
 	}
-	return s.run(current, func(pass *workload.Pass, file source.File) ([]byte, error) {
+
+	scope := bridge.Scope(s)
+	scope.PathsArePrefixes = f == HelmValues || f == HelmArgs
+	scope.TargetsAreDestinations = f == NamespaceDefaults
+
+	return run(scope, current, func(pass *workload.Pass, file source.File) ([]byte, error) {
 		if f != Kustomize {
-			return bytesOf(format.Merged(pass, file, c.internal()))
+			return bytesOf(format.Merged(pass, file, bridge.Change(c)))
 		}
-		out, err := kustomization.Merged(kustomization.Host{}, pass, file, c.internal())
+		out, err := kustomization.Merged(kustomization.Host{}, pass, file, bridge.Change(c))
 		return out, cmp.Or(err, pass.NothingPicked())
 	})
 }

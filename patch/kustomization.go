@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/source"
@@ -62,7 +63,10 @@ func (h Host) PatchFiles() []string { return kustomization.PatchFiles(kustomizat
 
 // EditKustomization is the package's [EditKustomization], with a report.
 func (s Scope) EditKustomization(h Host, p Placement) ([]byte, Report, error) {
-	return s.run(nil, func(pass *workload.Pass, _ source.File) ([]byte, error) {
+	scope := bridge.Scope(s)
+	scope.TargetsAreDestinations = true
+
+	return run(scope, nil, func(pass *workload.Pass, _ source.File) ([]byte, error) {
 		return kustomization.Blind(kustomization.Host(h), pass, codec.Placement(p))
 	})
 }
@@ -70,9 +74,9 @@ func (s Scope) EditKustomization(h Host, p Placement) ([]byte, Report, error) {
 // EditKustomizationFrom is the package's [EditKustomizationFrom], with a report.
 // Its findings have positions in the host, and what is passed over in the
 // manifests. An error in the host is a [*toleration.ParseError], and one in the
-// manifests wraps one.
+// manifests wraps one, and [ErrInManifests].
 func (s Scope) EditKustomizationFrom(h Host, manifests []byte, c Change) ([]byte, Report, error) {
-	return s.run(manifests, func(pass *workload.Pass, file source.File) ([]byte, error) {
-		return kustomization.Merged(kustomization.Host(h), pass, file, c.internal())
+	return run(bridge.Scope(s), manifests, func(pass *workload.Pass, file source.File) ([]byte, error) {
+		return kustomization.Merged(kustomization.Host(h), pass, file, bridge.Change(c))
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/source"
@@ -26,7 +27,7 @@ func Find(src []byte, ts ...Target) ([]Workload, error) { return Scope{Targets: 
 
 func (s Scope) find(src []byte) ([]Workload, error) {
 	var found []Workload
-	_, err := matched(s.run(src, func(pass *workload.Pass, file source.File) ([]byte, error) {
+	_, err := matched(run(bridge.Scope(s), src, func(pass *workload.Pass, file source.File) ([]byte, error) {
 		for d := range pass.Documents(file.Stream()) {
 			first := len(found)
 			var offsets []int
@@ -71,8 +72,8 @@ func (s Scope) editMatched(src []byte, c Change) ([]byte, []Target, error) {
 
 // EditYAML is the package's [EditYAML], with a report.
 func (s Scope) EditYAML(src []byte, c Change) ([]byte, Report, error) {
-	return s.run(src, func(pass *workload.Pass, file source.File) ([]byte, error) {
-		out := pass.Edit(file, c.internal())
+	return run(bridge.Scope(s), src, func(pass *workload.Pass, file source.File) ([]byte, error) {
+		out := pass.Edit(file, bridge.Change(c))
 		return out, pass.Err
 	})
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/object"
@@ -44,7 +45,7 @@ func subjectOf(obj runtime.Object, o *Options) (subject, error) {
 	if err := object.Check(obj); err != nil {
 		return subject{}, err
 	}
-	catalog := cmp.Or(o, &Options{}).Catalog.internal()
+	catalog := bridge.Catalog(cmp.Or(o, &Options{}).Catalog)
 	apiVersion, name := object.KindOf(obj, catalog)
 	kind, known := catalog.Lookup(apiVersion, name)
 	switch {
@@ -107,7 +108,7 @@ func EditSpec(spec *corev1.PodSpec, c Change) (changed bool, err error) {
 		return false, errors.New("the pod spec is nil")
 	}
 	before := sharedPlacement(spec)
-	out, err := c.internal().Apply(before)
+	out, err := bridge.Change(c).Apply(before)
 	if err != nil {
 		return false, fmt.Errorf("spec: %w", err)
 	}
@@ -150,7 +151,7 @@ func EditObject(obj runtime.Object, c Change, o *Options) (changed bool, err err
 	if err != nil {
 		return false, err
 	}
-	rev, fault := w.Revise(c.internal())
+	rev, fault := w.Revise(bridge.Change(c))
 	if fault != nil {
 		return false, fault.Err
 	}

@@ -3,9 +3,9 @@ package patch
 import (
 	"cmp"
 
+	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/source"
-	"tolerate.example/tolerate/internal/text/tree"
 )
 
 // Scope says which workloads in some manifests are meant. Its methods do what
@@ -44,9 +44,6 @@ const (
 	PatchFile
 )
 
-// ErrTemplate is wrapped by the error for text that is a Go or Jinja template, and not yet YAML.
-var ErrTemplate = tree.ErrTemplate
-
 // Report is what one reading of some manifests came across.
 type Report struct {
 	// Picked is how many workloads the scope took in.
@@ -62,17 +59,9 @@ type Report struct {
 	TargetErrors []error
 }
 
-func (s Scope) internal() workload.Scope {
-	scope := workload.Scope{Catalog: s.Catalog.internal(), ExcludeKinds: s.ExcludeKinds, Origin: workload.Origin(s.Origin)}
-	for _, t := range s.Targets {
-		scope.Targets = append(scope.Targets, workload.Target(t))
-	}
-	return scope
-}
-
 // run makes one pass over src. The report is of use even with an error.
-func (s Scope) run(src []byte, job func(*workload.Pass, source.File) ([]byte, error)) ([]byte, Report, error) {
-	pass, err := workload.NewPass(s.internal())
+func run(scope workload.Scope, src []byte, job func(*workload.Pass, source.File) ([]byte, error)) ([]byte, Report, error) {
+	pass, err := workload.NewPass(scope)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -84,26 +73,7 @@ func (s Scope) run(src []byte, job func(*workload.Pass, source.File) ([]byte, er
 	if err != nil {
 		out = nil
 	}
-	return out, reportOf(pass.Report()), err
-}
-
-func reportOf(r workload.Report) Report {
-	report := Report{Picked: r.Picked, Findings: findingsOf(r.Findings), PassedOver: findingsOf(r.PassedOver), TargetErrors: r.TargetErrors}
-	for _, t := range r.Changed {
-		report.Changed = append(report.Changed, Target(t))
-	}
-	return report
-}
-
-func findingsOf(all []workload.Finding) (findings []Finding) {
-	for _, f := range all {
-		severity := SeverityError
-		if f.Warning {
-			severity = SeverityWarning
-		}
-		findings = append(findings, Finding{Target(f.Target), f.Line, f.Column, severity, f.Code, f.Field, f.Text()})
-	}
-	return findings
+	return out, bridge.Report[Report](pass.Report()), err
 }
 
 // matched makes an error of a target that picked nothing.

@@ -2,9 +2,6 @@ package patch
 
 import "tolerate.example/tolerate/internal/kube/workload"
 
-// ErrNoMatch is wrapped by the error for a target that matches no workload.
-var ErrNoMatch = workload.ErrNoMatch
-
 // Target picks objects. An empty field matches anything. Where the kind alone
 // must settle the path, as in [Render], the built-in kind of that name wins.
 type Target struct {

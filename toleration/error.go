@@ -24,11 +24,17 @@ type ParseError struct {
 // Error gives the position, the cause and the suggestion. It leaves the line
 // number out on the first line, where most flag values end.
 func (e *ParseError) Error() string {
-	message := shell.Printable((*source.Located)(e).Message())
+	message := e.Message()
 	if e.Line > 1 {
 		return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, message)
 	}
 	return fmt.Sprintf("column %d: %s", e.Column, message)
+}
+
+// Message is Error without the position, for a caller that prints the position
+// in a form of its own, such as file:line:column.
+func (e *ParseError) Message() string {
+	return shell.Printable((*source.Located)(e).Message())
 }
 
 // Unwrap returns e.Err.

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
@@ -38,8 +37,7 @@ func blame(path string, err error) error {
 	case errors.As(err, &system):
 		return fmt.Errorf("%s: %w", name, system.Err)
 	case errors.As(err, &parse):
-		_, message, _ := strings.Cut(parse.Error(), ": ")
-		return fmt.Errorf("%s:%d:%d: %s", name, parse.Line, parse.Column, message)
+		return fmt.Errorf("%s:%d:%d: %s", name, parse.Line, parse.Column, parse.Message())
 	}
 	return fmt.Errorf("%s: %s", name, shell.Printable(err.Error()))
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"tolerate.example/tolerate/patch"
-	"tolerate.example/tolerate/toleration"
 )
 
 // hostPath returns the file that --into stands for. A folder stands for its
@@ -61,7 +60,7 @@ func (j *patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error))
 	out, report, err := edit(patch.Host{Text: text, ReadFile: beside, Release: j.release})
 	j.passOver(j.current, report.PassedOver)
 	switch {
-	case errors.As(errors.Unwrap(err), new(*toleration.ParseError)):
+	case errors.Is(err, patch.ErrInManifests):
 		return blame(j.current, err)
 	case err != nil:
 		return blameHost(path, err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -119,8 +120,8 @@ func (p *picking) in(f file) patch.Scope {
 // record takes the report on one more file.
 func (p *picking) record(r patch.Report) {
 	for i, err := range r.TargetErrors {
-		// The longer message says why, if the file had an object of an unknown kind.
-		if old := p.unmatched[i]; old != nil && (err == nil || len(err.Error()) > len(old.Error())) {
+		// A file with an object of an unknown kind has the better reason.
+		if old := p.unmatched[i]; old != nil && (err == nil || !errors.Is(old, patch.ErrUnknownKind)) {
 			p.unmatched[i] = err
 		}
 	}

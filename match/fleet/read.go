@@ -3,6 +3,7 @@ package fleet
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -85,7 +86,6 @@ func (c *Cluster) newIntake(origin string, what Content) (*intake, error) {
 	if err != nil {
 		return nil, err
 	}
-	pass.ShareReplicas()
 	return &intake{cluster: c, pass: pass, origin: origin, what: what, contents: newContents()}, nil
 }
 
@@ -93,8 +93,7 @@ func (in *intake) finish(err error) (patch.Report, error) {
 	if err == nil {
 		in.cluster.held.take(in.contents)
 	}
-	r := in.pass.Report()
-	return patch.Report{Picked: r.Picked, Findings: bridge.Warnings(r.Findings), PassedOver: bridge.Warnings(r.PassedOver), TargetErrors: r.TargetErrors}, err
+	return bridge.Report[patch.Report](in.pass.Report()), err
 }
 
 func (in *intake) goObject(obj runtime.Object) error {
@@ -210,5 +209,10 @@ func doubts(w workload.Workload, r *workload.Reading) manifest.Faults {
 	if !w.IsLive() {
 		d.Validate(&r.Place, r.Own, codec.EveryFeature())
 	}
-	return d.Faults
+	// The cluster still takes the workload, so none of them is an error.
+	warnings := slices.Clone(d.Faults)
+	for i := range warnings {
+		warnings[i].Warning = true
+	}
+	return warnings
 }

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tolerate.example/tolerate/internal/kube/bridge"
-	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/tree"
@@ -93,7 +92,7 @@ func Edit(src []byte, ch Chart, c patch.Change, o *Options) ([]byte, Report, err
 	}
 	lab := chart.Lab{
 		Defaults: defaults, Values: host.Values, Pass: pass,
-		Change: func(p *codec.Placement) error { return c((*patch.Placement)(p)) },
+		Change: bridge.Change(c),
 	}
 	release := Release{Name: cmp.Or(host.Name, "release-name"), Namespace: cmp.Or(host.Namespace, metav1.NamespaceDefault)}
 	lab.Render = func(text []byte, upgrade bool) ([]byte, error) {
@@ -138,12 +137,14 @@ func (d Defaults) merged(depth int) (*tree.Node, error) {
 }
 
 func reportOf(pass *workload.Pass, host *chart.Host, result chart.Result) Report {
-	r := Report{Placed: result.Placed}
-	r.Picked = result.Picked
-	r.TargetErrors = pass.Report().TargetErrors
+	inner := workload.Report{
+		Picked:       result.Picked,
+		Findings:     append(host.Warnings(), result.Findings...),
+		PassedOver:   result.PassedOver,
+		TargetErrors: pass.Report().TargetErrors,
+	}
+	r := Report{Report: bridge.Report[patch.Report](inner), Placed: result.Placed}
 	r.Changed = targetsOf(result.Changed)
-	r.Findings = bridge.Warnings(append(host.Warnings(), result.Findings...))
-	r.PassedOver = bridge.Warnings(result.PassedOver)
 	for _, k := range result.Keys {
 		r.Keys = append(r.Keys, Key{k.Path, targetsOf(k.Workloads)})
 	}

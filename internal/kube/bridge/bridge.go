@@ -1,35 +1,165 @@
-// Package bridge converts between the exported types of patch and the inner ones,
-// for the packages that are built on top of patch.
+// Package bridge is the one place that converts between the exported types of
+// package patch and their inner mirrors.
+//
+// The mirrors exist because an exported type is declared in its own package,
+// which the inner packages cannot import: patch imports them. For the same
+// reason this package cannot name patch's types, so it describes their shapes.
+// If a field is added on one side only, the conversion no longer compiles.
+//
+//	scope := bridge.Scope(exportedScope)
+//	report := bridge.Report[patch.Report](pass.Report())
+//
+// Placement, Target and ParseError have the very fields of their mirrors, so
+// Go's own conversion serves for those.
 package bridge
 
 import (
-	"cmp"
+	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
-	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/toleration"
 )
 
-// Scope returns a scope as a pass takes it, with a catalog that the pass may add to.
-func Scope(s patch.Scope) workload.Scope {
-	catalog := site.Catalog(*cmp.Or(s.Catalog, &patch.Catalog{}))
-	scope := workload.Scope{Catalog: &catalog, ExcludeKinds: s.ExcludeKinds}
-	if s.Origin == patch.PatchFile {
-		scope.Origin = workload.PatchFile
+// targetShape is that of patch.Target.
+type targetShape = struct {
+	APIVersion    string   `json:"apiVersion,omitempty"`
+	Kind          string   `json:"kind,omitempty"`
+	Namespace     string   `json:"namespace,omitempty"`
+	Name          string   `json:"name,omitempty"`
+	LabelSelector string   `json:"labelSelector,omitempty"`
+	Path          []string `json:"path,omitempty"`
+}
+
+// scopeShape is that of patch.Scope.
+type scopeShape[Target ~targetShape, Origin ~int, Catalog any] = struct {
+	Targets      []Target
+	ExcludeKinds []string
+	Origin       Origin
+	Catalog      *Catalog
+}
+
+// findingShape is that of patch.Finding.
+type findingShape[Target ~targetShape, Severity ~string] = struct {
+	Target   Target   `json:"target"`
+	Line     int      `json:"line"`
+	Column   int      `json:"column"`
+	Severity Severity `json:"severity"`
+	Code     string   `json:"code"`
+	Field    string   `json:"field"`
+	Message  string   `json:"message"`
+}
+
+// reportShape is that of patch.Report.
+type reportShape[Target, Finding any] = struct {
+	Picked       int
+	Changed      []Target
+	Findings     []Finding
+	PassedOver   []Finding
+	TargetErrors []error
+}
+
+// placementShape is that of patch.Placement.
+type placementShape = struct {
+	Tolerations  toleration.List      `json:"tolerations,omitempty"`
+	NodeSelector nodeselector.Labels  `json:"nodeSelector,omitempty"`
+	NodeAffinity *corev1.NodeAffinity `json:"nodeAffinity,omitempty"`
+}
+
+// Kinds is what patch.Catalog embeds. It has no exported field or method, so
+// embedding it adds nothing to the API.
+type Kinds struct {
+	catalog site.Catalog
+}
+
+func (k *Kinds) inner() *site.Catalog {
+	return &k.catalog
+}
+
+// catalogPointer is a *patch.Catalog.
+type catalogPointer[Catalog any] interface {
+	*Catalog
+	inner() *site.Catalog
+}
+
+// Catalog returns what a *patch.Catalog holds. For nil that is an empty catalog,
+// which knows the built-in table.
+func Catalog[C any, P catalogPointer[C]](exported P) *site.Catalog {
+	if exported == nil {
+		return new(site.Catalog)
 	}
-	for _, t := range s.Targets {
-		scope.Targets = append(scope.Targets, workload.Target(t))
+
+	return exported.inner()
+}
+
+// Scope converts a patch.Scope. The result has a copy of the catalog, so a pass
+// may teach it the CRDs that it meets without changing the caller's.
+func Scope[S ~scopeShape[T, O, C], T ~targetShape, O ~int, C any, P catalogPointer[C]](exported S) workload.Scope {
+	from := scopeShape[T, O, C](exported)
+	catalog := *Catalog(P(from.Catalog))
+
+	scope := workload.Scope{
+		Catalog:      &catalog,
+		ExcludeKinds: from.ExcludeKinds,
+		Origin:       workload.Origin(from.Origin),
 	}
+	for _, target := range from.Targets {
+		scope.Targets = append(scope.Targets, workload.Target(target))
+	}
+
 	return scope
 }
 
-// Warnings returns findings as warnings, whatever they would be to Check.
-func Warnings(all []workload.Finding) (warnings []patch.Finding) {
-	for _, f := range all {
-		warnings = append(warnings, patch.Finding{
-			Target: patch.Target(f.Target), Line: f.Line, Column: f.Column,
-			Severity: patch.SeverityWarning, Code: f.Code, Field: f.Field, Message: f.Text(),
-		})
+// Change converts a patch.Change. A nil change stays nil, and is refused when it is applied.
+func Change[C ~func(*P) error, P ~placementShape](exported C) workload.Change {
+	if exported == nil {
+		return nil
 	}
-	return warnings
+
+	return func(inner *codec.Placement) error {
+		placement := P(*inner)
+		err := exported(&placement)
+		*inner = codec.Placement(placement)
+
+		return err
+	}
+}
+
+// Report converts to a patch.Report.
+func Report[R ~reportShape[T, F], T ~targetShape, F ~findingShape[T, S], S ~string](inner workload.Report) R {
+	report := reportShape[T, F]{
+		Picked:       inner.Picked,
+		Findings:     findings[F](inner.Findings),
+		PassedOver:   findings[F](inner.PassedOver),
+		TargetErrors: inner.TargetErrors,
+	}
+	for _, target := range inner.Changed {
+		report.Changed = append(report.Changed, T(target))
+	}
+
+	return R(report)
+}
+
+func findings[F ~findingShape[T, S], T ~targetShape, S ~string](inner []workload.Finding) []F {
+	var exported []F
+	for _, f := range inner {
+		severity := S("error")
+		if f.Warning {
+			severity = "warning"
+		}
+
+		exported = append(exported, F(findingShape[T, S]{
+			Target:   T(f.Target),
+			Line:     f.Line,
+			Column:   f.Column,
+			Severity: severity,
+			Code:     f.Code,
+			Field:    f.Field,
+			Message:  f.Text(),
+		}))
+	}
+
+	return exported
 }

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,6 +72,9 @@ func (c *Catalog) Kinds() []Kind {
 	return slices.DeleteFunc(kinds, func(k Kind) bool { return len(k.Sites) == 0 })
 }
 
+// ErrUnknownKind is patch.ErrUnknownKind.
+var ErrUnknownKind = errors.New("unknown kind")
+
 // Unknown returns the error for a kind that Lookup does not find.
 func (c *Catalog) Unknown(apiVersion, name string) error {
 	const advice = "give the path of the map that holds its tolerations"
@@ -80,12 +84,12 @@ func (c *Catalog) Unknown(apiVersion, name string) error {
 	var names []string
 	for _, k := range c.Kinds() {
 		if k.Name == name && apiVersion != "" && k.APIVersion != "" && name != "Service" {
-			return fmt.Errorf("unknown kind %s in %s; its API version is usually %s, or else %s", name, apiVersion, k.APIVersion, advice)
+			return fmt.Errorf("%w %s in %s; its API version is usually %s, or else %s", ErrUnknownKind, name, apiVersion, k.APIVersion, advice)
 		}
 		names = append(names, k.Name)
 	}
 	if meant := spell.Nearest(name, names); meant != "" && !strings.EqualFold(meant, name) {
-		return fmt.Errorf("unknown kind %q; did you mean %q? If not, %s", name, meant, advice)
+		return fmt.Errorf("%w %q; did you mean %q? If not, %s", ErrUnknownKind, name, meant, advice)
 	}
-	return fmt.Errorf("unknown kind %q: it is not known to place pods; if it does, %s", name, advice)
+	return fmt.Errorf("%w %q: it is not known to place pods; if it does, %s", ErrUnknownKind, name, advice)
 }

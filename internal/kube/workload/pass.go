@@ -16,6 +16,12 @@ type Scope struct {
 	Targets      []Target // any of them; with none, every workload of a known kind
 	ExcludeKinds []string
 	Origin       Origin
+
+	// PathsArePrefixes is set if the targets' paths are keys of a chart's values. They
+	// then lead to a placement only in objects that the catalog does not know.
+	PathsArePrefixes bool
+	// TargetsAreDestinations is set if the targets say where to write, and so need match nothing.
+	TargetsAreDestinations bool
 }
 
 // Origin is patch.Origin.
@@ -51,11 +57,9 @@ type Pass struct {
 	// Err is what ended the pass early, as a *toleration.ParseError.
 	Err error
 
-	matchers         []matcher
-	pathsArePrefixes bool
-	replica          *replica // nil unless placements may be shared
-	report           Report
-	located          struct{ findings, passedOver int } // how many have their positions
+	matchers []matcher
+	report   Report
+	located  struct{ findings, passedOver int } // how many have their positions
 }
 
 // NewPass returns a pass, or an error if a target is invalid.
@@ -70,6 +74,7 @@ func NewPass(s Scope) (*Pass, error) {
 		if err != nil {
 			return nil, err
 		}
+		m.matched = s.TargetsAreDestinations
 		p.matchers = append(p.matchers, m)
 	}
 	return p, nil

@@ -16,7 +16,7 @@ import (
 func (p *Pass) Pick(o manifest.Object) (Workload, *source.Error) {
 	var d codec.Decoder
 	kind, places := p.Places(o, &d.Faults)
-	w, err := p.replica.read(&d, o, kind, places)
+	w, err := readPlaces(&d, o, kind, places)
 	w.Fragment = p.Origin == PatchFile || p.Origin == FoundFile && isFragment(w)
 	if p.LeavesToCatalog(o) {
 		p.PassOver(o.ID, unplaced(o, kind, places, p.Catalog)...)
@@ -33,7 +33,7 @@ func (p *Pass) Places(o manifest.Object, faults *manifest.Faults) (kind site.Kin
 			continue
 		}
 		named := kind.Sites
-		if m.path != nil && (!known || !p.pathsArePrefixes) {
+		if m.path != nil && (!known || !p.PathsArePrefixes) {
 			named = p.atPath(m, o, kind)
 		} else if !known && m.Kind != "" {
 			m.unknown = p.Catalog.Unknown(o.APIVersion, o.Kind)
@@ -94,16 +94,6 @@ func (p *Pass) LeavesToCatalog(o manifest.Object) bool {
 		}
 	}
 	return false
-}
-
-// TakePathsAsPrefixes makes a target's path count only in objects that the catalog does not know.
-func (p *Pass) TakePathsAsPrefixes() { p.pathsArePrefixes = true }
-
-// MatchAll is for a pass in which targets say where to write, and need not exist.
-func (p *Pass) MatchAll() {
-	for i := range p.matchers {
-		p.matchers[i].matched = true
-	}
 }
 
 // NothingPicked returns an ErrNoMatch if the pass has found no workload.

@@ -23,7 +23,6 @@ func Blind(text Host, pass *workload.Pass, p codec.Placement) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	pass.MatchAll()
 	var entries []render.Entry
 	kinds := map[string]bool{}
 	for _, j := range jobs {

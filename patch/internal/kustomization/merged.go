@@ -2,6 +2,7 @@ package kustomization
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,6 +14,9 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/patch/internal/render"
 )
+
+// ErrInManifests is patch.ErrInManifests.
+var ErrInManifests = errors.New("in the manifests")
 
 // Merged writes what a change makes of each workload in a file as an entry of the host.
 func Merged(text Host, pass *workload.Pass, file source.File, c workload.Change) ([]byte, error) {
@@ -31,7 +35,7 @@ func Merged(text Host, pass *workload.Pass, file source.File, c workload.Change)
 		}
 	}
 	if pass.Err != nil {
-		return nil, fmt.Errorf("in the manifests: %w", pass.Err)
+		return nil, source.Tagged(errors.Join(ErrInManifests, pass.Err), "%v: %v", ErrInManifests, pass.Err)
 	}
 	h.follow(objects, kinds)
 	in, resources := h.take(objects, kinds)

@@ -59,7 +59,6 @@ func helmArgs(jobs []Job) (string, error) {
 // rendered workload goes under the targets' paths, which are the chart's and not the kind's.
 func mergedValues(blind func([]Job) (string, error)) func(merge) (string, error) {
 	return func(m merge) (string, error) {
-		m.TakePathsAsPrefixes()
 		jobs, err := m.jobs()
 		if err != nil {
 			return "", err

@@ -112,6 +112,5 @@ func (m merge) namespaces() (map[string]codec.Placement, error) {
 		}
 	}
 	delete(current, "")
-	m.MatchAll()
 	return current, m.Err
 }

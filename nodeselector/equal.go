@@ -21,7 +21,7 @@ func Equal(a, b *corev1.NodeSelector) bool {
 func termsOf(s *corev1.NodeSelector) map[string]bool {
 	terms := make(map[string]bool, len(s.NodeSelectorTerms))
 	for _, t := range s.NodeSelectorTerms {
-		terms[term.SetOf(t).Key()] = true
+		terms[term.Key(t)] = true
 	}
 	return terms
 }

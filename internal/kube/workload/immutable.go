@@ -76,6 +76,6 @@ func onlyAppends(old, next *corev1.NodeSelector) bool {
 		}
 		next.MatchExpressions = next.MatchExpressions[:min(len(next.MatchExpressions), len(old.MatchExpressions))]
 		next.MatchFields = next.MatchFields[:min(len(next.MatchFields), len(old.MatchFields))]
-		return term.Key(old) == term.Key(next)
+		return term.SpeltAlike(old, next)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"tolerate.example/tolerate/internal/rule/shape"
+	"tolerate.example/tolerate/internal/text/tree"
 )
 
 // Set is the requirements of some terms, whatever the order of their values.
@@ -55,8 +56,8 @@ func (s Set) Contains(other Set) bool {
 	return true
 }
 
-// Key is the same for two sets just if they are equal.
-func (s Set) Key() string {
+// key is the same for two sets just if they are equal.
+func (s Set) key() string {
 	texts := make([]string, 0, len(s))
 	for id := range s {
 		texts = append(texts, fmt.Sprintf("%t %q %q %s", id.field, id.key, id.operator, id.values))
@@ -128,5 +129,10 @@ func Parses(t corev1.NodeSelectorTerm) bool {
 	return err == nil
 }
 
-// Key is the same for two terms just if they are spelt alike.
-func Key(t corev1.NodeSelectorTerm) string { return shape.Term(t).JSON() }
+// Key is a term's identity. It is the same for two terms just if they have the same
+// requirements, whatever the order of those and of their values.
+func Key(t corev1.NodeSelectorTerm) string { return SetOf(t).key() }
+
+// SpeltAlike reports whether two terms have the same requirements and values in the
+// same order. That is the API server's test for a term that must not change.
+func SpeltAlike(a, b corev1.NodeSelectorTerm) bool { return tree.Equal(shape.Term(a), shape.Term(b)) }

@@ -96,7 +96,7 @@ func usersPart(current *corev1.NodeSelector, all []holding) (*corev1.NodeSelecto
 	for _, t := range current.NodeSelectorTerms {
 		for _, added := range addedTo(t, products, intact) {
 			own := term.Without(t, added)
-			key := term.SetOf(own).Key()
+			key := term.Key(own)
 			if !seen[key] && term.IsEmpty(own) == term.IsEmpty(t) {
 				seen[key] = true
 				rest.NodeSelectorTerms = append(rest.NodeSelectorTerms, own)

@@ -54,7 +54,7 @@ var tolerationRules = rules[corev1.Toleration]{
 }
 
 var preferredRules = rules[corev1.PreferredSchedulingTerm]{
-	identity:  func(t corev1.PreferredSchedulingTerm) string { return term.SetOf(t.Preference).Key() },
+	identity:  func(t corev1.PreferredSchedulingTerm) string { return term.Key(t.Preference) },
 	sameValue: func(a, b corev1.PreferredSchedulingTerm) bool { return a.Weight == b.Weight },
 	overwrite: func(t, by corev1.PreferredSchedulingTerm) corev1.PreferredSchedulingTerm {
 		t.Weight = by.Weight

@@ -14,17 +14,6 @@ func (g groupKinds) has(id manifest.ID) bool {
 	return slices.Contains(kinds, id.Kind) || slices.Contains(kinds, "*")
 }
 
-// releases make their workloads from a chart, or from files elsewhere.
-var releases = groupKinds{
-	"helm.toolkit.fluxcd.io":      {"HelmRelease"},
-	"kustomize.toolkit.fluxcd.io": {"Kustomization"},
-	"argoproj.io":                 {"Application", "ApplicationSet"},
-	"helm.cattle.io":              {"HelmChart", "HelmChartConfig"},
-}
-
-// IsRelease reports whether an object stands for workloads that it does not hold.
-func IsRelease(id manifest.ID) bool { return releases.has(id) }
-
 // withoutPods have what looks like a pod spec or its tolerations, but as a schema,
 // as history, or for clusters, devices and quotas.
 var withoutPods = groupKinds{

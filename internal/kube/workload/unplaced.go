@@ -21,7 +21,9 @@ func unplaced(o manifest.Object, k site.Kind, places []site.Place, c *site.Catal
 		return absentSites(o, k, places)
 	case len(k.Sites) > 0:
 		return absentSites(o, k, places)
-	case site.IsRelease(o.ID) || o.Root.At("helmCharts").Is(tree.List):
+	case site.ReleaseOf(o.ID) == site.K3sHelmChart:
+		why.Warn(o.Root, nil, finding.Release, "is not placed, since its workloads are made from a chart; set the chart's values in spec.valuesContent")
+	case site.ReleaseOf(o.ID) != site.NoRelease || o.Root.At("helmCharts").Is(tree.List):
 		why.Warn(o.Root, nil, finding.Release, "is not placed, since its workloads are made from a chart or from other files")
 	case o.Kind == "":
 		if key, parent := findPodSpec(o.Root, 0); key != nil && key.Text == string(site.Tolerations) {
@@ -48,7 +50,7 @@ func absentSites(o manifest.Object, k site.Kind, places []site.Place) (why manif
 
 // UnknownKind warns of an object whose kind is not in the catalog, if it seems to hold a pod spec.
 func UnknownKind(o manifest.Object, c *site.Catalog) (why manifest.Faults) {
-	if o.Kind == "" || site.IsRelease(o.ID) || site.MakesNoPods(o.ID) {
+	if o.Kind == "" || site.ReleaseOf(o.ID) != site.NoRelease || site.MakesNoPods(o.ID) {
 		return nil
 	}
 	key, parent := findPodSpec(o.Root, 1)

@@ -26,15 +26,10 @@ type Release struct {
 }
 
 // IsHelmRelease reports whether r is Flux's HelmRelease.
-func (r Release) IsHelmRelease() bool { return r.Is("helm.toolkit.fluxcd.io", "HelmRelease") }
+func (r Release) IsHelmRelease() bool { return site.ReleaseOf(r.ID) == site.FluxHelmRelease }
 
 // IsKustomization reports whether r is Flux's Kustomization.
-func (r Release) IsKustomization() bool { return r.Is("kustomize.toolkit.fluxcd.io", "Kustomization") }
-
-// IsApplication reports whether r is Argo CD's.
-func (r Release) IsApplication() bool {
-	return r.Is("argoproj.io", "Application") || r.Is("argoproj.io", "ApplicationSet")
-}
+func (r Release) IsKustomization() bool { return site.ReleaseOf(r.ID) == site.FluxKustomization }
 
 // All returns the releases in a file, and its first document, which may be nil.
 func All(file source.File) (all []Release, first *manifest.Document, _ error) {
@@ -44,8 +39,8 @@ func All(file source.File) (all []Release, first *manifest.Document, _ error) {
 		}
 		first = cmp.Or(first, d)
 		for o := range d.Objects() {
-			if r := (Release{o, d}); r.IsHelmRelease() || r.IsKustomization() || r.IsApplication() {
-				all = append(all, r)
+			if site.ReleaseOf(o.ID).IsEditable() {
+				all = append(all, Release{o, d})
 			}
 		}
 	}

@@ -1,0 +1,45 @@
+package site
+
+import "tolerate.example/tolerate/internal/kube/manifest"
+
+// Release says what sort of stand-in an object is for workloads that it does not
+// hold. A controller makes those from a chart, or from files elsewhere.
+type Release int
+
+// The sorts of release.
+const (
+	NoRelease         Release = iota
+	FluxHelmRelease           // takes values and patches
+	FluxKustomization         // takes patches
+	ArgoApplication           // takes values or patches, as its source has it
+	K3sHelmChart              // is named, but cannot be edited
+)
+
+// releases is the one list of such kinds.
+var releases = []struct {
+	group, kind string
+	sort        Release
+}{
+	{"helm.toolkit.fluxcd.io", "HelmRelease", FluxHelmRelease},
+	{"kustomize.toolkit.fluxcd.io", "Kustomization", FluxKustomization},
+	{"argoproj.io", "Application", ArgoApplication},
+	{"argoproj.io", "ApplicationSet", ArgoApplication},
+	{"helm.cattle.io", "HelmChart", K3sHelmChart},
+	{"helm.cattle.io", "HelmChartConfig", K3sHelmChart},
+}
+
+// ReleaseOf returns the sort of release that an object is, or NoRelease.
+func ReleaseOf(id manifest.ID) Release {
+	for _, row := range releases {
+		if id.Is(row.group, row.kind) {
+			return row.sort
+		}
+	}
+
+	return NoRelease
+}
+
+// IsEditable reports whether values or patches can be written into a release of this sort.
+func (r Release) IsEditable() bool {
+	return r != NoRelease && r != K3sHelmChart
+}

@@ -2,7 +2,6 @@ package toleration
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"tolerate.example/tolerate/internal/rule/entry"
@@ -50,17 +49,15 @@ func (p *parser) goText(text lex.Word) *source.Error {
 // document reads the list under its key or, if there is no such key, the roots themselves.
 func (p *parser) document(text lex.Word, roots []*tree.Node) *source.Error {
 	name := p.plural()
-	endsInName := func(key string, value *tree.Node) bool {
-		return paste.EndsIn(key, name) && value.Type() != tree.Boolean
-	}
-	value, err := paste.Field{Name: name, Variant: endsInName, Ambiguous: ErrAmbiguous}.Find(roots)
+	value, err := entry.FindList(p.kind(), roots, ErrAmbiguous)
+	named, areNamed := entry.NamedItems(value)
 	switch {
 	case err != nil:
 		return err
 	case value.Type() == tree.Text:
 		return p.stringNode(text, value)
-	case isMapOfEntries(value):
-		return p.nodes(text, valuesOf(value))
+	case areNamed:
+		return p.nodes(text, named)
 	case value != nil:
 		roots = []*tree.Node{value}
 	}
@@ -80,18 +77,6 @@ func (p *parser) document(text lex.Word, roots []*tree.Node) *source.Error {
 		}
 	}
 	return nil
-}
-
-// isMapOfEntries is for Terraform's modules, which give each entry a name of no meaning.
-func isMapOfEntries(n *tree.Node) bool {
-	return n.Is(tree.Map) && !slices.ContainsFunc(valuesOf(n), func(value *tree.Node) bool { return !value.Is(tree.Map) })
-}
-
-func valuesOf(n *tree.Node) (values []*tree.Node) {
-	for _, value := range n.Entries() {
-		values = append(values, value)
-	}
-	return values
 }
 
 // checkBare refuses a map that is not an entry, but a document without the list.

@@ -27,7 +27,8 @@
 // # Validation
 //
 // [List.Validate], [List.ValidateUpdate] and [ValidateTaints] give the API
-// server's verdict: the same fields and error types, in the same order.
+// server's verdict: the same fields and error types, in the same order. The
+// server repeats some errors on an update, and ValidateUpdate does not.
 // [List.Lint] points out what is valid but probably not meant.
 //
 // Functions leave their arguments alone and return unshared memory.

@@ -59,24 +59,47 @@ func (l List) Validate(p *field.Path, f Features) field.ErrorList {
 
 // ValidateUpdate returns the errors that the API server gives when a live Pod's
 // tolerations change from old to l. Entries may be added, reordered or given
-// other seconds, but each old one must remain, spelt as it was. Gt and Lt pass
-// here; [List.Validate] says whether the cluster has them.
+// other seconds, but each old one must remain, spelt as it was. A nil p stands
+// for the path "tolerations".
+//
+// The errors of the entries of l come first, as from [List.Validate]. If an old
+// entry is missing, one Forbidden error at p follows them.
+//
+// The result differs from the server's in two ways. When no old entry is
+// missing, the server lists the errors of the entries a second time, and this
+// method lists them once. And Gt and Lt pass here, whereas the server needs its
+// feature gate for them; [List.Validate] says whether a cluster takes them.
 func (l List) ValidateUpdate(old List, p *field.Path) field.ErrorList {
 	if p == nil {
 		p = field.NewPath("tolerations")
 	}
+
+	errs := l.Validate(p, everyFeature)
+	if missing, found := l.firstMissing(old); found {
+		detail := "a live Pod must keep " + missing.String() + " as it is; only its seconds may change"
+		errs = append(errs, field.Forbidden(p, detail))
+	}
+
+	return errs
+}
+
+// firstMissing returns the first entry of old that l lacks, less its seconds. It
+// compares as the server does, to which an omitted operator is not Equal.
+func (l List) firstMissing(old List) (missing Toleration, found bool) {
 	kept := make(map[corev1.Toleration]bool, len(l))
 	for _, t := range l {
 		t.TolerationSeconds = nil
 		kept[t] = true
 	}
+
 	for _, t := range old {
 		t.TolerationSeconds = nil
 		if !kept[t] {
-			return field.ErrorList{field.Forbidden(p, "a live Pod must keep "+From(t).String()+" as it is; only its seconds may change")}
+			return From(t), true
 		}
 	}
-	return l.Validate(p, everyFeature)
+
+	return Toleration{}, false
 }
 
 // ValidateTaints returns the errors that the API server gives for a Node's

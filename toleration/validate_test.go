@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/testkit/recorded"
@@ -46,4 +47,47 @@ func TestValidateUpdate(t *testing.T) {
 	}
 	collapsed := list("team=b").ValidateUpdate(list("team=a,team=b"), specPath)
 	require.Equal(t, []tolerationtest.Cause{{Field: "spec.tolerations", Type: field.ErrorTypeForbidden}}, tolerationtest.Causes(collapsed))
+}
+
+func TestValidateUpdateListsInvalidBeforeForbidden(t *testing.T) {
+	var (
+		team     = corev1.Toleration{Key: "team", Value: "a"}
+		gpu      = corev1.Toleration{Key: "gpu", Operator: toleration.Exists}
+		badValue = corev1.Toleration{Key: "c", Operator: toleration.Exists, Value: "x"}
+
+		forbidden = tolerationtest.Cause{Field: "spec.tolerations", Type: field.ErrorTypeForbidden}
+	)
+	invalid := func(path string) tolerationtest.Cause {
+		return tolerationtest.Cause{Field: path, Type: field.ErrorTypeInvalid}
+	}
+
+	tests := []struct {
+		name string
+		next toleration.List
+		want []tolerationtest.Cause
+	}{
+		{
+			name: "one dropped and a bad one added",
+			next: toleration.List{gpu, badValue},
+			want: []tolerationtest.Cause{invalid("spec.tolerations[1].operator"), forbidden},
+		},
+		{
+			name: "a bad one added is listed once",
+			next: toleration.List{team, gpu, badValue},
+			want: []tolerationtest.Cause{invalid("spec.tolerations[2].operator")},
+		},
+		{name: "two dropped give one error", want: []tolerationtest.Cause{forbidden}},
+		{
+			name: "an omitted operator filled in",
+			next: list("team=a,gpu"),
+			want: []tolerationtest.Cause{forbidden},
+		},
+		{name: "reordered, with Gt added", next: append(list("tier>5"), gpu, team)},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			errs := tt.next.ValidateUpdate(toleration.List{team, gpu}, specPath)
+			require.Equal(t, tt.want, tolerationtest.Causes(errs))
+		})
+	}
 }

@@ -7,157 +7,162 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// These methods take offsets into the stream's text, and read on as they need to.
+// jsonList is what is known about a long JSON list while its items are taken.
+type jsonList struct {
+	opening string     // the text before the "[" of the items
+	header  *tree.Node // the list without its items; nil for a bare array
 
-// longJSON takes the long value that the text starts with: item by item if it
-// is a list, and otherwise whole.
-func (s splitter) longJSON() bool {
-	if s.in.Text[0] == '[' {
+	// complete is set once the fields after the items have been looked for. Doing so holds all the items' text in
+	// memory, so it is put off until an item needs it.
+	complete bool
+}
+
+// takeLongJSON takes the long value that the text starts with: item by item if it is a list, and otherwise whole.
+func (s splitter) takeLongJSON() bool {
+	if s.byteAt(0) == '[' {
 		s.in.Take(1)
-		return s.jsonItems(&jsonList{complete: true}) && s.endOfJSON()
+		return s.takeItems(&jsonList{complete: true})
 	}
-	if items := s.member(0, "items"); s.byteAt(items) == '[' {
-		list := &jsonList{before: strings.Clone(s.in.Text[:items])}
-		list.readHeader("}")
-		first := s.afterGap(items + 1)
-		declared := isDeclared(func(name string) bool { return s.has(first, name) })
-		if s.in.Whole() || !declared && list.header.At("kind") == nil {
-			s.lookAhead(list, items+1)
+
+	if list := s.findList(); list != nil {
+		s.in.Take(len(list.opening) + len("["))
+		if !s.takeItems(list) {
+			return false
 		}
-		if declared || isListKind(list.header) {
-			s.in.Take(items + 1)
-			return s.jsonItems(list) && s.afterItems() && s.endOfJSON()
-		}
+		return s.takeFieldsAfterItems()
 	}
+
 	end := s.valueEnd(0)
 	if s.in.Err != nil {
 		return s.fail(s.in.Err)
 	}
-	return s.yield(part{Piece: s.in.Take(end), syntax: likelyJSON}) && s.endOfJSON()
+	return s.yield(part{Piece: s.in.Take(end), syntax: likelyJSON})
 }
 
-// jsonList is the fields of a long list, less its items.
-type jsonList struct {
-	before   string // the text up to the items
-	header   *tree.Node
-	complete bool // header has the fields after the items too
+// findList is isList for the map that the text starts with. It returns nil if the map is to be parsed whole.
+func (s splitter) findList() *jsonList {
+	items := s.findField(0, "items")
+	if s.byteAt(items) != '[' {
+		return nil
+	}
+
+	// The clone lets go of the stream's buffer, which the header would otherwise keep alive.
+	list := &jsonList{opening: strings.Clone(s.in.Text[:items])}
+	list.readHeader("}")
+
+	firstItem := s.afterGap(items + 1)
+	itemsAreObjects := declaresKind(func(name string) bool { return s.hasField(firstItem, name) })
+
+	// Looking ahead costs no memory if all the text is here already. That is so for a file that is to be edited,
+	// where a SOPS signature after the items matters.
+	needsKind := !itemsAreObjects && list.header.At("kind") == nil
+	if needsKind || s.in.Whole() {
+		s.completeHeader(list, items+1)
+	}
+
+	if !itemsAreObjects && !hasListKind(list.header) {
+		return nil
+	}
+	return list
 }
 
-func (l *jsonList) readHeader(after string) {
-	if d, _ := (part{Piece: source.Piece{Text: l.before + "[]" + after}, syntax: likelyJSON}).read(); d != nil {
-		l.header = d.Root
+// readHeader parses the list without its items, given the text that follows them.
+func (l *jsonList) readHeader(closing string) {
+	// A fault in the closing is left to takeFieldsAfterItems, which knows its position.
+	if header, err := likelyJSON.parse(l.opening + "[]" + closing); err == nil {
+		l.header = header.Root
 	}
 }
 
-// lookAhead reads the fields after the items, of which one starts at an offset.
-// kubectl prints the kind there, so items that lack one are held until then.
-func (s splitter) lookAhead(list *jsonList, at int) {
-	end := s.closingBracket(at) + 1
-	if last := s.closingBracket(end); last < len(s.in.Text) {
-		list.readHeader(strings.Clone(s.in.Text[end : last+1]))
-	}
+// completeHeader adds the fields after the items to the header, given the offset of an item.
+// kubectl sorts the fields by name, so it prints "kind" after "items".
+func (s splitter) completeHeader(list *jsonList, item int) {
 	list.complete = true
+
+	afterItems := s.closingBracket(item) + 1
+	lastBrace := s.closingBracket(afterItems)
+	if lastBrace == len(s.in.Text) {
+		// The text is cut short, which is reported when the taking gets that far.
+		return
+	}
+	list.readHeader(s.in.Text[afterItems : lastBrace+1])
 }
 
-// jsonItems takes the items of a list, and its closing bracket.
-func (s splitter) jsonItems(list *jsonList) bool {
+// takeItems takes the items of a list, and the "]" after them.
+func (s splitter) takeItems(list *jsonList) bool {
 	for {
 		s.in.Take(s.afterGap(0))
 		if s.byteAt(0) == ']' {
 			s.in.Take(1)
 			return true
 		}
-		if !list.complete && (list.header.At("kind") == nil || list.header.At("apiVersion") == nil) && !s.has(0, "kind") {
-			s.lookAhead(list, 0)
+
+		if list.mayNameTypeLater() && !s.hasField(0, "kind") {
+			s.completeHeader(list, 0)
 		}
-		end := s.valueEnd(0)
-		next := s.afterGap(end)
-		separator := s.byteAt(next)
-		if separator != ',' && separator != ']' || s.byteAt(0) == ',' {
-			return s.unexpected(next, `"," or "]"`)
-		}
-		if !s.yield(part{Piece: s.in.Take(end), syntax: likelyJSON, list: list.header}) {
+		if !s.takeItem(list) {
 			return false
-		}
-		if separator == ',' {
-			s.in.Take(next - end + 1)
 		}
 	}
 }
 
-// afterItems takes the rest of a list's object.
-func (s splitter) afterItems() bool {
-	last := s.closingBracket(0)
-	if s.byteAt(last) != '}' {
-		return s.unexpected(last, `"}"`)
+// mayNameTypeLater reports whether the list's kind or API version may yet be found after the items.
+func (l *jsonList) mayNameTypeLater() bool {
+	if l.complete {
+		return false
 	}
+	return l.header.At("kind") == nil || l.header.At("apiVersion") == nil
+}
+
+// takeItem takes the item that the text starts with, and the comma after it if there is one.
+func (s splitter) takeItem(list *jsonList) bool {
+	end := s.valueEnd(0)
+	next := s.afterGap(end)
+
+	isMissing := s.byteAt(0) == ','
+	hasComma := s.byteAt(next) == ','
+	isEnded := hasComma || s.byteAt(next) == ']'
+	if isMissing || !isEnded {
+		return s.failExpecting(next, `"," or "]"`)
+	}
+
+	item := s.in.Take(end)
+	if hasComma {
+		s.in.Take(next + 1 - end)
+	}
+	return s.yield(part{Piece: item, syntax: likelyJSON, listHeader: list.header})
+}
+
+// takeFieldsAfterItems takes the rest of a list's map. It parses that text only to find errors in it.
+func (s splitter) takeFieldsAfterItems() bool {
+	lastBrace := s.closingBracket(0)
+	if s.byteAt(lastBrace) != '}' {
+		return s.failExpecting(lastBrace, `"}"`)
+	}
+
 	const opening = `{"items":[]`
-	rest := s.in.Take(last + 1)
-	if _, err := (part{Piece: source.Piece{Text: opening + rest.Text}, syntax: likelyJSON}).read(); err != nil {
+	rest := s.in.Take(lastBrace + 1)
+	if _, err := likelyJSON.parse(opening + rest.Text); err != nil {
 		err.At = max(0, err.At-len(opening))
 		return s.fail(rest.Locate(err))
 	}
 	return true
 }
 
-func (s splitter) endOfJSON() bool {
-	if next := s.afterGap(0); !tree.EndsDocument(s.in.Text, 0) {
-		return s.unexpected(next, "the end of the document")
+// expectEndOfDocument fails if the text after a long value is neither another document nor the end.
+func (s splitter) expectEndOfDocument() bool {
+	next := s.afterGap(0)
+	if !tree.EndsDocument(s.in.Text, 0) {
+		return s.failExpecting(next, "the end of the document")
 	}
 	return true
 }
 
-func (s splitter) unexpected(at int, wanted string) bool {
+// failExpecting is fail for a syntax error at an offset.
+func (s splitter) failExpecting(at int, wanted string) bool {
+	problem := "expected " + wanted
 	if at >= len(s.in.Text) {
-		return s.fail(s.in.Locate(source.Errorf(at, "", "invalid JSON: unexpected EOF, as in a file that is cut short")))
+		problem = "unexpected EOF, as in a file that is cut short"
 	}
-	return s.fail(s.in.Locate(source.Errorf(at, "", "invalid JSON: expected %s", wanted)))
-}
-
-// member returns the offset of a field's value in the object at an offset, or -1.
-func (s splitter) member(object int, name string) int {
-	if s.byteAt(object) != '{' {
-		return -1
-	}
-	for at := s.nextValue(object + 1); s.byteAt(at) == '"'; {
-		keyEnd := s.valueEnd(at)
-		value := s.nextValue(keyEnd)
-		if keyEnd-at == len(name)+2 && s.in.Text[at+1:keyEnd-1] == name {
-			return value
-		}
-		at = s.nextValue(s.valueEnd(value))
-	}
-	return -1
-}
-
-func (s splitter) has(object int, name string) bool { return s.member(object, name) >= 0 }
-
-// closingBracket returns the offset of the bracket that ends the collection
-// which is open at an offset, or the length of the text.
-func (s splitter) closingBracket(at int) int {
-	for at = s.nextValue(at); at < len(s.in.Text) && s.in.Text[at] != ']' && s.in.Text[at] != '}'; {
-		at = s.nextValue(s.valueEnd(at))
-	}
-	return min(at, len(s.in.Text))
-}
-
-func (s splitter) valueEnd(at int) int  { return s.scan(tree.SkipJSON, at) }
-func (s splitter) nextValue(at int) int { return s.scan(tree.NextJSON, at) }
-func (s splitter) afterGap(at int) int  { return s.scan(tree.SkipGap, at) }
-
-// scan repeats a scan that runs into the end of the text, with more of it.
-func (s splitter) scan(skip func(text string, at int) int, at int) int {
-	end := skip(s.in.Text, at)
-	for end >= len(s.in.Text) && s.in.More() {
-		end = skip(s.in.Text, at)
-	}
-	return end
-}
-
-// byteAt is zero outside the text.
-func (s splitter) byteAt(at int) byte {
-	if at < 0 || at >= len(s.in.Text) {
-		return 0
-	}
-	return s.in.Text[at]
+	return s.fail(s.in.Locate(source.Errorf(at, "", "invalid JSON: %s", problem)))
 }

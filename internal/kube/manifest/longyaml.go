@@ -10,83 +10,109 @@ import (
 
 // yamlList is a long list in block style, cut into items by their indentation.
 type yamlList struct {
-	text   source.Piece // the whole document
-	header *tree.Node
-	bounds []int // of the items in text
+	document source.Piece
+	header   *tree.Node // the list without its items
+	bounds   []int      // where each item starts in the document, and then where the last one ends
 
-	lastAlias map[string]int // by name, the last place where "*name" is written
+	// lastAlias has, for each name, the last offset at which "*name" is written. It is made when it is first needed,
+	// since most lists have no anchor.
+	lastAlias map[string]int
 }
 
-// longYAMLList returns nil for a document that is to be parsed whole.
-func longYAMLList(text source.Piece) *yamlList {
-	if len(text.Text) <= longDocument {
+// cutYAMLList is isList for a document that is not parsed yet. It returns nil if the document is to be parsed whole.
+// That is also its answer to a syntax error, which the whole parse then reports at the right position.
+func cutYAMLList(document source.Piece) *yamlList {
+	text := document.Text
+	list := &yamlList{document: document, bounds: tree.ItemBounds(text, "items")}
+	if len(list.bounds) < 2 {
 		return nil
 	}
-	l := &yamlList{text: text, bounds: tree.ItemBounds(text.Text, "items")}
-	if len(l.bounds) < 2 {
+
+	header, err := tree.ReadYAML(text[:list.bounds[0]]+text[list.end():], 0)
+	if err != nil {
 		return nil
 	}
-	header, err := tree.ReadYAML(text.Text[:l.bounds[0]]+text.Text[l.end():], 0)
-	if err != nil || !header.Root.At("items").IsNull() || l.isAliased(header.Anchors, 0) {
+	if !header.Root.At("items").IsNull() {
+		// What was cut out is not the whole of the field, or the field is given again.
 		return nil
 	}
-	l.header = header.Root
-	if isList(l.header) {
-		return l
-	}
-	first, err := tree.ReadYAML(text.Text[l.bounds[0]:l.bounds[1]], 0)
-	if err != nil || !isList(l.header.With([]string{"items"}, first.Root)) {
+	if list.isAliasedAfter(header.Anchors, 0) {
+		// An item may need an anchor of the header.
 		return nil
 	}
-	return l
+
+	list.header = header.Root
+	if isList(list.header) {
+		return list
+	}
+
+	// The kind does not say that it is a list, but the first item still may.
+	firstItem, err := tree.ReadYAML(text[list.bounds[0]:list.bounds[1]], 0)
+	if err != nil || !isList(list.header.With([]string{"items"}, firstItem.Root)) {
+		return nil
+	}
+	return list
 }
 
-func (l *yamlList) end() int { return l.bounds[len(l.bounds)-1] }
+// end returns the offset in the document at which the last item ends.
+func (l *yamlList) end() int {
+	return l.bounds[len(l.bounds)-1]
+}
 
+// yieldItems yields each item, with its dash, as a part. It reports whether to go on.
 func (l *yamlList) yieldItems(yield func(part) bool) bool {
-	in := l.text.Stream()
+	in := l.document.Stream()
 	in.Take(l.bounds[0])
+
 	for i, end := range l.bounds[1:] {
-		if !yield(part{Piece: in.Take(end - l.bounds[i]), list: l.header, wholeList: l}) {
+		item := in.Take(end - l.bounds[i])
+		if !yield(part{Piece: item, listHeader: l.header, yamlList: l}) {
 			return false
 		}
 	}
 	return true
 }
 
-// cannotCutAfter reports whether an item needs the text after it: the cut may
-// have fallen inside quotes, or a later item may use one of its anchors.
-func (l *yamlList) cannotCutAfter(item result) bool {
-	return item.err != nil || l.isAliased(item.parsed.Anchors, item.End()-l.text.Start)
+// needsWhatFollows reports whether an item has to be parsed together with the items after it. An item that does not
+// parse may have been cut inside quotes, and an item with an anchor may be referred to by a later one.
+func (l *yamlList) needsWhatFollows(item parsedPart) bool {
+	return item.err != nil || l.isAliasedAfter(item.parsed.Anchors, item.End()-l.document.Start)
 }
 
-// from returns an item together with all that follow it.
-func (l *yamlList) from(item part) part {
-	item.Text = l.text.Text[item.Start-l.text.Start : l.end()]
+// restFrom returns one part with an item and all the items after it.
+func (l *yamlList) restFrom(item part) part {
+	item.Text = l.document.Text[item.Start-l.document.Start : l.end()]
 	item.err = nil
 	return item
 }
 
-// isAliased reports whether what looks like an alias of an anchor stands after an offset.
-func (l *yamlList) isAliased(anchors []string, after int) bool {
-	if len(anchors) > 0 && l.lastAlias == nil {
-		l.lastAlias = lastAliases(l.text.Text)
-	}
-	return slices.ContainsFunc(anchors, func(name string) bool { return l.lastAlias[name] > after })
+// isAliasedAfter reports whether what looks like an alias of one of the anchors stands after an offset.
+// It may be fooled by text in a string, which costs memory but changes no result.
+func (l *yamlList) isAliasedAfter(anchors []string, offset int) bool {
+	return slices.ContainsFunc(anchors, func(name string) bool {
+		if l.lastAlias == nil {
+			l.lastAlias = lastAliases(l.document.Text)
+		}
+		return l.lastAlias[name] > offset
+	})
 }
 
+// lastAliases returns, for each word that follows a "*" in the text, the last offset at which it does.
 func lastAliases(text string) map[string]int {
+	const endsName = " \t\r\n[]{},:*"
+
 	last := map[string]int{}
-	for at := 0; ; {
-		star := strings.IndexByte(text[at:], '*')
+	for start := 0; ; {
+		star := strings.IndexByte(text[start:], '*')
 		if star < 0 {
 			return last
 		}
-		at += star + 1
-		end := at
-		for end < len(text) && !strings.ContainsRune(" \t\r\n[]{},:*", rune(text[end])) {
-			end++
+		start += star + 1
+
+		name := text[start:]
+		if end := strings.IndexAny(name, endsName); end >= 0 {
+			name = name[:end]
 		}
-		last[text[at:end]] = at
+		last[name] = start
 	}
 }

@@ -11,118 +11,122 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// Nodes take some thirty times the memory of their text, and kubectl prints a
-// whole cluster as one list. So a list past this size is read an item at a time.
-const longDocument = 256 << 10
-
-// part is text that parses on its own, or the error that ends the stream.
-type part struct {
-	source.Piece
-	syntax    syntax
-	list      *tree.Node
-	wholeList *yamlList // set for an item of a long YAML list
-	err       *source.Located
-}
-
-type syntax int
-
-const (
-	yamlSyntax syntax = iota
-	jsonSyntax
-	likelyJSON // not yet validated, since that is work for the other cores
-)
-
-func (p part) read() (*tree.Document, *source.Error) {
-	if p.syntax == jsonSyntax || p.syntax == likelyJSON && json.Valid([]byte(p.Text)) {
-		return tree.ReadJSON(p.Text, 0)
-	}
-	return tree.ReadYAML(p.Text, 0)
-}
-
-// splitter cuts a stream into parts. Its methods report whether to go on.
-type splitter struct {
-	in    *source.Stream
-	yield func(part) bool
-}
-
-func parts(in *source.Stream) iter.Seq[part] {
+// split cuts a stream into parts. A list of more than longSize bytes is cut into its items.
+func split(in *source.Stream, longSize int) iter.Seq[part] {
 	return func(yield func(part) bool) {
-		// JSON is taken as it comes, and so may be of any length. YAML is held whole.
-		s := splitter{in, yield}
-		if !s.leadingJSON() {
-			return
-		}
-		for in.More() {
-			continue
-		}
-		if in.Err != nil {
-			s.fail(in.Err)
-			return
-		}
-		start := in.Start
-		for from, to := range tree.Bounds(in.Text) {
-			in.Take(start + from - in.Start)
-			document := splitter{in.Take(to - from).Stream(), yield}
-			if !document.leadingJSON() || !document.yaml() {
-				return
-			}
+		s := splitter{in: in, longSize: longSize, yield: yield}
+		if s.takeLeadingJSON() {
+			s.takeDocuments()
 		}
 	}
 }
 
-// fail ends the stream with an error. One from reading comes first, since it is
-// the cause of whatever looks cut short.
-func (s splitter) fail(err *source.Located) bool {
-	if s.in.Err != nil {
-		err = s.in.Err
-	}
-	s.yield(part{err: err})
-	return false
+// splitter takes text from the front of a stream, and yields it as parts.
+//
+// The methods whose names start with "take" report whether to go on. They return false once they have yielded an
+// error, or when the caller wants no more parts.
+type splitter struct {
+	in       *source.Stream
+	longSize int
+	yield    func(part) bool
 }
 
-// leadingJSON takes the JSON values that the text starts with.
-func (s splitter) leadingJSON() bool {
+// takeLeadingJSON takes the JSON values that the text starts with, if there are any. It reads only a little ahead.
+func (s splitter) takeLeadingJSON() bool {
 	for {
-		for len(s.in.Text) < 2*longDocument && s.in.More() {
-			continue
-		}
+		// This is enough to hold a short value, and to show what follows it.
+		s.readAtLeast(2 * s.longSize)
 		if s.in.Err != nil {
 			return s.fail(s.in.Err)
 		}
+
 		start, opens := tree.OpensJSON(s.in.Text, 0)
 		if !opens {
 			return true
 		}
-		head := s.in.Text[:min(len(s.in.Text), start+longDocument)]
-		switch end := tree.SkipJSON(head, start); {
+
+		limit := start + s.longSize
+		head := s.in.Text[:min(len(s.in.Text), limit)]
+		end := tree.SkipJSON(head, start)
+
+		var goOn bool
+		switch {
 		case tree.IsJSONDocument(s.in.Text, start, end):
 			s.in.Take(start)
-			if !s.yield(part{Piece: s.in.Take(end - start), syntax: jsonSyntax}) {
-				return false
-			}
-		case end == start+longDocument && isStartOfJSON(head[start:]):
+			goOn = s.yield(part{Piece: s.in.Take(end - start), syntax: validJSON})
+		case end == limit && isStartOfJSON(head[start:]):
 			s.in.Take(start)
-			if !s.longJSON() {
-				return false
-			}
+			goOn = s.takeLongJSON() && s.expectEndOfDocument()
 		default:
+			// The brackets are YAML's, or the JSON is broken. The YAML reader deals with both.
 			return true
+		}
+		if !goOn {
+			return false
 		}
 	}
 }
 
+// isStartOfJSON reports whether text is valid JSON, except that it stops too early.
 func isStartOfJSON(text string) bool {
 	err := json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage))
 	return errors.Is(err, io.ErrUnexpectedEOF)
 }
 
-// yaml takes the rest of a document.
-func (s splitter) yaml() bool {
+// takeDocuments reads the rest of the stream, and takes the documents that stand between its "---" lines.
+func (s splitter) takeDocuments() bool {
+	s.readAtLeast(source.MaxManifest + 1)
+	if s.in.Err != nil {
+		return s.fail(s.in.Err)
+	}
+
+	taken := 0
+	for from, to := range tree.Bounds(s.in.Text) {
+		s.in.Take(from - taken)
+		document := s
+		document.in = s.in.Take(to - from).Stream()
+		taken = to
+
+		if !document.takeLeadingJSON() {
+			return false
+		}
+		if !document.takeYAML() {
+			return false
+		}
+	}
+	return true
+}
+
+// takeYAML takes the rest of a document.
+func (s splitter) takeYAML() bool {
 	if tree.IsBlank(s.in.Text) {
 		return true
 	}
-	if list := longYAMLList(s.in.Piece); list != nil {
-		return list.yieldItems(s.yield)
+
+	if len(s.in.Text) > s.longSize {
+		if list := cutYAMLList(s.in.Piece); list != nil {
+			return list.yieldItems(s.yield)
+		}
 	}
 	return s.yield(part{Piece: s.in.Piece})
+}
+
+// readAtLeast reads on until the text has this size, or the stream ends or fails.
+func (s splitter) readAtLeast(size int) {
+	for len(s.in.Text) < size {
+		if !s.in.More() {
+			return
+		}
+	}
+}
+
+// fail ends the stream with an error, and returns false. If reading has failed, that error is given instead, since it
+// is the reason why the text looks cut short.
+func (s splitter) fail(err *source.Located) bool {
+	if s.in.Err != nil {
+		err = s.in.Err
+	}
+
+	s.yield(part{err: err})
+	return false
 }

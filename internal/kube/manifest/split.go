@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"math"
 	"strings"
 
 	"tolerate.example/tolerate/internal/text/source"
@@ -75,7 +76,7 @@ func isStartOfJSON(text string) bool {
 
 // takeDocuments reads the rest of the stream, and takes the documents that stand between its "---" lines.
 func (s splitter) takeDocuments() bool {
-	s.readAtLeast(source.MaxManifest + 1)
+	s.readAtLeast(math.MaxInt)
 	if s.in.Err != nil {
 		return s.fail(s.in.Err)
 	}

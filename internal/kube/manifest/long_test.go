@@ -139,6 +139,7 @@ func TestBrokenLongJSON(t *testing.T) {
 		{"the wrong bracket", opening + "]\n]", `2:1 invalid JSON: expected "}"`},
 		{"text after it", opening + "]}\nmore", "2:1 invalid JSON: expected the end of the document"},
 		{"a broken item", opening + ",\n{\"a\":[}]]}", "2:7 invalid YAML or JSON"},
+		{"a broken field before the items", `{"pad":"PAD"` + "\n" + `"items":[` + fullItem + "]}", "2:1 invalid YAML or JSON"},
 		{"a broken field after the items", opening + "],\n\"a\" \"b\"}", "2:5 invalid YAML or JSON"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

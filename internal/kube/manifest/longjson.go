@@ -49,6 +49,10 @@ func (s splitter) findList() *jsonList {
 	// The clone lets go of the stream's buffer, which the header would otherwise keep alive.
 	list := &jsonList{opening: strings.Clone(s.in.Text[:items])}
 	list.readHeader("}")
+	if list.header == nil {
+		// The fields before the items are broken, and parsing the whole map will say where.
+		return nil
+	}
 
 	firstItem := s.afterGap(items + 1)
 	itemsAreObjects := declaresKind(func(name string) bool { return s.hasField(firstItem, name) })
@@ -68,7 +72,8 @@ func (s splitter) findList() *jsonList {
 
 // readHeader parses the list without its items, given the text that follows them.
 func (l *jsonList) readHeader(closing string) {
-	// A fault in the closing is left to takeFieldsAfterItems, which knows its position.
+	// An error here has no true position. The same text is parsed again where it stands, and the error is reported
+	// then: see findList for the opening, and takeFieldsAfterItems for the closing.
 	if header, err := likelyJSON.parse(l.opening + "[]" + closing); err == nil {
 		l.header = header.Root
 	}

@@ -91,7 +91,7 @@ func TestListsThatOutlastOneRead(t *testing.T) {
 
 	for name, text := range map[string]string{
 		"the kind last":        `{"apiVersion":"v1","items":[` + bareItem + `],"kind":"NodeList"}`,
-		"the version last":     `{"kind":"NodeList","items":[` + bareItem + `],"apiVersion":"v1"}`,
+		"the version last":     `{"kind":"NodeList","items":[{},` + bareItem + `],"apiVersion":"v1"}`,
 		"a later item is bare": `{"apiVersion":"v1","items":[` + fullItem + ",\n{}" + `],"kind":"NodeList"}` + "\n{}",
 		"not a list":           `{"items":[` + bareItem + `],"kind":"Menu"}` + "\n---\nkind: A",
 		"YAML":                 "kind: NodeList\nitems:\n- {}\n# PAD\n- {}\n",

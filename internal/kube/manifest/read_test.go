@@ -31,7 +31,10 @@ func describe(documents iter.Seq2[*manifest.Document, *source.Located]) []string
 
 		for object := range document.Objects() {
 			at := document.Positions([]int{object.Root.Start})[0]
-			found = append(found, fmt.Sprintf("%s %s %s %d:%d", object.APIVersion, object.Kind, object.Name, at.Line, at.Column))
+			found = append(
+				found,
+				fmt.Sprintf("%s %s %s %d:%d", object.APIVersion, object.Kind, object.Name, at.Line, at.Column),
+			)
 		}
 	}
 	return found
@@ -76,6 +79,7 @@ func TestRead(t *testing.T) {
 		{"documents", "kind: A\n---\n---\nkind: B\n...\n", []string{" A  1:1", " B  4:1"}},
 		{"JSON values in a row", `{"kind":"A"} {"kind":"B"}` + "\n---\nkind: C", []string{" A  1:1", " B  1:14", " C  3:1"}},
 		{"JSON values in a row after YAML", "kind: A\n---\n" + `{"kind":"B"} {"kind":"C"}`, []string{" A  1:1", " B  3:1", " C  3:14"}},
+		{"a tab after JSON", `{"kind":"A"}` + "\n\t\n", []string{" A  1:1"}},
 		{"JSON that YAML refuses", `{"kind":"\ud83d\ude00"}`, []string{" 😀  1:1"}},
 		{"braces that are not JSON", "{kind: 'A}'}\n", []string{" A}  1:1"}},
 		{"a typed list", "items:\n- metadata: {name: a}\nkind: PodList\napiVersion: v1", []string{"v1 Pod a 2:3"}},
@@ -96,6 +100,12 @@ func TestShortBrokenJSONGetsTheYAMLReadersError(t *testing.T) {
 	got := readBothWays(t, manifest.Read, `[{"kind":"A"}`)
 	require.Len(t, got, 1)
 	require.Contains(t, got[0], "invalid YAML or JSON")
+}
+
+func TestOnlyCollectionsAreReadAsJSONValuesInARow(t *testing.T) {
+	got := readBothWays(t, manifest.Read, `"a" {"kind":"A"}`)
+	require.Len(t, got, 1)
+	require.Contains(t, got[0], "invalid YAML")
 }
 
 func TestReadLeavesOutEmptyDocuments(t *testing.T) {

@@ -5,52 +5,73 @@ import (
 	"strings"
 )
 
+// String returns a scalar of users' text, which is always quoted.
+func String(s string) *Node { return &Node{Text: s, Style: Quoted} }
+
 // Keyword returns a scalar of a fixed vocabulary, such as a kind or an effect. It
 // is quoted only if it has to be.
-func Keyword(s string) *Node { return word(s, "0123456789./-") }
+func Keyword(s string) *Node { return plainIfSafe(s, keywordExtras) }
 
-// word leaves s unquoted if it is a letter followed by letters and extras.
-func word(s, extras string) *Node {
-	for i, c := range s {
-		if (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || !strings.ContainsRune(extras, c)) {
-			return String(s)
-		}
-	}
-	if bare(s).Type() != Text {
+// The characters besides letters that are written without quotes.
+const (
+	keywordExtras = "0123456789./-"
+	keyExtras     = "_"
+)
+
+func plainIfSafe(s, extras string) *Node {
+	if !needsNoQuotes(s, extras) {
 		return String(s)
 	}
 	return &Node{Text: s}
 }
 
-// String returns a scalar of users' text, which is always quoted.
-func String(s string) *Node { return &Node{Text: s, Style: Quoted} }
+// needsNoQuotes reports whether s is a letter followed by letters and extras, and
+// is not a word such as "no" or "null", which YAML would not read as a string.
+func needsNoQuotes(s, extras string) bool {
+	for i, c := range s {
+		if isASCIILetter(c) {
+			continue
+		}
+		if i == 0 || !strings.ContainsRune(extras, c) {
+			return false
+		}
+	}
+	return unquoted(s).Type() == Text
+}
+
+func isASCIILetter(c rune) bool {
+	isLower := 'a' <= c && c <= 'z'
+	isUpper := 'A' <= c && c <= 'Z'
+	return isLower || isUpper
+}
 
 // Literal returns lines of text, written as a "|" scalar where that is possible.
 func Literal(s string) *Node { return &Node{Text: s, Style: Block} }
 
 // Int returns a number.
-func Int(n int64) *Node { return bare(strconv.FormatInt(n, 10)) }
+func Int(n int64) *Node { return unquoted(strconv.FormatInt(n, 10)) }
 
 // True returns the boolean.
-func True() *Node { return bare("true") }
+func True() *Node { return unquoted("true") }
 
 // NewNull returns a null.
-func NewNull() *Node { return bare("null") }
+func NewNull() *Node { return unquoted("null") }
 
-func bare(s string) *Node { return &Node{Text: s, typed: true} }
+// unquoted returns what YAML makes of s without quotes.
+func unquoted(s string) *Node { return &Node{Text: s, typed: true} }
 
 // Spelt returns the number, the boolean or the null that s spells in JSON.
 func Spelt(s string) *Node { return &Node{Text: s, typed: true, json: true} }
 
 // Numeral returns a number that may have a fraction or an exponent, or a string if s is no number.
 func Numeral(s string) *Node {
-	if n := bare(s); n.Type() == Number {
+	if n := unquoted(s); n.Type() == Number {
 		return n
 	}
 	return &Node{Text: s}
 }
 
-// Between says where another reader found n, quotes included, and returns n.
+// Between says where a reader found n, quotes included, and returns n.
 func (n *Node) Between(start, end int) *Node {
 	n.Start = start
 	n.body = start
@@ -66,17 +87,18 @@ func NewList(items ...*Node) *Node { return &Node{Kind: List, Style: Block, Kids
 
 // ListOf returns a list with a node for each item.
 func ListOf[T any](items []T, node func(T) *Node) *Node {
-	l := NewList()
+	list := NewList()
 	for _, item := range items {
-		l.Kids = append(l.Kids, node(item))
+		list.Kids = append(list.Kids, node(item))
 	}
-	return l
+	return list
 }
 
-// Add appends a field to a map under construction, unless value is nil.
+// Add appends a field to a map under construction, unless value is nil. Unlike
+// With, it changes n itself, and returns it.
 func (n *Node) Add(name string, value *Node) *Node {
 	if value != nil {
-		n.Kids = append(n.Kids, word(name, "_"), value)
+		n.Kids = append(n.Kids, plainIfSafe(name, keyExtras), value)
 	}
 	return n
 }

@@ -1,7 +1,26 @@
 // Package tree is the one shape in which manifests, live objects and outputs
 // are handled: ordered nodes that remember where in the text they came from.
 // It reads YAML and JSON, revises a tree without touching the original, and
-// writes a revision back by splicing the text.
+// writes a revision back by splicing the text:
+//
+//	doc, err := tree.Parse("a: 1 # one\n")
+//	next := doc.Root.With([]string{"a"}, tree.Int(2))
+//	text, err := doc.Rewrite(next) // "a: 2 # one\n"
+//
+// # Words
+//
+// A collection is a map or a list. An entry is a map's key with its value, or a
+// list's item. As in YAML, a block collection is laid out by indentation, and a
+// flow collection stands in brackets. A block scalar follows "|" or ">". Every
+// offset counts bytes of decoded text.
+//
+// # Reading
+//
+// A stream is cut into documents without parsing it (stream.go). A document
+// that is valid JSON goes to this package's own reader (json.go). Any other goes
+// to the YAML library (load.go), which tells only where each node starts, so the
+// ends are worked out from the text (yaml.go, scan.go). A scalar keeps its
+// spelling, and is given a type only when someone asks (scalar.go).
 //
 // # The splicer
 //
@@ -16,7 +35,7 @@
 //	c: 2      # absent from the revision: its lines are deleted
 //
 // [Document.Rewrite] lines the old entries of each such collection up with the
-// new ones, as slots (splice.go). A slot stays, goes, is revised in turn or is
+// new ones, as slots (slot.go). A slot stays, goes, is revised in turn or is
 // replaced, and may have new entries after it. Here the slot of x gains one.
 // Slots become edits to the text, in the file's own layout (layout.go), by the
 // rules for indented collections (spliceblock.go) or for those in brackets

@@ -9,31 +9,44 @@ import (
 )
 
 // JSON has a reader of its own because the YAML library refuses some of it,
-// such as surrogate pairs and one object after another.
+// such as surrogate pairs and one object after another. The reader checks no
+// syntax: encoding/json has passed the text before it gets here.
 
 // OpensJSON returns where a collection in brackets starts, if that is the first
 // thing in text[from:] and nothing before it needs the YAML reader.
 func OpensJSON(text string, from int) (start int, ok bool) {
 	start = SkipGap(text, from)
-	// YAML refuses a control character even in a comment, and ends one at any Unicode break.
-	odd := strings.ContainsFunc(text[from:start], func(c rune) bool { return isControl(c) || c >= utf8.RuneSelf && isBreak(c) })
-	return start, !odd && start < len(text) && (text[start] == '{' || text[start] == '[')
+	if strings.ContainsFunc(text[from:start], mattersInComment) {
+		return start, false
+	}
+	return start, opensBracket(text, start)
+}
+
+// mattersInComment reports whether a comment that holds c cannot just be skipped.
+// YAML refuses a control character even there, and ends one at any Unicode break.
+func mattersInComment(c rune) bool {
+	isUnicodeBreak := c >= utf8.RuneSelf && isBreak(c)
+	return isUnicodeBreak || isControl(c)
+}
+
+func opensBracket(text string, at int) bool {
+	return at < len(text) && (text[at] == '{' || text[at] == '[')
 }
 
 // IsJSONDocument reports whether text[start:end] is valid JSON, and is followed
-// by nothing that would make it only the start of some YAML.
+// by nothing that would make it only the start of some YAML, as in `[1]: x`.
 func IsJSONDocument(text string, start, end int) bool {
 	return EndsDocument(text, end) && json.Valid([]byte(text[start:end]))
 }
 
-// EndsDocument reports whether a JSON document may end at an offset.
+// EndsDocument reports whether a JSON document may end at an offset. What comes
+// next must be the end of the text, more JSON, or a document marker.
 func EndsDocument(text string, at int) bool {
 	at = SkipGap(text, at)
-	if at == len(text) || text[at] == '{' || text[at] == '[' {
+	if at == len(text) || opensBracket(text, at) {
 		return true
 	}
-	marker := skipMark(text, at)
-	return source.LineStart(text, at) == at && (isMarker(text, marker, "---") || isMarker(text, marker, "..."))
+	return source.LineStart(text, at) == at && isDocumentMarker(text, skipBOM(text, at))
 }
 
 // SkipJSON returns the end of the value at text[at:], trusting it to be valid.
@@ -50,11 +63,12 @@ func SkipJSON(text string, at int) int {
 			depth--
 			at++
 		default:
-			at++
-			for depth == 0 && at < len(text) && !endsLiteral(text[at]) {
-				at++
+			if depth == 0 {
+				return literalEnd(text, at)
 			}
+			at++
 		}
+
 		if depth <= 0 {
 			break
 		}
@@ -62,10 +76,20 @@ func SkipJSON(text string, at int) int {
 	return at
 }
 
-func endsLiteral(c byte) bool { return c == ',' || c == ']' || c == '}' || source.IsSpace(c) }
+// literalEnd returns the end of the number, boolean or null that starts at an offset.
+func literalEnd(text string, start int) int {
+	for at := start + 1; at < len(text); at++ {
+		switch text[at] {
+		case ',', ']', '}', ' ', '\t', '\r', '\n':
+			return at
+		}
+	}
+	return len(text)
+}
 
-func stringEnd(text string, at int) int {
-	for at++; at < len(text); at++ {
+// stringEnd returns the offset after the double quote that closes the one at start.
+func stringEnd(text string, start int) int {
+	for at := start + 1; at < len(text); at++ {
 		switch text[at] {
 		case '"':
 			return at + 1
@@ -78,8 +102,11 @@ func stringEnd(text string, at int) int {
 
 // NextJSON skips white space and the punctuation between values.
 func NextJSON(text string, at int) int {
-	for at < len(text) && (source.IsSpace(text[at]) || text[at] == ',' || text[at] == ':') {
-		at++
+	for ; at < len(text); at++ {
+		isPunctuation := text[at] == ',' || text[at] == ':'
+		if !isPunctuation && !source.IsSpace(text[at]) {
+			break
+		}
 	}
 	return at
 }
@@ -93,15 +120,14 @@ func readJSON(text string, at int) (*Node, *source.Error) {
 // ReadBareJSON reads the members of a map, or the items of a list, that lack
 // their brackets. It returns nil if the text is not JSON even with them.
 func ReadBareJSON(text string, kind Kind) (*Node, *source.Error) {
-	brackets := "{}"
-	if kind == List {
-		brackets = "[]"
-	}
-	if !json.Valid([]byte(brackets[:1] + text + brackets[1:])) {
+	opening, closing := brackets(kind)
+	if !json.Valid([]byte(opening + text + closing)) {
 		return nil, nil
 	}
-	r := jsonReader{arena: newArena(len(text)), text: text + brackets[1:]}
-	n := &Node{Kind: kind, Start: -1} // where the opening bracket would be
+
+	// Only the closing bracket is added, so that offsets stay true. The opening one would be at -1.
+	r := jsonReader{arena: newArena(len(text)), text: text + closing}
+	n := &Node{Kind: kind, Start: -1}
 	err := r.readKids(n, 0)
 	return n.Between(NextJSON(text, 0), len(text)), err
 }
@@ -109,8 +135,8 @@ func ReadBareJSON(text string, kind Kind) (*Node, *source.Error) {
 type jsonReader struct {
 	arena
 	text    string
-	values  int
-	pending []*Node // the kids of the collections that are open
+	values  int     // how many have been read
+	pending []*Node // the kids so far of the collections that are open, outermost first
 }
 
 func (r *jsonReader) read(at, depth int) (*Node, *source.Error) {
@@ -121,10 +147,12 @@ func (r *jsonReader) read(at, depth int) (*Node, *source.Error) {
 	if r.values > maxValues {
 		return nil, tooManyValues(at)
 	}
-	n := r.node()
+
+	n := r.newNode()
 	n.Start = at
 	n.body = at
 	n.json = true
+
 	switch r.text[at] {
 	case '{':
 		n.Kind = Map
@@ -133,20 +161,32 @@ func (r *jsonReader) read(at, depth int) (*Node, *source.Error) {
 		n.Kind = List
 		return n, r.readKids(n, depth)
 	case '"':
-		n.Style = Quoted
-		n.End = stringEnd(r.text, at)
-		n.Text = r.text[at+1 : n.End-1]
-		if strings.IndexByte(n.Text, '\\') >= 0 && json.Unmarshal([]byte(r.text[at:n.End]), &n.Text) != nil {
-			return nil, source.Errorf(at, "", "invalid JSON string")
-		}
-	default:
-		n.typed = true
-		n.End = SkipJSON(r.text, at)
-		n.Text = r.text[at:n.End]
+		return n, r.readString(n)
 	}
+
+	n.typed = true
+	n.End = literalEnd(r.text, at)
+	n.Text = r.text[at:n.End]
 	return n, nil
 }
 
+func (r *jsonReader) readString(n *Node) *source.Error {
+	n.Style = Quoted
+	n.End = stringEnd(r.text, n.Start)
+	n.Text = r.text[n.Start+1 : n.End-1]
+
+	// Most strings have no escapes, and can share the memory of the text.
+	if strings.IndexByte(n.Text, '\\') < 0 {
+		return nil
+	}
+	if err := json.Unmarshal([]byte(r.text[n.Start:n.End]), &n.Text); err != nil {
+		// The cause would quote the string, which may be a secret.
+		return source.Errorf(n.Start, "", "invalid JSON string")
+	}
+	return nil
+}
+
+// readKids reads what follows the bracket at n.Start, up to the one that closes it.
 func (r *jsonReader) readKids(n *Node, depth int) *source.Error {
 	first := len(r.pending)
 	at := NextJSON(r.text, n.Start+1)
@@ -158,9 +198,10 @@ func (r *jsonReader) readKids(n *Node, depth int) *source.Error {
 		r.pending = append(r.pending, kid)
 		at = NextJSON(r.text, kid.End)
 	}
+
 	n.Style = Flow
 	n.End = at + 1
-	n.Kids = r.slice(len(r.pending) - first)
+	n.Kids = r.newKids(len(r.pending) - first)
 	copy(n.Kids, r.pending[first:])
 	r.pending = r.pending[:first]
 	return nil

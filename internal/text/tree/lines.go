@@ -11,29 +11,49 @@ import (
 
 // These functions guess at YAML that has not been parsed, or does not parse.
 
-// maxValues bounds the memory of one document, since a value takes hundreds of
-// bytes however short its text is.
-const maxValues = 1_000_000
-
-func tooManyValues(at int) *source.Error {
-	return source.Errorf(at, "", "one document has more than 1,000,000 values, which is the limit")
+// Opens reports whether a line can only be the start of YAML or JSON.
+func Opens(line string) bool {
+	switch {
+	case opensBracket(line, 0), strings.HasPrefix(line, "%YAML"):
+		return true
+	case strings.HasPrefix(line, `"`):
+		return strings.Contains(line, `":`)
+	}
+	return isMarker(line, 0, "-") || isMarker(line, 0, startMarker)
 }
 
-// structureLines yields the lines of text[start:], less comments and the content
-// of "|" and ">" scalars.
+// CutKey splits a line of the form "key: rest", where key is a name or is quoted.
+// As in YAML, white space or the end of the line must follow the colon, so
+// "gpu:NoSchedule" has no key.
+func CutKey(line lex.Word) (key, rest lex.Word, ok bool) {
+	key, separator, rest := line.Cut(":")
+	if separator == 0 || key.Text == "" {
+		return key, rest, false
+	}
+
+	touchesColon := rest.Text != "" && line.Text[rest.At-line.At-1] == ':'
+	hasOperator := strings.ContainsAny(key.Text, "=<>,;*")
+	return key, rest, !touchesColon && !hasOperator
+}
+
+// structureLines yields the lines of text[start:], trimmed. It leaves out empty
+// lines, comments and the content of "|" and ">" scalars.
 func structureLines(text string, start int) iter.Seq[lex.Word] {
 	return func(yield func(lex.Word) bool) {
-		const outside = math.MaxInt
-		parent := outside // the indentation of the line that opened a scalar
+		// A line that is indented further than this is part of a scalar.
+		const noScalar = math.MaxInt
+		scalarIndent := noScalar
+
 		for at := start; at < len(text); at = source.NextLine(text, at) {
 			line := lex.Word{Text: text}.Slice(at, source.LineEnd(text, at))
 			indent := line.At - at
-			if line.Text == "" || indent > parent || line.Text[0] == '#' {
+			if line.Text == "" || line.Text[0] == '#' || indent > scalarIndent {
 				continue
 			}
-			parent = outside
+
+			scalarIndent = noScalar
 			if opensBlockScalar(line.Text) {
-				parent = indent
+				scalarIndent = indent
 			}
 			if !yield(line) {
 				return
@@ -42,37 +62,31 @@ func structureLines(text string, start int) iter.Seq[lex.Word] {
 	}
 }
 
+// opensBlockScalar reports whether a line ends in a header such as "|" or ">2-".
 func opensBlockScalar(line string) bool {
 	line, _, _ = strings.Cut(line, " #")
 	line = strings.TrimRight(line, " +-123456789")
 	return strings.HasSuffix(line, " |") || strings.HasSuffix(line, " >")
 }
 
-// hasTooManyValues counts what may come before a value, since the YAML library
-// would have taken the memory before it could be stopped.
-func hasTooManyValues(text string, start int) bool {
-	if len(text)-start <= maxValues {
-		return false
-	}
-	values := 0
-	for line := range structureLines(text, start) {
-		values++
-		for _, mark := range []string{",", "[", "{", ": ", "- "} {
-			values += strings.Count(line.Text, mark)
-		}
-	}
-	return values > maxValues
-}
-
-// templateAction returns where a Go or Jinja template's action stands in place
-// of YAML, or -1. One inside quotes or a comment may be mere text.
-func templateAction(text string, start int) int {
+// findTemplateAction returns where a Go or Jinja template's action stands in place
+// of YAML. One inside quotes or a comment may be mere text, and does not count.
+func findTemplateAction(text string, start int) (at int, found bool) {
 	for line := range structureLines(text, start) {
 		for _, opening := range []string{"{{", "{%", "{#"} {
-			if i := strings.Index(line.Text, opening); i >= 0 && !strings.ContainsAny(line.Text[:i], `"'#`) {
-				return line.At + i
+			before, _, opens := strings.Cut(line.Text, opening)
+			if opens && !strings.ContainsAny(before, `"'#`) {
+				return line.At + len(before), true
 			}
 		}
 	}
-	return -1
+	return 0, false
+}
+
+// findQuotedAction returns where a line has an action in quotes that has quotes
+// of its own, as in: name: "{{ include "app" . }}".
+func findQuotedAction(line lex.Word) (at int, found bool) {
+	before, inside, _ := strings.Cut(line.Text, "{{")
+	hasInnerQuotes := strings.Count(line.Text, `"`) > 2
+	return line.At + len(before), hasInnerQuotes && strings.Contains(inside, "}}")
 }

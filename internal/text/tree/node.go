@@ -22,31 +22,31 @@ type Style uint8
 
 // The styles of node.
 const (
-	Plain  Style = iota // a scalar without quotes
+	Plain  Style = iota // a scalar without quotes, or the map without braces in [a: b]
 	Quoted              // a scalar in quotes
 	Block               // a "|" or ">" scalar, or a collection laid out by indentation
 	Flow                // a collection in brackets
 )
 
-// Node is a scalar, a map or a list. A nil *Node is an absent value, and the
-// methods that read accept it.
+// Node is a scalar, a map or a list. A nil *Node is an absent value. The methods
+// that look into a collection accept it, so a chain of look-ups needs no checks.
 type Node struct {
-	Text string  // of a scalar
+	Text string  // a scalar's text, without quotes or escapes
 	Kids []*Node // a list's items, or a map's keys and values in turn
 
-	Start, End int // in the source; Start includes an anchor or a tag
-	body       int // where the content starts, past those
+	Start, End int // the offsets in the source; Start includes an anchor or a tag
+	body       int // where the content starts, past any anchor and tag
 
-	origin *Node // the node that this one revises
+	origin *Node // the node that this one is a revision of
 
 	Kind  Kind
 	Style Style
 
 	typed    bool // Text may spell a number, a boolean or null
-	json     bool // read from JSON, where numbers are taken literally
-	alias    bool // a copy of an anchored node, standing at the alias
-	anchored bool
-	merges   bool // a map with a "<<" key
+	json     bool // the node was read from JSON, whose numbers keep their spelling
+	alias    bool // the node stands for "*name", and shares the content of "&name"
+	anchored bool // the node has an "&name"
+	merges   bool // the node is a map with a "<<" key
 }
 
 // Is reports whether n is present and of kind k.
@@ -60,8 +60,8 @@ func (n *Node) Items() []*Node {
 	return n.Kids
 }
 
-// Pairs yields a map's keys and values in order, with "<<" merges expanded.
-// Where a name repeats the last one counts.
+// Pairs yields a map's keys and values in order, with "<<" merges expanded in
+// place. Where a name repeats, the last one counts, as it does for kubectl.
 func (n *Node) Pairs() iter.Seq2[*Node, *Node] {
 	return func(yield func(key, value *Node) bool) {
 		kids := n.pairs()
@@ -73,6 +73,7 @@ func (n *Node) Pairs() iter.Seq2[*Node, *Node] {
 	}
 }
 
+// pairs returns what Pairs yields, as keys and values in turn.
 func (n *Node) pairs() []*Node {
 	if !n.Is(Map) {
 		return nil
@@ -80,26 +81,8 @@ func (n *Node) pairs() []*Node {
 	if !n.merges {
 		return n.Kids
 	}
-	var kids []*Node
-	for i := 0; i < len(n.Kids); i += 2 {
-		key := n.Kids[i]
-		value := n.Kids[i+1]
-		if !key.isMerge() {
-			kids = append(kids, key, value)
-			continue
-		}
-		kids = append(kids, value.pairs()...)
-		for _, m := range slices.Backward(value.Items()) {
-			kids = append(kids, m.pairs()...)
-		}
-	}
-	return kids
+	return n.expandMerges()
 }
-
-// Merges reports whether n is a map with a "<<" key.
-func (n *Node) Merges() bool { return n.merges }
-
-func (n *Node) isMerge() bool { return n.typed && n.Text == "<<" }
 
 // Lookup returns the key and the value of a map's field, or nils.
 func (n *Node) Lookup(name string) (key, value *Node) {
@@ -110,6 +93,15 @@ func (n *Node) Lookup(name string) (key, value *Node) {
 		}
 	}
 	return nil, nil
+}
+
+// Fields returns a map's values by name.
+func (n *Node) Fields() map[string]*Node {
+	fields := map[string]*Node{}
+	for key, value := range n.Pairs() {
+		fields[key.Name()] = value
+	}
+	return fields
 }
 
 // At follows field names and list indexes, and returns nil where they lead nowhere.
@@ -124,15 +116,20 @@ func (n *Node) At(path ...string) *Node {
 	return n
 }
 
+// index reads a step of a path as the index of one of n's items.
 func (n *Node) index(step string) (int, bool) {
 	if !n.Is(List) {
 		return 0, false
 	}
+
 	i, err := strconv.Atoi(step)
-	return i, err == nil && i >= 0 && i < len(n.Kids)
+	if err != nil {
+		return 0, false
+	}
+	return i, 0 <= i && i < len(n.Kids)
 }
 
-// TextAt returns the text of the scalar at a path, or "".
+// TextAt returns the text of the scalar at a path. It is "" if that is absent or null.
 func (n *Node) TextAt(path ...string) string {
 	n = n.At(path...)
 	if n.IsNull() {
@@ -154,47 +151,53 @@ func (n *Node) walk(path []string, visit func([]string, *Node, *Node) bool) {
 			item.walk(append(path, strconv.Itoa(i)), visit)
 		}
 	}
+
 	for key, value := range n.Pairs() {
-		if visit(path, key, value) && value.Kind != Scalar {
+		descend := visit(path, key, value)
+		if descend && value.Kind != Scalar {
 			value.walk(append(path, key.Text), visit)
 		}
 	}
 }
 
-// Equal reports whether two trees hold the same data, however it is spelt.
+// Equal reports whether two trees hold the same data, however it is spelt. The
+// order of a map's keys does not count. An absent node differs from a null.
 func Equal(a, b *Node) bool {
 	switch {
 	case a == b:
 		return true
 	case a == nil || b == nil || a.Kind != b.Kind:
 		return false
-	case a.Kind == List:
-		return slices.EqualFunc(a.Kids, b.Kids, Equal)
 	case a.Kind == Scalar:
-		if a.typed == b.typed && a.Text == b.Text {
-			return true
-		}
-		aType, aText := a.resolve()
-		bType, bText := b.resolve()
-		return aType == bType && aText == bText
-	}
-	x := a.pairs()
-	y := b.pairs()
-	inOrder := len(x) == len(y)
-	for i := 0; inOrder && i < len(x); i += 2 {
-		inOrder = x[i].Text == y[i].Text
-	}
-	if inOrder && !a.merges && !b.merges {
-		return slices.EqualFunc(x, y, Equal)
+		return equalScalars(a, b)
+	case a.Kind == List, sameKeysInOrder(a, b):
+		return slices.EqualFunc(a.Kids, b.Kids, Equal)
 	}
 	return maps.EqualFunc(a.Fields(), b.Fields(), Equal)
 }
 
-// Fields returns a map's values by name.
-func (n *Node) Fields() map[string]*Node {
-	fields := map[string]*Node{}
-	for key, value := range n.Pairs() {
-		fields[key.Name()] = value
+func equalScalars(a, b *Node) bool {
+	// Resolving a number allocates, and the same spelling needs none of that.
+	if a.typed == b.typed && a.Text == b.Text {
+		return true
 	}
-	return fields
+
+	aType, aText := a.resolve()
+	bType, bText := b.resolve()
+	return aType == bType && aText == bText
+}
+
+// sameKeysInOrder reports whether two maps can be compared entry by entry, which
+// is the usual case and needs no index of their fields.
+func sameKeysInOrder(a, b *Node) bool {
+	if a.merges || b.merges || len(a.Kids) != len(b.Kids) {
+		return false
+	}
+
+	for i := 0; i < len(a.Kids); i += 2 {
+		if a.Kids[i].Text != b.Kids[i].Text {
+			return false
+		}
+	}
+	return true
 }

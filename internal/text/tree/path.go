@@ -6,7 +6,8 @@ import (
 	"tolerate.example/tolerate/internal/text/lex"
 )
 
-// PathString writes a path for a message: spec.containers[0].name.
+// PathString writes a path for a message: spec.containers[0].name. The step "*",
+// which stands for every item, is written as an index too.
 func PathString(path []string) string {
 	var b strings.Builder
 	for i, step := range path {
@@ -22,10 +23,15 @@ func PathString(path []string) string {
 	return b.String()
 }
 
-// PointerSteps reads a JSON pointer.
-func PointerSteps(pointer string) (steps []string) {
+// PointerSteps reads a JSON pointer, such as /spec/tolerations/0. It does not
+// check it: whatever stands before the first slash is left out.
+func PointerSteps(pointer string) []string {
+	var steps []string
 	for _, step := range strings.Split(pointer, "/")[1:] {
-		steps = append(steps, strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~"))
+		// In this order, "~01" becomes "~1" and not "/".
+		step = strings.ReplaceAll(step, "~1", "/")
+		step = strings.ReplaceAll(step, "~0", "~")
+		steps = append(steps, step)
 	}
 	return steps
 }

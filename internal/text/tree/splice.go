@@ -9,84 +9,69 @@ import (
 )
 
 // Rewrite returns the document's text, changed as little as it takes to read as
-// next, which is a revision of Root. It parses its own result, and refuses
-// unless that is exactly next.
+// next, which is a revision of Root. It parses its own result, and refuses with
+// an errors.ErrUnsupported unless that is exactly next.
 func (d *Document) Rewrite(next *Node) (string, *source.Error) {
 	s := splicer{text: d.text, start: d.Start, layout: d.layout()}
-	if root := d.Root; !s.revise(root, next) {
-		text := s.layout.flow(next, "")
-		if root.Style == Block {
-			s.layout.newline = s.newlineAt(root.End)
-			text = s.layout.block(next, spaces(s.column(root.body)))
-		}
-		s.replace(root.body, root.End, text)
+	revised := s.revise(d.Root, next)
+	if !revised {
+		s.replaceRoot(d.Root, next)
 	}
-	// A new "|" scalar at the very end needs its final break.
-	if last := lastLeaf(next); last.isLiteral() && last.End == 0 && d.Root.Style == Block && source.LineEnd(d.text, d.Root.End) == len(d.text) {
-		s.insert(len(d.text), s.newlineAt(len(d.text)))
-	}
+	s.endLastLiteral(d.Root, next)
 	s.keepComments(d.Root)
+
 	text := s.apply()
-	switch {
-	case d.readsAs(text, next, s.edits):
-		return text, nil
-	case s.shared == nil && s.isOpenEnded(d.Root) && source.LineEnd(d.text, d.Root.End) == len(d.text):
-		return "", &source.Error{At: len(d.text), Err: source.Unsupported(
-			`a line cannot be added without changing the "|" text that ends the file; add a final newline first`)}
-	case s.shared != nil:
-		return "", &source.Error{At: s.shared.Start, Err: source.Unsupported(
-			"this value is shared through a YAML anchor, alias or merge key, so editing it would change something else; write it out in full")}
+	if !d.readsAs(text, next, s.edits) {
+		return "", s.refusal(d.Root)
 	}
-	return "", &source.Error{At: cmp.Or(s.touched, d.Root).Start, Err: source.Unsupported(
-		"this YAML cannot be edited safely in place; write it in plain block style")}
+	return text, nil
 }
 
 // Begin is Rewrite for a text that has no document yet, such as one of comments.
 func Begin(text string, root *Node) (string, *source.Error) {
 	s := splicer{text: text, layout: defaultLayout()}
 	s.layout.newline = s.newlineAt(len(text))
+
 	if source.LineStart(text, len(text)) < len(text) {
 		text += s.layout.newline
 	}
 	text += s.layout.block(root, "") + s.layout.newline
-	if got, _ := Parse(text); got == nil || !Equal(got.Root, root) {
-		return "", &source.Error{At: SkipGap(s.text, 0), Err: source.Unsupported(
-			"nothing can be added to this empty document; delete what it holds first")}
+
+	// A syntax error would be about the new text, which nobody sees. The cause is what was there, such as "null".
+	got, err := Parse(text)
+	if err != nil || got == nil || !Equal(got.Root, root) {
+		return "", unsupported(SkipGap(s.text, 0),
+			"nothing can be added to this empty document; delete what it holds first")
 	}
 	return text, nil
 }
 
-// An entry is a map's pair, or a list's item, which has no key.
-type entry struct{ key, value *Node }
-
-// A slot is an entry of the source, with what becomes of it.
-type slot struct {
-	entry
-	start int     // of its key or its dash
-	next  *Node   // nil deletes the entry
-	after []entry // new entries that follow it
-}
-
+// An edit puts text in place of a range of the source.
 type edit struct {
 	from, to int
 	text     string
 }
 
+// splicer collects the edits to one document. All offsets are in the source,
+// which stays as it is until apply.
 type splicer struct {
-	text   string
-	start  int
+	text   string // ends where the document does
+	start  int    // where the document starts
 	layout layout
 	edits  []edit
 
+	// These explain a refusal.
 	shared  *Node // the first anchor, alias or merge that the change ran into
 	touched *Node // the last collection that was edited
 }
 
 func (s *splicer) replace(from, to int, text string) {
-	s.edits = append(s.edits, edit{from, to, text})
+	s.edits = append(s.edits, edit{from: from, to: to, text: text})
 }
 
 func (s *splicer) insert(at int, text string) { s.replace(at, at, text) }
+
+func (s *splicer) remove(from, to int) { s.replace(from, to, "") }
 
 // sortEdits keeps edits at one offset in the order they were made, so that what
 // is added to an inner collection comes before what is added to an outer one.
@@ -94,10 +79,15 @@ func (s *splicer) sortEdits() {
 	slices.SortStableFunc(s.edits, func(a, b edit) int { return cmp.Compare(a.from, b.from) })
 }
 
+// apply returns the edited document. Edits may overlap, as when two neighbours
+// both delete the gap between them.
 func (s *splicer) apply() string {
 	s.sortEdits()
+
+	const usualGrowth = 256
 	var b strings.Builder
-	b.Grow(len(s.text) - s.start + 256)
+	b.Grow(len(s.text) - s.start + usualGrowth)
+
 	at := s.start
 	for _, e := range s.edits {
 		b.WriteString(s.text[at:max(at, e.from)])
@@ -105,125 +95,137 @@ func (s *splicer) apply() string {
 		at = max(at, e.to)
 	}
 	b.WriteString(s.text[at:])
+
 	return b.String()
 }
 
-// revise edits inside old, and reports false if old has to be replaced whole.
+// revise makes the edits inside old that turn it into next. It makes none, and
+// reports false, if old has to be replaced whole.
 func (s *splicer) revise(old, next *Node) bool {
 	if old == next {
 		return true
 	}
 	if old.alias || old.anchored {
-		s.shared = cmp.Or(s.shared, old)
+		s.noteShared(old)
 	}
-	if next.origin == old && old.Kind == Scalar {
-		s.reviseLiteral(old, next)
-		return true
-	}
-	if next.origin != old || len(next.Kids) == 0 || len(old.Kids) == 0 || old.Style == Plain {
+	if next.origin != old {
 		return false
 	}
-	if old.alias {
-		// Right only if the anchor is edited alike, which Rewrite finds out.
+
+	switch {
+	case old.Kind == Scalar:
+		s.reviseLiteral(old, next)
+		return true
+	case len(old.Kids) == 0, len(next.Kids) == 0:
+		// An empty collection has no entry to write beside, and can only be written in brackets.
+		return false
+	case old.Style == Plain:
+		// The map in [a: b] cannot hold a second entry without braces.
+		return false
+	case old.alias:
+		// Leaving it is right only if the anchor is edited alike, which Rewrite finds out.
 		return true
 	}
+
 	s.touched = old
-	before, slots := s.slots(old, next)
+	leading, slots := s.slots(old, next)
 	if old.Style == Flow {
-		return s.reviseFlow(old, before, slots)
+		return s.reviseFlow(old, leading, slots)
 	}
-	s.reviseBlock(old, before, slots)
+	s.reviseBlock(old, leading, slots)
 	return true
 }
 
-// slots lines next up with old. It returns the new entries that come before all
-// old ones separately.
-func (s *splicer) slots(old, next *Node) (before []entry, slots []slot) {
-	if old.Kind == Map {
-		return nil, s.mapSlots(old, next)
+// replaceRoot writes a whole new root, in the style of the old one.
+func (s *splicer) replaceRoot(old, next *Node) {
+	if old.Style != Block {
+		s.replace(old.body, old.End, s.layout.flow(next, ""))
+		return
 	}
-	index := make(map[*Node]int, len(old.Kids))
-	end := old.body
-	for i, item := range old.Kids {
-		start := item.Start
-		if old.Style == Block {
-			start = SkipGap(s.text, end)
-		}
-		slots = append(slots, slot{entry: entry{value: item}, start: start})
-		index[item] = i
-		end = item.End
-	}
-	last := -1
-	for _, item := range next.Kids {
-		switch i, ok := index[cmp.Or(item.origin, item)]; {
-		case ok && i > last:
-			slots[i].next = item
-			last = i
-		case last < 0:
-			before = append(before, entry{value: item})
-		default:
-			slots[last].after = append(slots[last].after, entry{value: item})
-		}
-	}
-	return before, slots
+
+	s.layout.newline = s.newlineAt(old.End)
+	s.replace(old.body, old.End, s.layout.block(next, spaces(s.column(old.body))))
 }
 
-func (s *splicer) mapSlots(old, next *Node) (slots []slot) {
-	wanted := make(map[*Node]*Node, len(next.Kids)/2)
-	for key, value := range next.Pairs() {
-		wanted[key] = value
+// endLastLiteral gives a file the final newline that it lacks, if it now ends in a
+// new "|" scalar. That line break is part of the scalar's value.
+func (s *splicer) endLastLiteral(root, next *Node) {
+	if root.Style != Block || !s.isOnUnendedLine(root.End) {
+		return
 	}
-	for i := 0; i < len(old.Kids); i += 2 {
-		key := old.Kids[i]
-		value := old.Kids[i+1]
-		slots = append(slots, slot{entry: entry{key, value}, start: key.Start, next: wanted[key]})
-		if key.isMerge() {
-			slots[len(slots)-1].next = value
-			s.shared = cmp.Or(s.shared, s.changedMerge(key, value, wanted))
-		}
+
+	last := lastLeaf(next)
+	isNew := last.End == 0
+	if isNew && last.isLiteral() {
+		s.insert(len(s.text), s.newlineAt(len(s.text)))
 	}
-	for key := range old.Pairs() {
-		delete(wanted, key)
-	}
-	// New fields go last, unless a line there would become part of a "|" scalar.
-	host := len(slots) - 1
-	for host > 0 && (slots[host].next == nil || s.isOpenEnded(slots[host].value)) {
-		host--
-	}
-	for key, value := range next.Pairs() {
-		if wanted[key] != nil {
-			slots[host].after = append(slots[host].after, entry{key, value})
-		}
-	}
-	return slots
 }
 
-// changedMerge returns key if a field that it brings in is meant to change.
-func (s *splicer) changedMerge(key, value *Node, wanted map[*Node]*Node) *Node {
-	merged := Node{Kind: Map, Kids: []*Node{key, value}, merges: true}
-	for k, v := range merged.Pairs() {
-		if wanted[k] != v {
-			return key
-		}
+// noteShared records a node whose text is used elsewhere, or lies elsewhere.
+func (s *splicer) noteShared(n *Node) { s.shared = cmp.Or(s.shared, n) }
+
+// refusal gives the likeliest reason why the edited text did not read as the revision.
+func (s *splicer) refusal(root *Node) *source.Error {
+	if s.shared != nil {
+		return unsupported(s.shared.Start, "this value is shared through a YAML anchor, alias or merge key, "+
+			"so editing it would change something else; write it out in full")
 	}
-	return nil
+	if s.isOpenEnded(root) && s.isOnUnendedLine(root.End) {
+		return unsupported(len(s.text),
+			`a line cannot be added without changing the "|" text that ends the file; add a final newline first`)
+	}
+	return unsupported(cmp.Or(s.touched, root).Start,
+		"this YAML cannot be edited safely in place; write it in plain block style")
 }
 
-// isOpenEnded reports whether n ends in a block scalar whose value depends on
-// the line breaks after its last word.
+func unsupported(at int, message string) *source.Error {
+	return &source.Error{At: at, Err: source.Unsupported("%s", message)}
+}
+
+// isOpenEnded reports whether n ends in a block scalar whose value would change if
+// a line were added after its last word.
 func (s *splicer) isOpenEnded(n *Node) bool {
-	n = lastLeaf(n)
-	if n.Kind != Scalar || n.Style != Block || n.alias {
+	last := lastLeaf(n)
+	if !last.isBlock() {
 		return false
 	}
-	trailing := n.Text[len(strings.TrimRight(n.Text, " \t\n")):]
-	return source.LineEnd(s.text, n.End) == len(s.text) || strings.Contains(strings.TrimSuffix(trailing, "\n"), "\n") || trailing == n.Text
+
+	words := strings.TrimRight(last.Text, " \t\n")
+	trailing := strings.TrimSuffix(last.Text[len(words):], "\n")
+	keepsEmptyLines := strings.Contains(trailing, "\n")
+
+	return words == "" || keepsEmptyLines || s.isOnUnendedLine(last.End)
 }
 
-// lastLeaf returns the node on the last line of a block collection.
+// lastLeaf returns the last node of a block collection that is not one itself.
 func lastLeaf(n *Node) *Node {
-	for len(n.Kids) > 0 && n.Style == Block && !n.alias {
+	for len(n.Kids) > 0 && n.isBlock() {
 		n = n.Kids[len(n.Kids)-1]
 	}
 	return n
 }
+
+// isOnUnendedLine reports whether an offset is on a last line that has no line break.
+func (s *splicer) isOnUnendedLine(at int) bool { return source.LineEnd(s.text, at) == len(s.text) }
+
+// breakBefore returns the offset of the break that ends the line above at.
+func (s *splicer) breakBefore(at int) int {
+	at = source.LineStart(s.text, at)
+	if strings.HasSuffix(s.text[:at], "\r\n") {
+		return at - 2
+	}
+	return max(at-1, 0)
+}
+
+// newlineAt returns the line break that is in use at an offset, since a file may
+// mix them. That is the break of its own line, or else of the line above.
+func (s *splicer) newlineAt(at int) string {
+	if end := source.LineEnd(s.text, at); end < len(s.text) {
+		return s.text[end:source.NextLine(s.text, end)]
+	}
+
+	above := s.text[s.breakBefore(at):source.LineStart(s.text, at)]
+	return cmp.Or(above, "\n")
+}
+
+func (s *splicer) column(at int) int { return column(s.text, s.start, at) }

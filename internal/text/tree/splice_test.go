@@ -92,7 +92,7 @@ func TestVerificationCatchesWrongText(t *testing.T) {
 		"\n  - \"y\"\n  c: 3": false, "\n  - \"y\"\nc:": false, "\n  - \"y\"\n---": false, "\n  - \"y\"\n...": false,
 	} {
 		t.Run(inserted, func(t *testing.T) {
-			edits := []edit{{at, at, inserted}}
+			edits := []edit{{from: at, to: at, text: inserted}}
 			e, ok := d.editedEntry(next, edits)
 			require.True(t, ok)
 			require.Equal(t, "  a:\n  - x\n  # below\n", text[e.from:e.to])

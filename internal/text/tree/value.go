@@ -8,45 +8,32 @@ import (
 	"strconv"
 )
 
-// FromValue returns the tree of unstructured content.
-func FromValue(v any) (*Node, error) {
-	switch v := v.(type) {
+// FromValue returns the tree of unstructured content, or of anything else that
+// encodes as JSON. The keys of a Go map come out sorted.
+func FromValue(value any) (*Node, error) {
+	switch value := value.(type) {
 	case nil:
-		return bare("null"), nil
+		return NewNull(), nil
 	case string:
-		return String(v), nil
+		return String(value), nil
 	case bool:
-		return bare(strconv.FormatBool(v)), nil
+		return unquoted(strconv.FormatBool(value)), nil
 	case int64:
-		return Int(v), nil
+		return Int(value), nil
 	case float64:
-		return bare(formatFloat(v)), nil
+		return unquoted(formatFloat(value)), nil
 	case []any:
-		l := NewList()
-		for _, item := range v {
-			kid, err := FromValue(item)
-			if err != nil {
-				return nil, err
-			}
-			l.Kids = append(l.Kids, kid)
-		}
-		return l, nil
+		return fromSlice(value)
 	case map[string]any:
-		m := NewMap()
-		for _, name := range slices.Sorted(maps.Keys(v)) {
-			kid, err := FromValue(v[name])
-			if err != nil {
-				return nil, err
-			}
-			m.Kids = append(m.Kids, String(name), kid)
-		}
-		return m, nil
+		return fromMap(value)
 	}
-	// A typed object, or the int or map[string]string of one that was built by hand.
-	text, err := json.Marshal(v)
+
+	// This is a typed object, or the int or map[string]string of one that was built by hand.
+	text, err := json.Marshal(value)
 	if err != nil {
 		return nil, fmt.Errorf("reading the object: %w", err)
 	}
+
 	n, fault := readJSON(string(text), 0)
 	if fault != nil {
 		return nil, fault.Err
@@ -54,66 +41,101 @@ func FromValue(v any) (*Node, error) {
 	return n, nil
 }
 
+func fromSlice(items []any) (*Node, error) {
+	list := NewList()
+	for _, item := range items {
+		kid, err := FromValue(item)
+		if err != nil {
+			return nil, err
+		}
+		list.Kids = append(list.Kids, kid)
+	}
+	return list, nil
+}
+
+func fromMap(fields map[string]any) (*Node, error) {
+	object := NewMap()
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		kid, err := FromValue(fields[name])
+		if err != nil {
+			return nil, err
+		}
+		object.Kids = append(object.Kids, String(name), kid)
+	}
+	return object, nil
+}
+
 // Value returns n as unstructured content.
 func (n *Node) Value() any {
 	switch n.Type() {
 	case Object:
-		m := map[string]any{}
+		fields := map[string]any{}
 		for key, value := range n.Pairs() {
-			m[key.Name()] = value.Value()
+			fields[key.Name()] = value.Value()
 		}
-		return m
+		return fields
 	case Array:
-		l := make([]any, len(n.Kids))
+		items := make([]any, len(n.Kids))
 		for i, item := range n.Kids {
-			l[i] = item.Value()
+			items[i] = item.Value()
 		}
-		return l
+		return items
 	case Boolean:
 		return n.Name() == "true"
 	case Number:
-		if i, ok := n.Int(); ok {
-			return i
-		}
-		if f, err := strconv.ParseFloat(n.Name(), 64); err == nil {
-			return f
-		}
+		return n.numberValue()
 	case Null:
 		return nil
 	}
 	return n.Text
 }
 
-// Detached returns a copy of n that can be written into some other text.
+// numberValue returns an int64 or a float64. A number that unstructured content
+// cannot hold, such as .inf or 1e999, is kept as its text.
+func (n *Node) numberValue() any {
+	if whole, ok := n.Int(); ok {
+		return whole
+	}
+	if float, err := strconv.ParseFloat(n.Name(), 64); err == nil {
+		return float
+	}
+	return n.Text
+}
+
+// Detached returns a copy of n that can be written into some other text. It has
+// no positions, aliases or merges, and none of the style of its source.
 func (n *Node) Detached() *Node {
 	switch n.Type() {
 	case Array:
 		return ListOf(n.Kids, (*Node).Detached)
 	case Object:
-		m := NewMap()
+		object := NewMap()
 		for key, value := range n.Entries() {
-			m.Add(key.Name(), value.Detached())
+			object.Add(key.Name(), value.Detached())
 		}
-		return m
+		return object
 	case Text:
 		return String(n.Text)
 	}
-	return bare(n.Name())
+	return unquoted(n.Name())
 }
 
 // Sorted returns a copy of n in which each map's keys are in order, as FromValue has them.
 func (n *Node) Sorted() *Node {
-	c := *n
-	c.Kids = nil
-	c.merges = false
+	sorted := *n
+	sorted.Kids = nil
+	sorted.merges = false
+
 	for _, item := range n.Items() {
-		c.Kids = append(c.Kids, item.Sorted())
+		sorted.Kids = append(sorted.Kids, item.Sorted())
 	}
+
 	fields := n.Fields()
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		// An error about the new key points at its value, which is the nearest place that is known.
 		key := String(name)
 		key.Start = fields[name].Start
-		c.Kids = append(c.Kids, key, fields[name].Sorted())
+		sorted.Kids = append(sorted.Kids, key, fields[name].Sorted())
 	}
-	return &c
+	return &sorted
 }

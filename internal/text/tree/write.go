@@ -7,46 +7,36 @@ import (
 	"unicode/utf16"
 )
 
-// layout is how a file arranges its collections.
-type layout struct {
-	newline    string
-	step       int  // how far a map is indented below its key
-	listIndent int  // how far a dash is indented below its key
-	dashWidth  int  // from a dash to its item
-	flowItems  bool // maps in lists are written in braces
-
-	json  bool   // in brackets, every key and string is quoted
-	unit  string // in brackets, one level of indentation; "" keeps to one line
-	tight bool   // in brackets, no space follows ":" or ","
-}
-
-func defaultLayout() layout { return layout{newline: "\n", step: 2, dashWidth: 2} }
-
 // JSON returns n as compact JSON.
 func (n *Node) JSON() string { return layout{json: true, tight: true}.flow(n, "") }
 
 // YAML returns n as a block-style document.
 func (n *Node) YAML() string { return defaultLayout().block(n, "") + "\n" }
 
-// block writes n, whose first line is already indented.
+// block writes n by indentation. Its first line is already indented, and its
+// last gets no line break.
 func (l layout) block(n *Node, indent string) string {
-	if n.Kind == Scalar || len(n.Kids) == 0 {
+	// Neither a scalar nor an empty collection can be written as entries.
+	if len(n.Kids) == 0 {
 		return l.flow(n, "")
 	}
-	var lines []string
+
+	var entries []string
 	for _, item := range n.Items() {
-		lines = append(lines, l.blockEntry(entry{value: item}, indent))
+		entries = append(entries, l.blockEntry(entry{value: item}, indent))
 	}
 	for key, value := range n.Pairs() {
-		lines = append(lines, l.blockEntry(entry{key, value}, indent))
+		entries = append(entries, l.blockEntry(entry{key: key, value: value}, indent))
 	}
-	return strings.Join(lines, l.newline+indent)
+	return strings.Join(entries, l.newline+indent)
 }
 
+// blockEntry writes an entry whose key or dash stands at indent.
 func (l layout) blockEntry(e entry, indent string) string {
 	if e.key != nil {
 		return l.flow(e.key, "") + ":" + l.afterColon(e.value, indent)
 	}
+
 	dash := "-" + spaces(l.dashWidth-1)
 	if l.flowItems {
 		return dash + l.flow(e.value, "")
@@ -54,55 +44,57 @@ func (l layout) blockEntry(e entry, indent string) string {
 	return dash + l.block(e.value, indent+spaces(l.dashWidth))
 }
 
-// afterColon writes the value of a key that stands at indent.
+// afterColon writes the value of a key that stands at indent. The result starts
+// with a space or with a line break.
 func (l layout) afterColon(n *Node, indent string) string {
 	switch {
 	case n.isLiteral():
-		indent = l.newline + indent + spaces(l.step)
-		return " |" + indent + strings.ReplaceAll(strings.TrimSuffix(n.Text, "\n"), "\n", indent)
-	case n.Kind == Scalar || len(n.Kids) == 0:
+		lineStart := l.newline + indent + spaces(l.mapIndent)
+		lines := strings.TrimSuffix(n.Text, "\n")
+		return " |" + lineStart + strings.ReplaceAll(lines, "\n", lineStart)
+	case len(n.Kids) == 0:
 		return " " + l.flow(n, "")
 	case n.Kind == List:
 		indent += spaces(l.listIndent)
 	default:
-		indent += spaces(l.step)
+		indent += spaces(l.mapIndent)
 	}
 	return l.newline + indent + l.block(n, indent)
 }
 
-// isLiteral reports whether a bare "|" holds the text of n exactly.
+// isLiteral reports whether n is lines of text that a bare "|" holds exactly. That
+// takes one final line break, no other space at either end, and nothing to escape.
 func (n *Node) isLiteral() bool {
-	return n.Kind == Scalar && n.Style == Block && strings.TrimSpace(n.Text)+"\n" == n.Text &&
-		!strings.ContainsFunc(n.Text, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) })
+	if n.Style != Block || strings.TrimSpace(n.Text)+"\n" != n.Text {
+		return false
+	}
+
+	return !strings.ContainsFunc(n.Text, func(c rune) bool {
+		return c != '\n' && !unicode.IsPrint(c)
+	})
 }
 
-// flow writes n in brackets, on a line that is indented by indent.
+// flow writes a scalar, or a collection in brackets, on a line that is indented by indent.
 func (l layout) flow(n *Node, indent string) string {
 	if n.Kind == Scalar {
-		t, text := n.resolve()
-		if t != Text || n.Style == Plain && !l.json && Keyword(text).Style == Plain {
-			return text
-		}
-		return Quote(text)
+		return l.scalar(n)
 	}
-	open := "{"
-	end := "}"
-	if n.Kind == List {
-		open = "["
-		end = "]"
-	}
-	var parts []string
+
+	var entries []string
 	for _, item := range n.Items() {
-		parts = append(parts, l.flow(item, indent+l.unit))
+		entries = append(entries, l.flow(item, indent+l.flowIndent))
 	}
 	for key, value := range n.Pairs() {
-		parts = append(parts, l.flowEntry(entry{key, value}, indent+l.unit))
+		entries = append(entries, l.flowEntry(entry{key: key, value: value}, indent+l.flowIndent))
 	}
-	if l.unit == "" || len(parts) == 0 {
-		return open + strings.Join(parts, ","+l.space()) + end
+
+	opening, closing := brackets(n.Kind)
+	if l.flowIndent == "" || len(entries) == 0 {
+		return opening + strings.Join(entries, ","+l.space()) + closing
 	}
-	inner := l.newline + indent + l.unit
-	return open + inner + strings.Join(parts, ","+inner) + l.newline + indent + end
+
+	lineStart := l.newline + indent + l.flowIndent
+	return opening + lineStart + strings.Join(entries, ","+lineStart) + l.newline + indent + closing
 }
 
 func (l layout) flowEntry(e entry, indent string) string {
@@ -115,6 +107,21 @@ func (l layout) flowEntry(e entry, indent string) string {
 	return l.flow(e.key, "") + ": " + l.flow(e.value, indent)
 }
 
+// scalar writes n on one line. A string goes without quotes only if it had none,
+// and needs none wherever it may stand.
+func (l layout) scalar(n *Node) string {
+	scalarType, text := n.resolve()
+	if scalarType != Text {
+		return text
+	}
+
+	if n.Style == Plain && !l.json && needsNoQuotes(text, keywordExtras) {
+		return text
+	}
+	return Quote(text)
+}
+
+// space returns what follows a comma or a colon in brackets.
 func (l layout) space() string {
 	if l.tight {
 		return ""
@@ -122,27 +129,37 @@ func (l layout) space() string {
 	return " "
 }
 
+func brackets(kind Kind) (opening, closing string) {
+	if kind == List {
+		return "[", "]"
+	}
+	return "{", "}"
+}
+
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
 // Quote returns s in double quotes, with only the escapes that JSON, YAML and
-// HCL have in common.
+// HCL have in common. They have none for a character above U+FFFF, so such a
+// character is written as it is.
 func Quote(s string) string {
 	var b strings.Builder
 	b.Grow(len(s) + 2)
+
 	b.WriteByte('"')
-	for _, r := range s {
+	for _, c := range s {
 		switch {
-		case r == '"' || r == '\\':
+		case c == '"' || c == '\\':
 			b.WriteByte('\\')
-			b.WriteRune(r)
-		case r == '\n':
+			b.WriteRune(c)
+		case c == '\n':
 			b.WriteString(`\n`)
-		case !unicode.IsPrint(r) && utf16.RuneLen(r) == 1:
-			fmt.Fprintf(&b, `\u%04x`, r)
+		case !unicode.IsPrint(c) && utf16.RuneLen(c) == 1:
+			fmt.Fprintf(&b, `\u%04x`, c)
 		default:
-			b.WriteRune(r)
+			b.WriteRune(c)
 		}
 	}
 	b.WriteByte('"')
+
 	return b.String()
 }

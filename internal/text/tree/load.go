@@ -10,10 +10,13 @@ import (
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
 )
 
-var errParserPanic = errors.New("the parser gave up")
+var (
+	errParserPanic = errors.New("the parser gave up")
+	errTooDeep     = errors.New("nested too deep")
+)
 
 // load parses one document with the YAML library. The node has no content if the
-// text has no document.
+// text has no document. Nesting beyond the limit gives an error that wraps errTooDeep.
 func load(text string) (doc yaml.Node, err error) {
 	defer func() {
 		// What the library panics with may quote the text, so only the fact is reported.
@@ -22,8 +25,18 @@ func load(text string) (doc yaml.Node, err error) {
 		}
 	}()
 
-	// The library counts the root as a level, and MaxDepth does not.
-	limits := loaderlimits.New(loaderlimits.DepthValue(MaxDepth + 1))
+	// The library keeps only the text of this function's error, so the cause is noted here.
+	tooDeep := false
+	checkDepth := func(depth int, _ *loaderlimits.DepthContext) error {
+		// The library counts the root as a level, and MaxDepth does not.
+		if depth > MaxDepth+1 {
+			tooDeep = true
+			return errTooDeep
+		}
+		return nil
+	}
+
+	limits := loaderlimits.New(loaderlimits.DepthFunc(checkDepth))
 	loader, err := yaml.NewLoader(strings.NewReader(text), yaml.WithPlugin(limits))
 	if err != nil {
 		return doc, err
@@ -35,6 +48,9 @@ func load(text string) (doc yaml.Node, err error) {
 	}
 	if errors.Is(err, io.EOF) {
 		return doc, nil
+	}
+	if tooDeep {
+		return doc, errors.Join(errTooDeep, err)
 	}
 	return doc, err
 }

@@ -74,7 +74,7 @@ func (r *yamlReader) explain(err error) *source.Error {
 	}
 
 	at := r.offsetOf(failure)
-	if strings.Contains(failure.Message, "depth") {
+	if errors.Is(err, errTooDeep) {
 		return TooDeep(at)
 	}
 	if action, found := findTemplateAction(r.text, r.start); found {
@@ -85,7 +85,9 @@ func (r *yamlReader) explain(err error) *source.Error {
 			return cause
 		}
 	}
-	if strings.Contains(failure.Message, "unknown anchor") {
+
+	// The composer is the stage that looks up anchors. An alias that it refuses has none.
+	if failure.Stage == yaml.ComposerStage && strings.HasPrefix(r.text[at:], "*") {
 		return source.Errorf(at, "*", `an alias refers to no anchor; a value that starts with "*" needs quotes`)
 	}
 

@@ -112,3 +112,23 @@ func TestDraftCopiesOnce(t *testing.T) {
 	require.Equal(t, `{"a":[3,4]}`, d.Root.JSON())
 	require.Equal(t, `{"a":[1,2]}`, root.JSON())
 }
+
+// The reader cannot tell exactly where these items end. A rewrite may refuse them, but is never wrong.
+func TestRewriteOfOddItems(t *testing.T) {
+	for name, text := range map[string]string{
+		"a key without a value": "a:\n- - ? b\n  - c\n",
+		"a Unicode line break":  "a:\n- - b\u2028 # note\n  - c\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := parse(t, text)
+			list := d.Root.At("a", "0")
+
+			got, err := d.Rewrite(set("a.0", list.WithItems(list.Kids[1:]))(d.Root))
+			if err != nil {
+				require.ErrorIs(t, err.Err, errors.ErrUnsupported)
+				return
+			}
+			require.Equal(t, `{"a":[["c"]]}`, parse(t, got).Root.JSON())
+		})
+	}
+}

@@ -114,8 +114,9 @@ func (s *splicer) secondCanMoveUp(slots []slot) bool {
 		return false
 	}
 
-	between := s.text[source.LineEnd(s.text, first.value.End):second.start]
-	return !strings.Contains(between, "#")
+	// Odd YAML, such as "? a" without a value, can make both seem to share a line.
+	firstEnd := min(source.LineEnd(s.text, first.value.End), second.start)
+	return !strings.Contains(s.text[firstEnd:second.start], "#")
 }
 
 // replaceLines puts text in place of the rest of a line, and deletes the

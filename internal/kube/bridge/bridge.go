@@ -103,7 +103,7 @@ func Scope[S ~scopeShape[T, O, C], T ~targetShape, O ~int, C any, P catalogPoint
 	scope := workload.Scope{
 		Catalog:      &catalog,
 		ExcludeKinds: from.ExcludeKinds,
-		Origin:       workload.Origin(from.Origin),
+		Origin:       workload.Origin(from.Origin), // both packages number the origins alike
 	}
 	for _, target := range from.Targets {
 		scope.Targets = append(scope.Targets, workload.Target(target))
@@ -119,6 +119,7 @@ func Change[C ~func(*P) error, P ~placementShape](exported C) workload.Change {
 	}
 
 	return func(inner *codec.Placement) error {
+		// Go converts no pointer to a pointer to a type parameter, so the change gets a shallow copy.
 		placement := P(*inner)
 		err := exported(&placement)
 		*inner = codec.Placement(placement)
@@ -129,19 +130,27 @@ func Change[C ~func(*P) error, P ~placementShape](exported C) workload.Change {
 
 // Report converts to a patch.Report.
 func Report[R ~reportShape[T, F], T ~targetShape, F ~findingShape[T, S], S ~string](inner workload.Report) R {
-	report := reportShape[T, F]{
+	return R(reportShape[T, F]{
 		Picked:       inner.Picked,
+		Changed:      Targets[T](inner.Changed),
 		Findings:     findings[F](inner.Findings),
 		PassedOver:   findings[F](inner.PassedOver),
 		TargetErrors: inner.TargetErrors,
-	}
-	for _, target := range inner.Changed {
-		report.Changed = append(report.Changed, T(target))
-	}
-
-	return R(report)
+	})
 }
 
+// Targets converts to a slice of patch.Target, which is nil if there are none.
+func Targets[T ~targetShape](inner []workload.Target) []T {
+	var exported []T
+	for _, target := range inner {
+		exported = append(exported, T(target))
+	}
+
+	return exported
+}
+
+// findings converts to a slice of patch.Finding. The two strings are patch's
+// SeverityError and SeverityWarning.
 func findings[F ~findingShape[T, S], T ~targetShape, S ~string](inner []workload.Finding) []F {
 	var exported []F
 	for _, f := range inner {

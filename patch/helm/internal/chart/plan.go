@@ -3,7 +3,6 @@ package chart
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,138 +10,188 @@ import (
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
-	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/internal/text/tree"
-	"tolerate.example/tolerate/nodeselector"
 )
 
-// plan is some keys, and what comes of writing them.
+// plan is some keys to write, and what comes of writing them.
 type plan struct {
-	keys   []*key
-	values *tree.Node
-	views  []*view // for each pod, once the values have been rendered
+	keys    []*key
+	values  *tree.Node // the user's values, with the keys written
+	outcome rendering  // empty until the values have been rendered
 }
 
-// choose takes the key that places the most pods until none places another. What
-// keys reach is nested or apart in all but odd charts, so those are the fewest.
-func (l *Lab) choose() plan {
-	next := map[*key]supply{}
-	var usable []*key
-	for _, k := range l.keys {
-		if s, changes := l.nextSupply(k); changes && k.unfit == "" {
-			next[k] = s
-			usable = append(usable, k)
-		}
-	}
-	slices.SortStableFunc(usable, l.comparePreference)
-	placed := map[site.Field]map[*pod]bool{site.Tolerations: {}, site.NodeSelector: {}, site.NodeAffinity: {}}
-	gain := func(k *key) (pods int) {
-		for p := range k.reach {
-			if p.needs(k.field) && !placed[k.field][p] {
-				pods++
-			}
-		}
-		return pods
-	}
-	chosen := map[*key]bool{}
-	for len(usable) > 0 {
-		best := slices.MaxFunc(usable, func(a, b *key) int { return cmp.Compare(gain(a), gain(b)) })
-		if gain(best) == 0 {
-			break
-		}
-		chosen[best] = true
-		for p := range best.reach {
-			placed[best.field][p] = true
-		}
-	}
-	var p plan
-	draft := tree.Draft{Root: l.Values}
-	for _, k := range l.keys {
-		if s, ok := next[k]; ok && (chosen[k] || k.needed) {
-			l.set(&draft, k, s)
-			p.keys = append(p.keys, k)
-		}
-	}
-	p.values = draft.Root
-	return p
+// places reports whether the plan gives a pod spec a field that it needs.
+func (p plan) places(spec *podSpec, f site.Field) bool {
+	return spec.needs(f) && spec.isDone(f, p.outcome.specs[spec])
 }
 
-// comparePreference is for keys that place equally many. One that needs no copy
-// of a fallback comes first, then one that the user has, and then the narrower.
-func (l *Lab) comparePreference(a, b *key) int {
-	for _, isWorse := range []func(*key) bool{
-		func(k *key) bool { return !k.hidden().IsEmpty() },
-		func(k *key) bool { return l.Values.At(k.steps...) == nil },
-		func(k *key) bool { return k.guessed },
-	} {
-		switch {
-		case isWorse(a) == isWorse(b):
-		case isWorse(a):
-			return 1
-		default:
-			return -1
-		}
-	}
-	return cmp.Compare(a.breadth, b.breadth)
+// proposal is a key that may be written, with the value that it would get.
+type proposal struct {
+	key            *key
+	value          keyValue
+	copiesFallback bool
 }
 
-// hidden returns what setting the key would hide from one of its pods, or nil.
-func (k *key) hidden() *tree.Node {
-	for _, lost := range k.reach {
-		return k.encode(lost)
+// makePlan chooses the keys to write, from what is known of them so far.
+func (s *search) makePlan() plan {
+	var proposals []proposal
+	for _, k := range s.keys {
+		if proposed, ok := s.propose(k); ok {
+			proposals = append(proposals, proposed)
+		}
 	}
-	return nil
+
+	chosen := fewestKeys(slices.SortedStableFunc(slices.Values(proposals), s.comparePreference))
+
+	var keys []*key
+	draft := tree.Draft{Root: s.Values}
+	for _, proposed := range proposals {
+		if chosen[proposed.key] || proposed.key.required {
+			s.setKey(&draft, proposed.key, proposed.value)
+			keys = append(keys, proposed.key)
+		}
+	}
+
+	return plan{keys: keys, values: draft.Root}
 }
 
-// nextSupply returns what a key should have, and whether the change makes a
-// difference to it. It says so in the key if that is unfit.
-func (l *Lab) nextSupply(k *key) (next supply, changes bool) {
-	var lost supply
-	for _, p := range l.pods {
-		theirs, reached := k.reach[p]
-		switch {
-		case !reached:
-			continue
-		case !p.picked:
-			k.unfit = alsoReaches(p.ID)
-			return next, false
-		case !tree.Equal(k.encode(theirs), k.hidden()):
-			k.unfit = "would hide something different from each of its workloads"
-			return next, false
-		}
-		lost = theirs
+// propose works out the value that a key should get. It reports false if the key is
+// of no use, or must not be written. In the second case it notes why in the key.
+func (s *search) propose(k *key) (proposal, bool) {
+	if !k.reachesAny() {
+		return proposal{}, false
 	}
-	if hidden := k.encode(lost); hidden != nil && slices.ContainsFunc(l.Guesses, func(guess string) bool { return strings.Contains(hidden.JSON(), guess) }) {
-		k.unfit = "would need a copy of a default that has the release's name or namespace, which is not known; name the release as namespace/name"
-		return next, false
+
+	fallback, objection := s.fallbackOf(k)
+	if objection != "" {
+		k.ruledOut = objection
+		return proposal{}, false
 	}
-	start := k.own.with(lost)
-	out, err := l.Change.Apply(start.only(k.field))
+
+	// Starting from all that is in effect means that no default or fallback is lost.
+	inEffect := k.current.withFallback(fallback)
+	var before codec.Placement
+	before.Take(k.field, inEffect.Placement)
+
+	outcome, err := s.Change.Apply(before)
 	if err != nil {
-		k.unfit = "cannot take the change: " + err.Error()
-		return next, false
+		k.ruledOut = "cannot take the change: " + err.Error()
+		return proposal{}, false
 	}
-	return supply{out.After, start.others}, len(k.reach) > 0 && !start.Same(k.field, out.After)
+	if k.ruledOut != "" || before.Same(k.field, outcome.After) {
+		return proposal{}, false
+	}
+
+	return proposal{
+		key:            k,
+		value:          keyValue{Placement: outcome.After, podAffinities: inEffect.podAffinities},
+		copiesFallback: k.encode(fallback) != nil,
+	}, true
+}
+
+// fallbackOf returns what setting a key hides from the pod specs that it reaches, of
+// which there is at least one. Or it says why no value of the key can serve them.
+func (s *search) fallbackOf(k *key) (fallback keyValue, objection string) {
+	reached := filter(s.specs, k.reaches)
+	fallback = k.reached[reached[0]]
+
+	for _, spec := range reached {
+		if !spec.picked {
+			return keyValue{}, alsoReaches(spec.object.ID)
+		}
+		if !k.encodesAlike(k.reached[spec], fallback) {
+			return keyValue{}, "would hide something different from each of its workloads"
+		}
+	}
+
+	if s.hasPlaceholder(k.encode(fallback)) {
+		return keyValue{}, "would need a copy of a default that has the release's name or namespace, " +
+			"which is not known; name the release as namespace/name"
+	}
+
+	return fallback, ""
+}
+
+func (s *search) hasPlaceholder(value *tree.Node) bool {
+	if value == nil {
+		return false
+	}
+
+	text := value.JSON()
+
+	return slices.ContainsFunc(s.Placeholders, func(placeholder string) bool {
+		return strings.Contains(text, placeholder)
+	})
 }
 
 func alsoReaches(id manifest.ID) string {
 	return fmt.Sprintf("also reaches %s, which is not picked", workload.TargetOf(id))
 }
 
-// with returns s and the fallback that it hides, together.
-func (s supply) with(lost supply) supply {
-	both := supply{lost.Clone(), Merge(lost.others, s.others)}
-	both.Tolerations = slices.Concat(s.Tolerations, lost.Tolerations)
-	both.NodeSelector = nodeselector.Labels{}
-	maps.Copy(both.NodeSelector, lost.NodeSelector)
-	maps.Copy(both.NodeSelector, s.NodeSelector)
-	both.NodeAffinity = term.Affinity(
-		cmp.Or(term.Required(s.NodeAffinity), term.Required(lost.NodeAffinity)),
-		slices.Concat(term.Preferred(s.NodeAffinity), term.Preferred(lost.NodeAffinity)))
-	return both
+// comparePreference orders keys that place equally many pod specs. One that needs no
+// copy of a fallback comes first, then one that the user has, then one that is no
+// guess, and then the narrower.
+func (s *search) comparePreference(a, b proposal) int {
+	return cmp.Or(
+		falseFirst(a.copiesFallback, b.copiesFallback),
+		falseFirst(s.Values.At(a.key.path...) == nil, s.Values.At(b.key.path...) == nil),
+		falseFirst(a.key.guessed, b.key.guessed),
+		cmp.Compare(a.key.breadth, b.key.breadth),
+	)
 }
 
-func (s supply) only(f site.Field) (p codec.Placement) {
-	p.Take(f, s.Placement)
-	return p
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	default:
+		return 1
+	}
+}
+
+// fewestKeys takes the key that places the most pod specs, until none places another.
+// Of equals it takes the first. In all but odd charts, what two keys reach is either
+// nested or apart, and then no fewer keys would do.
+func fewestKeys(proposals []proposal) map[*key]bool {
+	chosen := map[*key]bool{}
+	covered := map[specField]bool{}
+
+	for {
+		var best *key
+		bestGain := 0
+		for _, proposed := range proposals {
+			if gain := proposed.key.gain(covered); gain > bestGain {
+				best = proposed.key
+				bestGain = gain
+			}
+		}
+		if best == nil {
+			return chosen
+		}
+
+		chosen[best] = true
+		for spec := range best.reached {
+			covered[specField{spec: spec, field: best.field}] = true
+		}
+	}
+}
+
+// specField is one field of one pod spec.
+type specField struct {
+	spec  *podSpec
+	field site.Field
+}
+
+// gain is how many pod specs the key places beyond those that other keys cover.
+func (k *key) gain(covered map[specField]bool) int {
+	count := 0
+	for spec := range k.reached {
+		if !covered[specField{spec: spec, field: k.field}] && spec.needs(k.field) {
+			count++
+		}
+	}
+
+	return count
 }

@@ -1,175 +1,185 @@
 package chart
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
-
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
-	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
-	"tolerate.example/tolerate/internal/rule/term"
+	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
-	"tolerate.example/tolerate/nodeselector"
 )
 
-// view is what one render shows at one place of a workload.
-type view struct {
-	manifest.Object
-	place     string
+// renderedSpec is a pod spec as one render shows it. In a custom resource, it is
+// whichever map holds the fields of a placement.
+type renderedSpec struct {
+	object    manifest.Object
+	place     string // tells the pod specs of one object apart
 	placement codec.Placement
-	spec      *tree.Node // with the other fields, which a new value may hide too
+	fields    *tree.Node // all of them, since new values may take others away too
 }
 
-// pod is a place in the chart's workloads, as it is with the user's values.
-type pod struct {
-	view
-	picked bool
-	want   codec.Placement
+// podSpec is a pod spec of the chart's workloads, as it is with the user's values.
+type podSpec struct {
+	renderedSpec
+
+	picked bool            // its workload is to get the change
+	want   codec.Placement // what it should have, which is what it has if it is not picked
 }
 
-func (p *pod) needs(f site.Field) bool { return !alike(f, p.placement, p.want) }
-
-// isDone reports whether a view, which is nil if the workload is gone, has the wanted field.
-func (p *pod) isDone(f site.Field, v *view) bool {
-	return v != nil && alike(f, v.placement, p.want) && p.keepsPodAffinities(v)
+// rendering is what the chart makes of other values than the user's.
+type rendering struct {
+	// specs has what became of each pod spec. One that is gone has no entry.
+	specs map[*podSpec]*renderedSpec
+	// others are the objects in which no pod spec was read.
+	others []manifest.Object
 }
 
-// isHarmed reports whether a field is neither what it was nor what it should be.
-func (p *pod) isHarmed(f site.Field, v *view) bool {
-	if v == nil || f == site.NodeAffinity && !p.keepsPodAffinities(v) {
-		return true
-	}
-	return !alike(f, v.placement, p.want) && !alike(f, v.placement, p.placement)
-}
-
-func (p *pod) keepsPodAffinities(v *view) bool {
-	return !slices.ContainsFunc(codec.PodAffinities(), func(name string) bool {
-		was := p.spec.At("affinity", name)
-		now := v.spec.At("affinity", name)
-		return (!was.IsEmpty() || !now.IsEmpty()) && !tree.Equal(was, now)
-	})
-}
-
-// losesOtherField reports whether a field that is no part of the placement is gone, as
-// when a template spreads its pods only if they have no affinity.
-func (p *pod) losesOtherField(v *view) bool {
-	for key, value := range p.spec.Pairs() {
-		if f, _, _ := site.FieldNamed(key.Text); f == "" && v != nil && !value.IsEmpty() && v.spec.At(key.Text).IsEmpty() {
-			return true
-		}
-	}
-	return false
-}
-
-// alike allows for a template that puts a list together in an order of its own.
-func alike(f site.Field, a, b codec.Placement) bool {
-	switch f {
-	case site.Tolerations:
-		return len(a.Tolerations.Without(b.Tolerations))+len(b.Tolerations.Without(a.Tolerations)) == 0 && a.Tolerations.Equivalent(b.Tolerations)
-	case site.NodeAffinity:
-		return nodeselector.Equal(term.Required(a.NodeAffinity), term.Required(b.NodeAffinity)) &&
-			equality.Semantic.DeepEqual(term.Preferred(a.NodeAffinity), term.Preferred(b.NodeAffinity))
-	}
-	return a.Same(f, b)
-}
-
-func (l *Lab) viewsOf(o manifest.Object) (views []view, _ error) {
-	kind, _ := l.Pass.Catalog.Lookup(o.APIVersion, o.Kind)
-	w, fault := workload.Read(o, kind, kind.Sites)
-	if fault != nil {
-		return nil, fmt.Errorf("the rendered %s: %w", workload.TargetOf(o.ID), fault.Err)
-	}
-	for _, r := range w.Readings {
-		views = append(views, view{o, r.Key(), r.InForce(), r.Node})
-	}
-	return views, nil
-}
-
-// readPods renders the chart as the user has it, and works out what each place should have.
-func (l *Lab) readPods() error {
-	objects, err := l.render(l.Values, true)
+// readPodSpecs renders the chart with the user's values, and works out what each pod spec should have.
+func (s *search) readPodSpecs() error {
+	objects, err := s.render(s.Values, true)
 	if err != nil {
 		return err
 	}
+
+	// A CRD may come after the objects of its kind.
 	for _, o := range objects {
-		l.Pass.Catalog.Learn(o)
+		s.Pass.Catalog.Learn(o)
 	}
+
 	for _, o := range objects {
-		if err := l.addPods(o); err != nil {
+		if err := s.addPodSpecs(o); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
-func (l *Lab) addPods(o manifest.Object) error {
-	before, err := l.viewsOf(o)
+// addPodSpecs adds the pod specs of one object, if it has any.
+func (s *search) addPodSpecs(o manifest.Object) error {
+	before, err := s.specsIn(o)
 	if err != nil {
 		return err
 	}
-	var rev workload.Revision
-	w, fault := l.Pass.Pick(o)
-	if fault == nil {
-		rev, fault = l.Pass.Revise(w, l.Change)
-	}
+
+	picked, fault := s.Pass.Pick(o)
 	if fault != nil {
-		return fmt.Errorf("the rendered %s: %w", workload.TargetOf(o.ID), fault.Err)
+		return errorInObject(o, fault)
 	}
-	o.Root = rev.Next
-	after, err := l.viewsOf(o)
-	for i, v := range matchViews(before, after) {
-		l.pods = append(l.pods, &pod{view: before[i], picked: len(w.Readings) > 0, want: cmp.Or(v, &view{}).placement})
-	}
-	return err
-}
 
-// look returns what each pod has with some other values, and the objects that are no workloads.
-func (l *Lab) look(values *tree.Node) (_ []*view, rest []manifest.Object, _ error) {
-	objects, err := l.render(values, false)
+	revision, fault := s.Pass.Revise(picked, s.Change)
+	if fault != nil {
+		return errorInObject(o, fault)
+	}
+
+	o.Root = revision.Next
+	after, err := s.specsIn(o)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	var before, after []view
-	for _, p := range l.pods {
-		before = append(before, p.view)
+
+	var specs []*podSpec
+	for _, rendered := range before {
+		specs = append(specs, &podSpec{renderedSpec: *rendered, picked: len(picked.Readings) > 0})
 	}
-	for _, o := range objects {
-		// A key that breaks a workload makes it look gone, and so is not used.
-		views, _ := l.viewsOf(o)
-		after = append(after, views...)
-		if len(views) == 0 {
-			rest = append(rest, o)
-		}
+	for spec, revised := range pairUp(specs, after) {
+		spec.want = revised.placement
 	}
-	return matchViews(before, after), rest, nil
+	s.specs = append(s.specs, specs...)
+
+	return nil
 }
 
-// matchViews returns the new view for each old one, or nil. Hooks often have a
-// random name, so those that are left over pair up by their order.
-func matchViews(old, next []view) []*view {
-	matched := make([]*view, len(old))
-	taken := map[*view]bool{}
-	for _, identity := range []func(*view) string{
-		func(v *view) string { return fmt.Sprint(v.ID, v.place) },
-		func(v *view) string { return v.Kind + " " + v.place },
-	} {
-		free := map[string][]*view{}
-		for i := range next {
-			if v := &next[i]; !taken[v] {
-				free[identity(v)] = append(free[identity(v)], v)
+// specsIn returns the pod specs of an object, whether or not it is picked.
+func (s *search) specsIn(o manifest.Object) ([]*renderedSpec, error) {
+	// An unknown kind has no sites. If it is in scope and looks like a workload, Pass.Pick names it.
+	kind, _ := s.Pass.Catalog.Lookup(o.APIVersion, o.Kind)
+
+	// A fault that leaves a field readable, such as a misspelt name, is for Check to report.
+	w, fault := workload.Read(o, kind, kind.Sites)
+	if fault != nil {
+		return nil, errorInObject(o, fault)
+	}
+
+	var specs []*renderedSpec
+	for _, r := range w.Readings {
+		specs = append(specs, &renderedSpec{object: o, place: r.Key(), placement: r.InForce(), fields: r.Node})
+	}
+
+	return specs, nil
+}
+
+func errorInObject(o manifest.Object, fault *source.Error) error {
+	return fmt.Errorf("the rendered %s: %w", workload.TargetOf(o.ID), fault.Err)
+}
+
+// renderPodSpecs renders the chart with other values than the user's.
+//
+// Most charts make the same workloads in an upgrade as in an install. If the first
+// render has shown that, the install stands for both.
+func (s *search) renderPodSpecs(values *tree.Node) (rendering, error) {
+	objects, err := s.render(values, s.upgradeDiffers)
+	if err != nil {
+		return rendering{}, err
+	}
+
+	var r rendering
+	var all []*renderedSpec
+	for _, o := range objects {
+		specs, err := s.specsIn(o)
+		if err != nil || len(specs) == 0 {
+			// A key that breaks a workload makes it look gone, and so is not used.
+			r.others = append(r.others, o)
+		}
+		all = append(all, specs...)
+	}
+	r.specs = pairUp(s.specs, all)
+
+	return r, nil
+}
+
+// specIdentity is what a pod spec is known by in another render.
+type specIdentity struct {
+	object manifest.ID
+	place  string
+}
+
+func byName(spec *renderedSpec) specIdentity {
+	return specIdentity{object: spec.object.ID, place: spec.place}
+}
+
+func byKind(spec *renderedSpec) specIdentity {
+	return specIdentity{object: manifest.ID{Kind: spec.object.Kind}, place: spec.place}
+}
+
+// pairUp finds each pod spec in another render. Hooks often have a random name, so
+// those that no name matches pair up by their kind and their order.
+func pairUp(specs []*podSpec, rendered []*renderedSpec) map[*podSpec]*renderedSpec {
+	pairs := map[*podSpec]*renderedSpec{}
+	taken := map[*renderedSpec]bool{}
+
+	for _, identify := range []func(*renderedSpec) specIdentity{byName, byKind} {
+		free := map[specIdentity][]*renderedSpec{}
+		for _, r := range rendered {
+			if !taken[r] {
+				id := identify(r)
+				free[id] = append(free[id], r)
 			}
 		}
-		for i := range old {
-			if id := identity(&old[i]); matched[i] == nil && len(free[id]) > 0 {
-				matched[i] = free[id][0]
-				taken[matched[i]] = true
-				free[id] = free[id][1:]
+
+		for _, spec := range specs {
+			id := identify(&spec.renderedSpec)
+			if pairs[spec] != nil || len(free[id]) == 0 {
+				continue
 			}
+
+			match := free[id][0]
+			free[id] = free[id][1:]
+			pairs[spec] = match
+			taken[match] = true
 		}
 	}
-	return matched
+
+	return pairs
 }

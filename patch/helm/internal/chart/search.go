@@ -1,150 +1,88 @@
-// Package chart finds the keys of a chart's values that place its workloads,
-// by rendering it. The comment of patch/helm has the steps, and each has a file:
-// pods.go reads a render, keys.go finds candidates, probe.go sees what each
-// reaches, plan.go chooses among them, and review.go checks the result.
 package chart
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
-	"tolerate.example/tolerate/finding"
-	"tolerate.example/tolerate/internal/kube/codec"
-	"tolerate.example/tolerate/internal/kube/manifest"
-	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// Lab is one chart with one user's values.
-type Lab struct {
-	Defaults, Values *tree.Node
-	Render           func(values []byte, upgrade bool) ([]byte, error)
-	Pass             *workload.Pass // picks the workloads; its catalog learns the chart's own CRDs
-	Change           workload.Change
-	// Guesses are texts that the renders have, but the real release may not, such as a default name.
-	Guesses []string
+// Request is a chart, one user's values for it, and a change to its workloads.
+type Request struct {
+	Defaults *tree.Node // the chart's own values, or nil
+	Values   *tree.Node // the user's values, or nil
 
-	upgradeDiffers bool // some workloads are made only in an upgrade
-	pods           []*pod
+	// Render returns the chart's manifests for the text of a values file.
+	Render func(values []byte, upgrade bool) ([]byte, error)
+
+	// Pass picks the workloads. Its catalog learns the CRDs that the chart renders.
+	Pass   *workload.Pass
+	Change workload.Change
+
+	// Placeholders are texts that the renders have but the real release may not,
+	// such as Helm's default name for a release. They are never copied into the values.
+	Placeholders []string
+}
+
+// search is what has been learned about the chart of a request.
+type search struct {
+	Request
+
+	specs          []*podSpec // of all the chart's workloads, in the order of the first render
 	keys           []*key
+	upgradeDiffers bool // some workloads are made only in an upgrade
 }
 
-// Result is what came of a run.
-type Result struct {
-	Values               *tree.Node // the Lab's own if nothing is written
-	Keys                 []Written
-	Picked, Placed       int
-	Changed              []manifest.ID
-	Findings, PassedOver []workload.Finding
-}
-
-// Written is a key, with the workloads that it places.
-type Written struct {
-	Path      []string
-	Workloads []manifest.ID
-}
-
-// mostPlans bounds the renders. A chart needs a second plan only if its keys
+// maxPlans bounds the renders. A chart needs a second plan only if its keys
 // merge or fall back in a way that the probes did not show.
-const mostPlans = 3
+const maxPlans = 3
 
-// Run returns the values that give the workloads as much of the change as they can get without harm.
-func (l *Lab) Run() (Result, error) {
-	if err := l.readPods(); err != nil {
+// Place returns the values that give the picked workloads as much of the change as
+// they can get without harm. A workload that gets less is named, and is no error.
+func Place(r Request) (Result, error) {
+	s := &search{Request: r}
+	if err := s.readPodSpecs(); err != nil {
 		return Result{}, err
 	}
-	l.findKeys()
-	if err := l.probeAll(); err != nil {
+
+	s.findKeys()
+	if err := s.probeAll(); err != nil {
 		return Result{}, err
 	}
-	best := plan{values: l.Values}
-	for range mostPlans {
-		p := l.choose()
+
+	best, err := s.bestPlan()
+	if err != nil {
+		return Result{}, err
+	}
+
+	return s.resultOf(best), nil
+}
+
+// bestPlan tries plans until one cannot be improved. It returns the last that did no
+// harm, or else a plan that writes nothing.
+func (s *search) bestPlan() (plan, error) {
+	best := plan{values: s.Values}
+
+	for range maxPlans {
+		p := s.makePlan()
 		if len(p.keys) == 0 {
-			return l.result(p), nil
+			return p, nil
 		}
+
 		var err error
-		p.views, _, err = l.look(p.values)
+		p.outcome, err = s.renderPodSpecs(p.values)
 		if err != nil {
-			return Result{}, fmt.Errorf("with the new values: %w", err)
+			return plan{}, fmt.Errorf("with the new values: %w", err)
 		}
-		harmless, canImprove := l.review(p)
-		if harmless {
+
+		flaws := s.flawsOf(p)
+		if isHarmless(flaws) {
 			best = p
 		}
-		if !canImprove {
-			break
+		if len(flaws) == 0 || !s.learnFrom(p, flaws) {
+			return best, nil
 		}
 	}
-	return l.result(best), nil
-}
 
-func (l *Lab) result(p plan) Result {
-	r := Result{Values: p.values}
-	for _, k := range p.keys {
-		r.Keys = append(r.Keys, Written{k.steps, l.placedBy(k, p)})
-	}
-	for first := 0; first < len(l.pods); {
-		end := first + 1
-		for end < len(l.pods) && l.pods[end].Root == l.pods[first].Root {
-			end++
-		}
-		l.account(&r, p, first, end)
-		first = end
-	}
-	report := l.Pass.Report()
-	for _, f := range report.Findings {
-		if slices.ContainsFunc(r.Changed, func(id manifest.ID) bool { return workload.TargetOf(id).String() == f.Target.String() }) {
-			r.Findings = append(r.Findings, workload.Finding{Fault: f.Fault, Target: f.Target})
-		}
-	}
-	for _, f := range report.PassedOver {
-		r.PassedOver = append(r.PassedOver, workload.Finding{Fault: f.Fault, Target: f.Target})
-	}
-	return r
-}
-
-// account adds one workload to a result, given the range of its pods.
-func (l *Lab) account(r *Result, p plan, first, end int) {
-	var picked, changed bool
-	var lacks []string
-	for i := first; i < end; i++ {
-		pod := l.pods[i]
-		picked = picked || pod.picked
-		for _, f := range codec.Fields() {
-			switch {
-			case !pod.needs(f):
-			case p.views != nil && pod.isDone(f, p.views[i]):
-				changed = true
-			default:
-				lacks = append(lacks, l.whyNot(pod, f))
-			}
-		}
-	}
-	id := l.pods[first].ID
-	if picked {
-		r.Picked++
-	}
-	if picked && len(lacks) == 0 {
-		r.Placed++
-	}
-	if changed {
-		r.Changed = append(r.Changed, id)
-	}
-	if len(lacks) > 0 {
-		why := manifest.Fault{Code: finding.NoKey, Warning: true, Message: "is not placed: " + strings.Join(slices.Compact(lacks), "; ") + "; a post-renderer can place it"}
-		r.PassedOver = append(r.PassedOver, workload.Finding{Fault: why, Target: workload.TargetOf(id)})
-	}
-}
-
-func (l *Lab) whyNot(p *pod, f site.Field) string {
-	for _, k := range l.keys {
-		if k.reaches(p) && k.field == f {
-			return site.Dotted(k.steps) + " " + cmp.Or(k.unfit, fallsShort(f))
-		}
-	}
-	return "no key of the values reaches its " + string(f)
+	return best, nil
 }

@@ -1,0 +1,98 @@
+package chart
+
+import (
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/rule/term"
+	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/toleration"
+)
+
+// needs reports whether the change makes a difference to a field.
+func (spec *podSpec) needs(f site.Field) bool {
+	return !sameField(f, spec.placement, spec.want)
+}
+
+// isDone reports whether a field is as it should be in another render. now is nil
+// if the pod spec is gone from that.
+func (spec *podSpec) isDone(f site.Field, now *renderedSpec) bool {
+	if now == nil {
+		return false
+	}
+
+	return sameField(f, now.placement, spec.want) && spec.keepsPodAffinities(now)
+}
+
+// isHarmed reports whether a field is neither what it was nor what it should be.
+// The pod affinities count as part of the node affinity, since one key holds them all.
+func (spec *podSpec) isHarmed(f site.Field, now *renderedSpec) bool {
+	if now == nil {
+		return true
+	}
+	if f == site.NodeAffinity && !spec.keepsPodAffinities(now) {
+		return true
+	}
+
+	return !sameField(f, now.placement, spec.want) && !sameField(f, now.placement, spec.placement)
+}
+
+func (spec *podSpec) keepsPodAffinities(now *renderedSpec) bool {
+	for _, name := range codec.PodAffinities() {
+		before := spec.fields.At("affinity", name)
+		after := now.fields.At("affinity", name)
+
+		bothEmpty := before.IsEmpty() && after.IsEmpty()
+		if !bothEmpty && !tree.Equal(before, after) {
+			return false
+		}
+	}
+
+	return true
+}
+
+// losesOtherField reports whether a field that is no part of the placement is gone, as
+// when a template spreads its pods only if they have no affinity. A field that merely
+// differs does not count, since it may be random, or have a checksum of the values.
+func (spec *podSpec) losesOtherField(now *renderedSpec) bool {
+	if now == nil {
+		return false
+	}
+
+	for name, value := range spec.fields.Pairs() {
+		if f, _, _ := site.FieldNamed(name.Text); f != "" {
+			continue
+		}
+		if !value.IsEmpty() && now.fields.At(name.Text).IsEmpty() {
+			return true
+		}
+	}
+
+	return false
+}
+
+// sameField reports whether a field means the same in two placements. A template
+// may put a list together in an order of its own.
+func sameField(f site.Field, a, b codec.Placement) bool {
+	switch f {
+	case site.Tolerations:
+		return sameTolerations(a.Tolerations, b.Tolerations)
+	case site.NodeAffinity:
+		return nodeselector.Equal(term.Required(a.NodeAffinity), term.Required(b.NodeAffinity)) &&
+			equality.Semantic.DeepEqual(term.Preferred(a.NodeAffinity), term.Preferred(b.NodeAffinity))
+	default:
+		return a.Same(f, b)
+	}
+}
+
+// sameTolerations reports whether two lists have the same entries, and also evict
+// at the same times. Those depend on the order, since the first match decides.
+func sameTolerations(a, b toleration.List) bool {
+	if len(a.Without(b)) > 0 || len(b.Without(a)) > 0 {
+		return false
+	}
+
+	return a.Equivalent(b)
+}

@@ -1,7 +1,9 @@
 package chart
 
 import (
-	"k8s.io/apimachinery/pkg/api/equality"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
@@ -80,11 +82,26 @@ func sameField(f site.Field, a, b codec.Placement) bool {
 	case site.Tolerations:
 		return sameTolerations(a.Tolerations, b.Tolerations)
 	case site.NodeAffinity:
-		return nodeselector.Equal(term.Required(a.NodeAffinity), term.Required(b.NodeAffinity)) &&
-			equality.Semantic.DeepEqual(term.Preferred(a.NodeAffinity), term.Preferred(b.NodeAffinity))
+		return sameAffinity(a.NodeAffinity, b.NodeAffinity)
 	default:
 		return a.Same(f, b)
 	}
+}
+
+// sameAffinity reports whether two node affinities allow the same nodes, and score them alike.
+func sameAffinity(a, b *corev1.NodeAffinity) bool {
+	return nodeselector.Equal(term.Required(a), term.Required(b)) && maps.Equal(weightsOf(a), weightsOf(b))
+}
+
+// weightsOf returns the weight of each preferred term, by the term's identity. The
+// scheduler adds up the weights of a term that is given twice.
+func weightsOf(a *corev1.NodeAffinity) map[string]int32 {
+	weights := map[string]int32{}
+	for _, t := range term.Preferred(a) {
+		weights[term.Key(t.Preference)] += t.Weight
+	}
+
+	return weights
 }
 
 // sameTolerations reports whether two lists have the same entries, and also evict

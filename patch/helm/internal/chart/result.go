@@ -51,7 +51,7 @@ func (s *search) resultOf(p plan) Result {
 	// is true only of those that the new values do change.
 	report := s.Pass.Report()
 	for _, f := range report.Findings {
-		if slices.ContainsFunc(r.Changed, func(t workload.Target) bool { return t.String() == f.Target.String() }) {
+		if slices.ContainsFunc(r.Changed, func(t workload.Target) bool { return objectOf(t) == objectOf(f.Target) }) {
 			r.Findings = append(r.Findings, f)
 		}
 	}
@@ -59,6 +59,11 @@ func (s *search) resultOf(p plan) Result {
 	r.TargetErrors = report.TargetErrors
 
 	return r
+}
+
+// objectOf returns the object that a target names.
+func objectOf(t workload.Target) manifest.ID {
+	return manifest.ID{APIVersion: t.APIVersion, Kind: t.Kind, Namespace: t.Namespace, Name: t.Name}
 }
 
 // byWorkload groups the pod specs of each workload, which stand next to each other.

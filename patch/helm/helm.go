@@ -45,6 +45,10 @@ type Options struct {
 
 // Report is what [Edit] did. PassedOver is about the rendered manifests, and has
 // no positions; it says why a workload is not placed under the code "no-key".
+//
+// Findings warn of what was not seen, such as values in other files or an upgrade
+// that the chart refuses to render. If a workload is not placed, they also name
+// whatever cut the search for keys short.
 type Report struct {
 	patch.Report
 

@@ -37,6 +37,9 @@
 //
 //	api: {tolerations: [{key: shared, operator: Exists}, {key: gpu, operator: Exists}]}
 //
+// It also warns of what was not seen or not tried (warnings.go), such as an upgrade
+// or a probe that the chart refused.
+//
 // # The file
 //
 // A [Host] finds the values in a values file, a Flux HelmRelease or an Argo CD

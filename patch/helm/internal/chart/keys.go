@@ -99,8 +99,7 @@ func (s *search) findKeysIn(n *tree.Node, path, listPath []string) {
 			present[f] = true
 
 			k := &key{path: keyPath, listPath: listPath, field: f, fieldPath: fieldPath}
-			if err := k.read(value); err == nil {
-				s.addKey(k)
+			if s.tryKey(k, value) {
 				continue
 			}
 		}
@@ -113,6 +112,20 @@ func (s *search) findKeysIn(n *tree.Node, path, listPath []string) {
 	if len(path) == 0 || len(present) > 0 || hasResources {
 		s.guessKeys(path, listPath, present)
 	}
+}
+
+// tryKey adds a key that is named like its field, and reports whether it does hold that.
+func (s *search) tryKey(k *key, value *tree.Node) bool {
+	if err := k.read(value); err != nil {
+		s.noteObstacle(k.field, fmt.Sprintf("%s was not tried, since its value cannot be read as %s (%s)",
+			site.Dotted(k.path), k.field, brief(err)))
+
+		return false
+	}
+
+	s.addKey(k)
+
+	return true
 }
 
 // guessKeys adds the usual keys that a map lacks. A chart may read a key that its

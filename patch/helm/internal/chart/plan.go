@@ -25,6 +25,11 @@ func (p plan) places(spec *podSpec, f site.Field) bool {
 	return spec.needs(f) && spec.isDone(f, p.outcome.specs[spec])
 }
 
+// misses reports whether a pod spec still needs a field after the plan.
+func (p plan) misses(spec *podSpec, f site.Field) bool {
+	return spec.needs(f) && !p.places(spec, f)
+}
+
 // proposal is a key that may be written, with the value that it would get.
 type proposal struct {
 	key            *key

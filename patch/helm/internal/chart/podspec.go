@@ -33,11 +33,13 @@ type rendering struct {
 	specs map[*podSpec]*renderedSpec
 	// others are the objects in which no pod spec was read.
 	others []manifest.Object
+	// unreadable has an error for each workload among those.
+	unreadable []error
 }
 
 // readPodSpecs renders the chart with the user's values, and works out what each pod spec should have.
 func (s *search) readPodSpecs() error {
-	objects, err := s.render(s.Values, true)
+	objects, err := s.renderAsGiven()
 	if err != nil {
 		return err
 	}
@@ -115,11 +117,8 @@ func errorInObject(o manifest.Object, fault *source.Error) error {
 }
 
 // renderPodSpecs renders the chart with other values than the user's.
-//
-// Most charts make the same workloads in an upgrade as in an install. If the first
-// render has shown that, the install stands for both.
 func (s *search) renderPodSpecs(values *tree.Node) (rendering, error) {
-	objects, err := s.render(values, s.upgradeDiffers)
+	objects, err := s.render(values)
 	if err != nil {
 		return rendering{}, err
 	}
@@ -128,8 +127,11 @@ func (s *search) renderPodSpecs(values *tree.Node) (rendering, error) {
 	var all []*renderedSpec
 	for _, o := range objects {
 		specs, err := s.specsIn(o)
-		if err != nil || len(specs) == 0 {
+		if err != nil {
 			// A key that breaks a workload makes it look gone, and so is not used.
+			r.unreadable = append(r.unreadable, err)
+		}
+		if len(specs) == 0 {
 			r.others = append(r.others, o)
 		}
 		all = append(all, specs...)
@@ -137,6 +139,13 @@ func (s *search) renderPodSpecs(values *tree.Node) (rendering, error) {
 	r.specs = pairUp(s.specs, all)
 
 	return r, nil
+}
+
+// noteUnreadable records the workloads that some values break. cause says which values those are.
+func (s *search) noteUnreadable(cause string, r rendering) {
+	for _, err := range r.unreadable {
+		s.noteObstacle(anyField, fmt.Sprintf("%s, a workload cannot be read (%s)", cause, brief(err)))
+	}
 }
 
 // specIdentity is what a pod spec is known by in another render.

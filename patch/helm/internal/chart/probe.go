@@ -31,6 +31,7 @@ func (s *search) probeAll() error {
 		if !slices.ContainsFunc(s.keys, (*key).reachesAny) {
 			return fmt.Errorf("with a marker in each key that may hold a placement: %w", err)
 		}
+		s.noteObstacle(anyField, fmt.Sprintf("some keys were not tried, since the chart refused a probe (%s)", brief(err)))
 	}
 
 	return nil
@@ -47,6 +48,8 @@ func (s *search) probeWithRetries(keys []*key) error {
 	declared := filter(keys, func(k *key) bool { return !k.guessed })
 	if len(declared) < len(keys) {
 		s.keys = slices.DeleteFunc(s.keys, func(k *key) bool { return k.guessed && !k.reachesAny() })
+		s.noteObstacle(anyField, fmt.Sprintf(
+			"keys that the values lack were not tried, since the chart refused a probe with them (%s)", brief(refusal)))
 
 		refusal = s.probe(declared)
 		if refusal == nil {
@@ -82,6 +85,7 @@ func (s *search) probeAgain(keys []*key) bool {
 		for _, k := range keys {
 			k.reached = known[k]
 		}
+		s.noteObstacle(anyField, fmt.Sprintf("the chart refused a second probe of some keys (%s)", brief(err)))
 
 		return false
 	}
@@ -108,6 +112,7 @@ func (s *search) probe(keys []*key) error {
 	if err != nil {
 		return err
 	}
+	s.noteUnreadable("with a marker in the keys", marked)
 
 	for _, o := range marked.others {
 		// The user asked for what is in scope, and is told if it looks like a workload.

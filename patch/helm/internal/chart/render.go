@@ -11,29 +11,50 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// render returns the objects that the chart makes of some values in an install. If
-// withUpgrade is set, the workloads that only an upgrade makes follow them.
-func (s *search) render(values *tree.Node, withUpgrade bool) ([]manifest.Object, error) {
+// renderAsGiven returns the objects that the chart makes of the user's values in an
+// install, and then the workloads that only an upgrade makes.
+func (s *search) renderAsGiven() ([]manifest.Object, error) {
+	install, err := s.renderOnce(s.Values, false)
+	if err != nil {
+		return nil, err
+	}
+
+	// Some charts refuse an upgrade without the passwords of the live release, so that is only a warning.
+	extra, err := s.renderUpgrade(s.Values, install)
+	s.upgradeRefusal = err
+	s.upgradeDiffers = len(extra) > 0
+
+	return append(install, extra...), nil
+}
+
+// render is renderAsGiven for other values. Most charts make the same workloads in an
+// upgrade as in an install. If renderAsGiven has shown that, the install stands for both.
+func (s *search) render(values *tree.Node) ([]manifest.Object, error) {
 	install, err := s.renderOnce(values, false)
 	if err != nil {
 		return nil, err
 	}
-	if !withUpgrade {
+	if !s.upgradeDiffers {
 		return install, nil
 	}
 
-	upgrade, err := s.renderOnce(values, true)
+	extra, err := s.renderUpgrade(values, install)
 	if err != nil {
-		// Some charts refuse an upgrade without the passwords of the live release.
-		return install, nil
-	}
-
-	extra := onlyIn(filter(upgrade, s.isWorkload), install)
-	if len(extra) > 0 {
-		s.upgradeDiffers = true
+		// The upgrade's own workloads look gone, so these values are never written.
+		s.noteObstacle(anyField, fmt.Sprintf("the chart refused some keys in an upgrade (%s)", brief(err)))
 	}
 
 	return append(install, extra...), nil
+}
+
+// renderUpgrade returns the workloads that an upgrade makes beyond those of an install.
+func (s *search) renderUpgrade(values *tree.Node, install []manifest.Object) ([]manifest.Object, error) {
+	upgrade, err := s.renderOnce(values, true)
+	if err != nil {
+		return nil, err
+	}
+
+	return onlyIn(filter(upgrade, s.isWorkload), install), nil
 }
 
 func (s *search) isWorkload(o manifest.Object) bool {

@@ -33,6 +33,8 @@ type WrittenKey struct {
 // resultOf says what writing a plan does, and what it leaves undone.
 func (s *search) resultOf(p plan) Result {
 	r := Result{Values: p.values}
+	r.Findings = s.warningsAbout(p)
+
 	for _, k := range p.keys {
 		written := WrittenKey{Path: k.path}
 		for _, id := range s.placedBy(k, p) {
@@ -106,10 +108,9 @@ func (s *search) addWorkload(r *Result, p plan, specs []*podSpec) {
 	}
 
 	message := "is not placed: " + strings.Join(slices.Compact(reasons), "; ") + "; a post-renderer can place it"
-	r.PassedOver = append(r.PassedOver, workload.Finding{
-		Fault:  manifest.Fault{Code: finding.NoKey, Warning: true, Message: message},
-		Target: target,
-	})
+	notPlaced := warning(finding.NoKey, message)
+	notPlaced.Target = target
+	r.PassedOver = append(r.PassedOver, notPlaced)
 }
 
 // whyNotPlaced says why a pod spec does not get a field that it needs.

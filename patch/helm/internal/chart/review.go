@@ -28,7 +28,7 @@ func (s *search) flawsOf(p plan) []flaw {
 	for _, spec := range s.specs {
 		for _, f := range codec.Fields() {
 			isHarm := p.harms(spec, f)
-			isMissed := spec.needs(f) && !p.places(spec, f) && s.hasUsableKey(spec, f)
+			isMissed := p.misses(spec, f) && s.hasUsableKey(spec, f)
 			if isHarm || isMissed {
 				flaws = append(flaws, flaw{specField: specField{spec: spec, field: f}, isHarm: isHarm})
 			}

@@ -31,6 +31,9 @@ type search struct {
 	specs          []*podSpec // of all the chart's workloads, in the order of the first render
 	keys           []*key
 	upgradeDiffers bool // some workloads are made only in an upgrade
+
+	upgradeRefusal error // why the chart does not render as an upgrade with the user's values
+	obstacles      []obstacle
 }
 
 // maxPlans bounds the renders. A chart needs a second plan only if its keys
@@ -78,11 +81,16 @@ func (s *search) bestPlan() (plan, error) {
 		flaws := s.flawsOf(p)
 		if isHarmless(flaws) {
 			best = p
+		} else {
+			s.noteUnreadable("with the new values", p.outcome)
 		}
+
 		if len(flaws) == 0 || !s.learnFrom(p, flaws) {
 			return best, nil
 		}
 	}
+
+	s.noteObstacle(anyField, fmt.Sprintf("the search gave up after %d sets of keys, which is the limit", maxPlans))
 
 	return best, nil
 }

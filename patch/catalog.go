@@ -35,16 +35,20 @@ func (c *Catalog) Learn(crds []byte) error {
 	if err != nil {
 		return err
 	}
+
+	// A copy does the learning, so that an error in a later document changes nothing.
 	next := *bridge.Catalog(c)
-	for d, err := range manifest.Read(file.Stream()) {
-		if err != nil {
-			return (*toleration.ParseError)(err)
+	for d, refusal := range manifest.Read(file.Stream()) {
+		if refusal != nil {
+			return (*toleration.ParseError)(refusal)
 		}
+
 		for o := range d.Objects() {
 			next.Learn(o)
 		}
 	}
 	*bridge.Catalog(c) = next
+
 	return nil
 }
 
@@ -54,15 +58,25 @@ func (c *Catalog) Learn(crds []byte) error {
 func (c *Catalog) Define(ts ...Target) error {
 	next := *bridge.Catalog(c)
 	for _, t := range ts {
-		if t.Kind == "" || len(t.Path) == 0 || slices.Contains(t.Path, "") || t.Name+t.Namespace+t.LabelSelector != "" {
-			return fmt.Errorf("cannot define %s: give a kind and a path with no empty step, and no name, namespace or labels", t)
+		if !isDefinition(t) {
+			return fmt.Errorf("cannot define %s: "+
+				"give a kind and a path with no empty step, and no name, namespace or labels", t)
 		}
 		if err := next.Define(t.APIVersion, t.Kind, site.ParsePath(t.Path)); err != nil {
 			return err
 		}
 	}
 	*bridge.Catalog(c) = next
+
 	return nil
+}
+
+// isDefinition reports whether a target gives a path for all the objects of a kind.
+func isDefinition(t Target) bool {
+	hasPath := len(t.Path) > 0 && !slices.Contains(t.Path, "")
+	isForAll := t.Name == "" && t.Namespace == "" && t.LabelSelector == ""
+
+	return t.Kind != "" && hasPath && isForAll
 }
 
 // Find is the package's [Find], for the catalog's kinds.
@@ -78,15 +92,15 @@ func (c *Catalog) Check(src []byte, f toleration.Features) ([]Finding, error) {
 
 // EditYAML is the package's [EditYAML], for the catalog's kinds.
 func (c *Catalog) EditYAML(src []byte, change Change, ts ...Target) (out []byte, changed []Target, err error) {
-	return Scope{Catalog: c, Targets: ts}.editMatched(src, change)
+	return Scope{Catalog: c, Targets: ts}.editAllTargets(src, change)
 }
 
 // RenderFrom is the package's [RenderFrom], for the catalog's kinds.
 func (c *Catalog) RenderFrom(f Format, current []byte, change Change, ts ...Target) ([]byte, error) {
-	return matched(Scope{Catalog: c, Targets: ts}.RenderFrom(f, current, change))
+	return requireMatches(Scope{Catalog: c, Targets: ts}.RenderFrom(f, current, change))
 }
 
 // EditKustomizationFrom is the package's [EditKustomizationFrom], for the catalog's kinds.
 func (c *Catalog) EditKustomizationFrom(src, manifests []byte, change Change, ts ...Target) ([]byte, error) {
-	return matched(Scope{Catalog: c, Targets: ts}.EditKustomizationFrom(Host{Text: src}, manifests, change))
+	return requireMatches(Scope{Catalog: c, Targets: ts}.EditKustomizationFrom(Host{Text: src}, manifests, change))
 }

@@ -41,12 +41,15 @@ func Check(src []byte, f toleration.Features) ([]Finding, error) {
 
 // Check is the package's [Check], for the objects that the scope takes in.
 func (s Scope) Check(src []byte, f toleration.Features) (Report, error) {
-	_, report, err := run(bridge.Scope(s), src, func(pass *workload.Pass, file source.File) ([]byte, error) {
+	judge := func(pass *workload.Pass, file source.File) ([]byte, error) {
 		check.File(pass, file, f)
 		return nil, pass.Err
-	})
+	}
+
+	_, report, err := runPass(bridge.Scope(s), src, judge)
 	if err != nil {
 		return Report{}, err
 	}
+
 	return report, nil
 }

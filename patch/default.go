@@ -17,37 +17,54 @@ import (
 // none, but leaves out whatever contradicts what the pod asks for itself.
 func Default(p Placement) Change {
 	p = *p.DeepCopy()
+
 	return func(current *Placement) error {
-		gaps := Placement{Tolerations: p.Tolerations.Without(current.Tolerations), NodeSelector: p.labelsFor(*current)}
-		required := term.Required(p.NodeAffinity)
-		if term.Required(current.NodeAffinity) != nil || contradict(current.NodeSelector, p.NodeAffinity) {
-			required = nil
+		gaps := Placement{
+			Tolerations:  p.Tolerations.Without(current.Tolerations),
+			NodeSelector: withDefaultLabels(*current, p.NodeSelector),
+			NodeAffinity: defaultAffinity(*current, p.NodeAffinity),
 		}
-		preferred := term.Preferred(p.NodeAffinity)
-		if len(term.Preferred(current.NodeAffinity)) > 0 {
-			preferred = nil
-		}
-		gaps.setAffinity(required, preferred)
+
 		return Add(gaps)(current)
 	}
 }
 
-// labelsFor returns the current selector, with those of p's labels that fill a gap.
-func (p Placement) labelsFor(current Placement) nodeselector.Labels {
+// withDefaultLabels returns the current selector, with those of the defaults that fill a gap.
+func withDefaultLabels(current Placement, defaults nodeselector.Labels) nodeselector.Labels {
 	labels := nodeselector.Labels{}
 	maps.Copy(labels, current.NodeSelector)
-	for _, key := range slices.Sorted(maps.Keys(p.NodeSelector)) {
+
+	// Two labels may each suit the affinity, but not together. Sorting decides which stays.
+	for _, key := range slices.Sorted(maps.Keys(defaults)) {
 		if _, isSet := labels[key]; isSet {
 			continue
 		}
-		labels[key] = p.NodeSelector[key]
+
+		labels[key] = defaults[key]
 		if contradict(labels, current.NodeAffinity) {
 			delete(labels, key)
 		}
 	}
+
 	return labels
 }
 
+// defaultAffinity returns the parts of the default affinity that fill a gap.
+func defaultAffinity(current Placement, defaults *corev1.NodeAffinity) *corev1.NodeAffinity {
+	var required *corev1.NodeSelector
+	if term.Required(current.NodeAffinity) == nil && !contradict(current.NodeSelector, defaults) {
+		required = term.Required(defaults)
+	}
+
+	var preferred []corev1.PreferredSchedulingTerm
+	if len(term.Preferred(current.NodeAffinity)) == 0 {
+		preferred = term.Preferred(defaults)
+	}
+
+	return term.Affinity(required, preferred)
+}
+
+// contradict reports whether no node can meet both a selector and an affinity.
 func contradict(l nodeselector.Labels, a *corev1.NodeAffinity) bool {
 	return codec.Placement{NodeSelector: l, NodeAffinity: a}.Unsatisfiable()
 }

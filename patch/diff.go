@@ -4,7 +4,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
-	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/object"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/patch/internal/render"
@@ -21,28 +20,36 @@ import (
 // the server forbids on Pods and Jobs is an [ErrImmutable]. An object that is
 // still being created, as in a webhook, may change freely.
 func Diff(obj runtime.Object, c Change, t types.PatchType, o *Options) ([]byte, error) {
-	w, err := open(obj, o)
+	options := o.orDefaults()
+
+	revision, err := reviseObject(obj, c, options)
 	if err != nil {
 		return nil, err
 	}
-	rev, fault := w.Revise(bridge.Change(c))
-	if fault != nil {
-		return nil, fault.Err
-	}
-	return patchFor(obj, rev, t, o)
+
+	return patchFor(obj, revision, t, options)
 }
 
-func patchFor(obj runtime.Object, rev workload.Revision, t types.PatchType, o *Options) ([]byte, error) {
-	if err := render.CheckPatchType(t, rev.Known); err != nil || !rev.Changed() {
+// patchFor returns the patch from an object to its revision, or nil if they are the same.
+func patchFor(obj runtime.Object, revision workload.Revision, t types.PatchType, o Options) ([]byte, error) {
+	// A wrong type is refused even if nothing changes, so that the mistake shows on the first call.
+	if err := render.CheckPatchType(t, revision.Known); err != nil {
 		return nil, err
 	}
-	if !rev.Known.Builtin || o != nil && len(o.Path) > 0 {
-		if err := object.CanStore(obj, rev.Next, rev.Fields()); err != nil {
+	if !revision.Changed() {
+		return nil, nil
+	}
+
+	// A field that the object's Go type lacks is gone whenever the object is read, so the
+	// patch would be sent for ever. A built-in kind has all the fields at its own path.
+	if !revision.Known.Builtin || len(o.Path) > 0 {
+		if err := object.CanStore(obj, revision.Next, revision.Fields()); err != nil {
 			return nil, err
 		}
 	}
-	if err := rev.CheckMutable(); err != nil {
+	if err := revision.CheckMutable(); err != nil {
 		return nil, err
 	}
-	return []byte(render.Patch(rev.Root, rev.Next, t, o.locks())), nil
+
+	return []byte(render.Patch(revision.Root, revision.Next, t, !o.NoLock)), nil
 }

@@ -1,8 +1,6 @@
 package patch
 
 import (
-	"cmp"
-
 	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/workload"
@@ -35,13 +33,18 @@ func Formats() []Format {
 	for _, f := range render.Formats() {
 		all = append(all, Format(f.Name))
 	}
+
 	return all
 }
 
 // Replaces reports whether applying the output discards the tolerations that
 // are already there. It is true for an unknown format, to be safe.
 func (f Format) Replaces() bool {
-	format, _ := render.Lookup(string(f))
+	format, err := render.Lookup(string(f))
+	if err != nil {
+		return true
+	}
+
 	return !format.Keeps
 }
 
@@ -64,7 +67,7 @@ func Render(f Format, p Placement, ts ...Target) ([]byte, error) {
 // They, and the formats for Helm and Terraform, are for one workload. For
 // NamespaceDefaults, current holds the Namespaces, or objects that name them.
 func RenderFrom(f Format, current []byte, c Change, ts ...Target) ([]byte, error) {
-	return matched(Scope{Targets: ts}.RenderFrom(f, current, c))
+	return requireMatches(Scope{Targets: ts}.RenderFrom(f, current, c))
 }
 
 // Render is the package's [Render], for the scope's targets and kinds.
@@ -73,6 +76,7 @@ func (s Scope) Render(f Format, p Placement) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	return bytesOf(format.Blind(bridge.Scope(s), codec.Placement(p)))
 }
 
@@ -87,18 +91,26 @@ func (s Scope) RenderFrom(f Format, current []byte, c Change) ([]byte, Report, e
 	scope.PathsArePrefixes = f == HelmValues || f == HelmArgs
 	scope.TargetsAreDestinations = f == NamespaceDefaults
 
-	return run(scope, current, func(pass *workload.Pass, file source.File) ([]byte, error) {
+	return runPass(scope, current, func(pass *workload.Pass, file source.File) ([]byte, error) {
 		if f != Kustomize {
 			return bytesOf(format.Merged(pass, file, bridge.Change(c)))
 		}
+
+		// A new kustomization is an empty one with the patches put in.
 		out, err := kustomization.Merged(kustomization.Host{}, pass, file, bridge.Change(c))
-		return out, cmp.Or(err, pass.NothingPicked())
+		if err != nil {
+			return nil, err
+		}
+
+		return out, pass.NothingPicked()
 	})
 }
 
+// bytesOf returns nil for an empty text, which is how callers are told that nothing changes.
 func bytesOf(text string, err error) ([]byte, error) {
 	if err != nil || text == "" {
 		return nil, err
 	}
+
 	return []byte(text), nil
 }

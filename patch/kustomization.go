@@ -17,7 +17,7 @@ import (
 // The patches replace the workloads' tolerations, as [Kustomize] does. To keep
 // those, use [EditKustomizationFrom].
 func EditKustomization(src []byte, p Placement, ts ...Target) ([]byte, error) {
-	return matched(Scope{Targets: ts}.EditKustomization(Host{Text: src}, p))
+	return requireMatches(Scope{Targets: ts}.EditKustomization(Host{Text: src}, p))
 }
 
 // EditKustomizationFrom is [EditKustomization] for workloads that can be seen.
@@ -30,7 +30,7 @@ func EditKustomization(src []byte, p Placement, ts ...Target) ([]byte, error) {
 // earlier call, whose entry is deleted if none is needed. Or they may be the
 // built output, and then it adds to it. Repeating a call changes nothing either way.
 func EditKustomizationFrom(src, manifests []byte, c Change, ts ...Target) ([]byte, error) {
-	return matched(Scope{Targets: ts}.EditKustomizationFrom(Host{Text: src}, manifests, c))
+	return requireMatches(Scope{Targets: ts}.EditKustomizationFrom(Host{Text: src}, manifests, c))
 }
 
 // Host is a file that holds kustomize patches: a kustomization.yaml, or manifests
@@ -39,34 +39,41 @@ func EditKustomizationFrom(src, manifests []byte, c Change, ts ...Target) ([]byt
 // its source is a Helm chart.
 type Host struct {
 	Text []byte
+
 	// ReadFile returns a file that Text refers to, by its path from the folder
-	// of Text, as [os.ReadFile] would. If it is nil, only inline patches are taken into account.
+	// of Text, as [os.ReadFile] would. If it is nil, only inline patches are taken
+	// into account.
 	ReadFile func(path string) ([]byte, error)
+
 	// Release picks one of several, as "name", "namespace/name" or "Kind/name".
 	Release string
 }
 
 // Releases returns the HelmReleases, Flux Kustomizations and Applications in Text
-// that h.Release picks, or all of them if that is empty.
+// that h.Release picks, or all of them if that is empty. It returns none for a text
+// that cannot be read; an edit of that text says why.
 func (h Host) Releases() (picked []Target) {
 	for _, id := range kustomization.Releases(h.Text) {
 		if h.Release == "" || release.IsNamed(id, h.Release) {
 			picked = append(picked, Target(workload.TargetOf(id)))
 		}
 	}
+
 	return picked
 }
 
 // PatchFiles returns the files that a kustomization.yaml applies as patches, by
 // their paths from its folder. It returns none for any other text.
-func (h Host) PatchFiles() []string { return kustomization.PatchFiles(kustomization.Host(h)) }
+func (h Host) PatchFiles() []string {
+	return kustomization.PatchFiles(kustomization.Host(h))
+}
 
 // EditKustomization is the package's [EditKustomization], with a report.
 func (s Scope) EditKustomization(h Host, p Placement) ([]byte, Report, error) {
 	scope := bridge.Scope(s)
 	scope.TargetsAreDestinations = true
 
-	return run(scope, nil, func(pass *workload.Pass, _ source.File) ([]byte, error) {
+	return runPass(scope, nil, func(pass *workload.Pass, _ source.File) ([]byte, error) {
 		return kustomization.Blind(kustomization.Host(h), pass, codec.Placement(p))
 	})
 }
@@ -76,7 +83,7 @@ func (s Scope) EditKustomization(h Host, p Placement) ([]byte, Report, error) {
 // manifests. An error in the host is a [*toleration.ParseError], and one in the
 // manifests wraps one, and [ErrInManifests].
 func (s Scope) EditKustomizationFrom(h Host, manifests []byte, c Change) ([]byte, Report, error) {
-	return run(bridge.Scope(s), manifests, func(pass *workload.Pass, file source.File) ([]byte, error) {
+	return runPass(bridge.Scope(s), manifests, func(pass *workload.Pass, file source.File) ([]byte, error) {
 		return kustomization.Merged(kustomization.Host(h), pass, file, bridge.Change(c))
 	})
 }

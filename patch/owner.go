@@ -1,10 +1,8 @@
 package patch
 
 import (
-	"cmp"
 	"errors"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -14,15 +12,15 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch/internal/owner"
-	"tolerate.example/tolerate/toleration"
 )
 
 // ErrConflict is wrapped by the error for two owners that want what cannot both
 // be. It is [nodeselector.ErrConflict].
 var ErrConflict = nodeselector.ErrConflict
 
-// Owner is a controller's DNS name, such as "gpu.example.com". An owner says what
-// it wants now, and its earlier wants are taken back. An empty want releases.
+// Owner is a controller's DNS name, such as "gpu.example.com". Pass the whole
+// placement that it wants on each reconcile. Entries that it added earlier and now
+// leaves out are removed. An empty want removes them all, which is to release the object.
 //
 //   - Entries that stay keep their place, so an unchanged want writes nothing.
 //   - An entry that two owners want stays until both release, and one that the
@@ -41,75 +39,72 @@ type Owner string
 // Edit gives the owner its want at each of the object's placements, in place. On
 // an error the object is untouched.
 func (w Owner) Edit(obj runtime.Object, want Placement, o *Options) (changed bool, err error) {
-	rev, err := w.revise(obj, owner.Request{Want: codec.Placement(want)}, o)
+	request := owner.Request{Owner: string(w), Want: codec.Placement(want)}
+
+	revision, err := reviseOwned(obj, request, o.orDefaults())
 	if err != nil {
 		return false, err
 	}
-	return store(obj, rev)
+
+	return store(obj, revision)
 }
 
 // Diff returns the patch that does what [Owner.Edit] does, record included, or
 // nil if nothing changes. It is locked and checked as by the package's [Diff].
 func (w Owner) Diff(obj runtime.Object, want Placement, t types.PatchType, o *Options) ([]byte, error) {
-	rev, err := w.revise(obj, owner.Request{Want: codec.Placement(want), KeepAnnotations: true}, o)
+	options := o.orDefaults()
+	request := owner.Request{Owner: string(w), Want: codec.Placement(want), KeepAnnotations: true}
+
+	revision, err := reviseOwned(obj, request, options)
 	if err != nil {
 		return nil, err
 	}
-	return patchFor(obj, rev, t, o)
+
+	return patchFor(obj, revision, t, options)
 }
 
-func (w Owner) revise(obj runtime.Object, q owner.Request, o *Options) (none workload.Revision, _ error) {
-	q.Owner = string(w)
-	if err := cmp.Or(owner.CheckName(q.Owner), q.Want.FirstError()); err != nil {
-		return none, err
+// reviseOwned works out what an owner's request makes of an object, and leaves the object as it is.
+func reviseOwned(obj runtime.Object, request owner.Request, o Options) (workload.Revision, error) {
+	if err := owner.CheckName(request.Owner); err != nil {
+		return workload.Revision{}, err
 	}
-	s, err := subjectOf(obj, o)
+	if err := request.Want.FirstError(); err != nil {
+		return workload.Revision{}, err
+	}
+
+	l, err := layoutOf(obj, o)
 	if err != nil {
-		return none, err
+		return workload.Revision{}, err
 	}
-	q.Sites = s.sites
-	revise := func(root *tree.Node, err error) (workload.Revision, error) {
-		if err != nil {
-			return none, err
+	request.Sites = l.sites
+
+	// Most reconciles change nothing. An excerpt of the object shows that at a cost
+	// which does not grow with the pod template. An error can be dropped here, since the
+	// whole object is tried next.
+	if excerpt, err := owner.Excerpt(obj, l.kind, l.sites); err == nil {
+		revision, err := reviseOwnedTree(excerpt, l, request)
+		if err == nil && !revision.Changed() {
+			return revision, nil
 		}
-		whole, err := s.read(root)
-		// An owner can still release a site that has gone.
-		if err != nil && (!errors.Is(err, ErrNoMatch) || !q.Want.IsEmpty()) {
-			return none, err
-		}
-		return q.Revise(whole)
 	}
-	// Most calls change nothing, and an excerpt shows that at a fixed cost.
-	if rev, err := revise(owner.Excerpt(obj, s.kind, s.sites)); err == nil && !rev.Changed() {
-		return rev, nil
-	}
-	return revise(object.Tree(obj))
-}
 
-// EditTaints gives the owner its taints on a node, in place. On an error the node
-// is untouched. A taint that is there already keeps its TimeAdded.
-func (w Owner) EditTaints(node *corev1.Node, want toleration.Taints) (changed bool, err error) {
-	next, err := w.withTaints(node, want)
-	if next == nil {
-		return false, err
-	}
-	*node = *next
-	return true, nil
-}
-
-// DiffTaints returns the patch that does what [Owner.EditTaints] does, record
-// included, or nil if nothing changes. Of the options, only NoLock applies.
-func (w Owner) DiffTaints(node *corev1.Node, want toleration.Taints, t types.PatchType, o *Options) ([]byte, error) {
-	next, err := w.withTaints(node, want)
+	root, err := object.Tree(obj)
 	if err != nil {
-		return nil, err
+		return workload.Revision{}, err
 	}
-	return nodePatch(node, next, t, o)
+
+	return reviseOwnedTree(root, l, request)
 }
 
-func (w Owner) withTaints(node *corev1.Node, want toleration.Taints) (*corev1.Node, error) {
-	if err := cmp.Or(owner.CheckName(string(w)), object.Check(node)); err != nil {
-		return nil, err
+// reviseOwnedTree is reviseOwned for the tree of an object, or of an excerpt of it.
+func reviseOwnedTree(root *tree.Node, l layout, request owner.Request) (workload.Revision, error) {
+	w, err := l.read(root)
+
+	// An owner can still release an object whose pod spec has gone, so that its record goes too.
+	releasesWhatIsGone := errors.Is(err, ErrNoMatch) && request.Want.IsEmpty()
+	if err != nil && !releasesWhatIsGone {
+		return workload.Revision{}, err
 	}
-	return owner.Taints(node, string(w), want)
+
+	return request.Revise(w)
 }

@@ -1,14 +1,13 @@
 package patch
 
 import (
-	"tolerate.example/tolerate/internal/text/paste"
-	"tolerate.example/tolerate/internal/text/source"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/paste"
+	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
@@ -29,32 +28,6 @@ type Placement struct {
 	NodeAffinity *corev1.NodeAffinity `json:"nodeAffinity,omitempty"`
 }
 
-// PlacementOf returns a copy of the placement of a pod spec, which may be nil.
-func PlacementOf(spec *corev1.PodSpec) Placement { return Placement(sharedPlacement(spec).Clone()) }
-
-func sharedPlacement(spec *corev1.PodSpec) (p codec.Placement) {
-	if spec == nil {
-		return p
-	}
-	p.Tolerations = spec.Tolerations
-	p.NodeSelector = spec.NodeSelector
-	if spec.Affinity != nil {
-		p.NodeAffinity = spec.Affinity.NodeAffinity
-	}
-	return p
-}
-
-// PodSpec returns a pod spec that has a copy of p and nothing else. Package match
-// takes it, and its JSON is that of an apply configuration.
-func (p Placement) PodSpec() *corev1.PodSpec {
-	spec := &corev1.PodSpec{}
-	own := codec.Placement(p).Clone()
-	for _, f := range codec.Fields() {
-		setField(spec, f, own)
-	}
-	return spec
-}
-
 // Validate returns the errors that the API server gives for these fields, in
 // its order, under path, which may be nil.
 func (p Placement) Validate(path *field.Path, f toleration.Features) field.ErrorList {
@@ -62,41 +35,53 @@ func (p Placement) Validate(path *field.Path, f toleration.Features) field.Error
 }
 
 // DeepCopyInto copies p into out, sharing no memory.
-func (p *Placement) DeepCopyInto(out *Placement) { *out = Placement(codec.Placement(*p).Clone()) }
+func (p *Placement) DeepCopyInto(out *Placement) {
+	*out = Placement(codec.Placement(*p).Clone())
+}
 
 // DeepCopy returns a copy of p that shares no memory.
 func (p *Placement) DeepCopy() *Placement {
 	if p == nil {
 		return nil
 	}
+
 	out := new(Placement)
 	p.DeepCopyInto(out)
+
 	return out
 }
 
 // ParsePlacement reads YAML or JSON in the shape of a [Placement], a list of
 // tolerations, or any document with one pod spec, whose other fields it passes
-// over. The tolerations and the selector may be strings. It forgives what the other parsers do, and validates with every feature on.
+// over. The tolerations and the selector may be strings. It forgives what the
+// other parsers do, and validates with every feature on.
 func ParsePlacement(src []byte) (Placement, error) {
-	// One byte past the limit is enough to be refused.
-	in, refusal := lex.Clean(string(src[:min(len(src), lex.MaxText+1)]))
+	// One byte past the limit is enough to be refused, so no more is copied.
+	input, refusal := lex.Clean(string(src[:min(len(src), lex.MaxText+1)]))
 	if refusal != nil {
 		return Placement{}, (*toleration.ParseError)(refusal)
 	}
-	p, fault := parsePlacement(in.Text)
+
+	p, fault := parsePlacement(input.Text)
 	if fault != nil {
-		return Placement{}, (*toleration.ParseError)(in.Refuse(fault, func(text string) bool {
-			_, fault := parsePlacement(text)
-			return fault == nil
-		}))
+		return Placement{}, (*toleration.ParseError)(input.Refuse(fault, isPlacement))
 	}
+
 	return Placement(p), nil
 }
 
+// parsePlacement takes a text with no document in it as an empty placement.
 func parsePlacement(text string) (codec.Placement, *source.Error) {
 	doc, fault := tree.Parse(text)
 	if doc == nil {
 		return codec.Placement{}, fault
 	}
+
 	return codec.Parse(paste.Text{Source: text}, doc.Root)
+}
+
+// isPlacement reports whether a text parses, so that an error suggests only a repair that works.
+func isPlacement(text string) bool {
+	_, fault := parsePlacement(text)
+	return fault == nil
 }

@@ -9,9 +9,9 @@ import (
 )
 
 // Scope says which workloads in some manifests are meant. Its methods do what
-// the package's functions of the same names do, and those that read
-// manifests also report what they came across and passed over. A target that matches nothing is in the
-// report and is no error, so that one Scope can serve many files.
+// the package's functions of the same names do, and those that read manifests
+// also report what they came across and passed over. A target that matches
+// nothing is in the report and is no error, so that one Scope can serve many files.
 //
 // The zero Scope takes every workload of a known kind.
 type Scope struct {
@@ -59,27 +59,39 @@ type Report struct {
 	TargetErrors []error
 }
 
-// run makes one pass over src. The report is of use even with an error.
-func run(scope workload.Scope, src []byte, job func(*workload.Pass, source.File) ([]byte, error)) ([]byte, Report, error) {
+// passFunc is the work of one pass over some manifests. It returns the output, if there is any.
+type passFunc func(pass *workload.Pass, file source.File) ([]byte, error)
+
+// runPass makes one pass over src. The report is of use even with an error.
+func runPass(scope workload.Scope, src []byte, work passFunc) ([]byte, Report, error) {
 	pass, err := workload.NewPass(scope)
 	if err != nil {
 		return nil, Report{}, err
 	}
+
 	file, err := workload.Open(src)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	out, err := job(pass, file)
+
+	out, err := work(pass, file)
+	report := bridge.Report[Report](pass.Report())
 	if err != nil {
-		out = nil
+		return nil, report, err
 	}
-	return out, bridge.Report[Report](pass.Report()), err
+
+	return out, report, nil
 }
 
-// matched makes an error of a target that picked nothing.
-func matched(out []byte, r Report, err error) ([]byte, error) {
-	if err := cmp.Or(err, cmp.Or(r.TargetErrors...)); err != nil {
+// requireMatches turns the results of a Scope's method into those of the package's
+// function. That has no report, so a target that picked nothing is an error.
+func requireMatches(out []byte, report Report, err error) ([]byte, error) {
+	if err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(report.TargetErrors...); err != nil {
+		return nil, err
+	}
+
 	return out, nil
 }

@@ -10,6 +10,7 @@ import (
 	"tolerate.example/tolerate/internal/kube/object"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/patch/internal/owner"
 	"tolerate.example/tolerate/patch/internal/render"
 	"tolerate.example/tolerate/toleration"
 )
@@ -28,28 +29,79 @@ func DiffTaints(node *corev1.Node, all toleration.Taints, t types.PatchType, o *
 	if errs := toleration.ValidateTaints(all, field.NewPath("taints")); len(errs) > 0 {
 		return nil, errs[0]
 	}
+
 	have := toleration.Taints(node.Spec.Taints)
 	if have.Equal(all) {
-		return nodePatch(node, nil, t, o)
+		return nodePatch(node, nil, t, o.orDefaults())
 	}
+
+	unwanted := have.Without(all)
 	next := *node
-	next.Spec.Taints = have.Without(have.Without(all)).Merge(all)
-	return nodePatch(node, &next, t, o)
+	next.Spec.Taints = have.Without(unwanted).Merge(all)
+
+	return nodePatch(node, &next, t, o.orDefaults())
+}
+
+// EditTaints gives the owner its taints on a node, in place. On an error the node
+// is untouched. A taint that is there already keeps its TimeAdded.
+func (w Owner) EditTaints(node *corev1.Node, want toleration.Taints) (changed bool, err error) {
+	next, err := w.withTaints(node, want)
+	if err != nil {
+		return false, err
+	}
+	if next == nil {
+		return false, nil
+	}
+
+	*node = *next
+
+	return true, nil
+}
+
+// DiffTaints returns the patch that does what [Owner.EditTaints] does, record
+// included, or nil if nothing changes. Of the options, only NoLock applies.
+func (w Owner) DiffTaints(node *corev1.Node, want toleration.Taints, t types.PatchType, o *Options) ([]byte, error) {
+	next, err := w.withTaints(node, want)
+	if err != nil {
+		return nil, err
+	}
+
+	return nodePatch(node, next, t, o.orDefaults())
+}
+
+// withTaints returns a copy of a node in which the owner has its taints, or nil if nothing changes.
+func (w Owner) withTaints(node *corev1.Node, want toleration.Taints) (*corev1.Node, error) {
+	if err := owner.CheckName(string(w)); err != nil {
+		return nil, err
+	}
+	if err := object.Check(node); err != nil {
+		return nil, err
+	}
+
+	return owner.Taints(node, string(w), want)
 }
 
 // nodePatch returns the patch from a node to the next, which is nil if nothing changes.
-func nodePatch(node, next *corev1.Node, t types.PatchType, o *Options) ([]byte, error) {
-	if err := render.CheckPatchType(t, site.Kind{Builtin: true}); err != nil || next == nil {
+func nodePatch(node, next *corev1.Node, t types.PatchType, o Options) ([]byte, error) {
+	if err := render.CheckPatchType(t, site.Kind{Builtin: true}); err != nil {
 		return nil, err
 	}
+	if next == nil {
+		return nil, nil
+	}
+
 	before, beforeErr := object.Tree(node)
 	after, afterErr := object.Tree(next)
 	if err := cmp.Or(beforeErr, afterErr); err != nil {
 		return nil, err
 	}
-	// The patch is to name the annotation that goes, and not the whole map.
-	if path := []string{"metadata", "annotations"}; before.At(path...) != nil && after.At(path...) == nil {
-		after = after.With(path, tree.NewMap())
+
+	// If the last annotation goes, the patch must name that one. Deleting the whole map
+	// would also delete any that someone has added since.
+	annotations := []string{"metadata", "annotations"}
+	if before.At(annotations...) != nil && after.At(annotations...) == nil {
+		after = after.With(annotations, tree.NewMap())
 	}
-	return []byte(render.Patch(before, after, t, o.locks())), nil
+
+	return []byte(render.Patch(before, after, t, !o.NoLock)), nil
 }

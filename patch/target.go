@@ -10,6 +10,7 @@ type Target struct {
 	Namespace     string `json:"namespace,omitempty"`
 	Name          string `json:"name,omitempty"`
 	LabelSelector string `json:"labelSelector,omitempty"` // on the object's own labels
+
 	// Path overrides the kind's path, as [Options.Path] does. Without a Kind it
 	// matches only documents that have it, and the top level only those without
 	// a kind. For Helm it is the prefix of the keys.
@@ -17,4 +18,6 @@ type Target struct {
 }
 
 // String names the target for a message, as in "Deployment kube-system/coredns".
-func (t Target) String() string { return workload.Target(t).String() }
+func (t Target) String() string {
+	return workload.Target(t).String()
+}

@@ -33,7 +33,10 @@ func chart() helm.Chart {
 			if len(p.Tolerations) == 0 {
 				p = v.part
 			}
-			list, _ := toleration.JSON.Format(p.Tolerations)
+			list, err := toleration.JSON.Format(p.Tolerations)
+			if err != nil {
+				return nil, err
+			}
 			manifests = fmt.Appendf(manifests, "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {template: {spec: {tolerations: %s}}}}\n", []string{"web", "api"}[i], list)
 		}
 		return manifests, nil

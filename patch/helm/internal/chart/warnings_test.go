@@ -108,7 +108,7 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 			renders: 5,
 		},
 		{
-			name: "a marker that breaks a workload, in each of two probes",
+			name: "a marker that breaks a workload",
 			trial: trial{change: addGPU, chart: fakeChart{
 				defaults: "{web: {tolerations: []}}",
 				templates: func(v values) []string {

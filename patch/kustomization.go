@@ -1,12 +1,16 @@
 package patch
 
 import (
+	"errors"
+	"fmt"
+
 	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/patch/internal/kustomization"
 	"tolerate.example/tolerate/patch/internal/release"
+	"tolerate.example/tolerate/toleration"
 )
 
 // EditKustomization puts an inline patch for each target into the text of a
@@ -83,7 +87,18 @@ func (s Scope) EditKustomization(h Host, p Placement) ([]byte, Report, error) {
 // manifests. An error in the host is a [*toleration.ParseError], and one in the
 // manifests wraps one, and [ErrInManifests].
 func (s Scope) EditKustomizationFrom(h Host, manifests []byte, c Change) ([]byte, Report, error) {
-	return runPass(bridge.Scope(s), manifests, func(pass *workload.Pass, file source.File) ([]byte, error) {
+	hostWasRead := false
+	merge := func(pass *workload.Pass, file source.File) ([]byte, error) {
+		hostWasRead = true
 		return kustomization.Merged(kustomization.Host(h), pass, file, bridge.Change(c))
-	})
+	}
+
+	out, report, err := runPass(bridge.Scope(s), manifests, merge)
+
+	// Manifests that are not even text are refused before the merge, which tags all later errors itself.
+	if !hostWasRead && errors.As(err, new(*toleration.ParseError)) {
+		err = fmt.Errorf("%w: %w", ErrInManifests, err)
+	}
+
+	return out, report, err
 }

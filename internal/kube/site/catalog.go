@@ -10,70 +10,93 @@ import (
 	"tolerate.example/tolerate/internal/text/spell"
 )
 
-// Catalog is the kinds that are known. The zero value, and nil, know the table.
+// ErrUnknownKind is patch.ErrUnknownKind.
+var ErrUnknownKind = errors.New("unknown kind")
+
+// Catalog is the kinds that are known. The zero value, and nil, know the built-in table.
 type Catalog struct {
-	// Neither is changed in place, so a copy of a Catalog is independent.
-	defined, learned []Kind
+	// Neither list is changed in place, so a copy of a Catalog is independent.
+	defined []Kind // by a path
+	learned []Kind // from a schema
 }
 
-// Define gives a kind one more site. With no API version, it is for every group.
+// Define gives a kind one more site. With no API version, it is for the kind of that name in every
+// group, except those of the table.
 func (c *Catalog) Define(apiVersion, name string, path Path) error {
-	if known := lookup(table, apiVersion, name); known.Name != "" && (apiVersion != "" || known.Builtin) {
-		return fmt.Errorf("%s is in the built-in table, which wins; for another place in it, give a path with the target", known.Name)
+	if known := lookup(table(), apiVersion, name); known != nil {
+		// Without a version, the name of a custom resource is still free for other groups.
+		if apiVersion != "" || known.Builtin {
+			const advice = "for another place in it, give a path with the target"
+
+			return fmt.Errorf("%s is in the built-in table, which wins; %s", known.Name, advice)
+		}
 	}
-	k := Kind{APIVersion: apiVersion, Name: name}
-	if i := slices.IndexFunc(c.defined, k.isNamed); i >= 0 {
-		k = c.defined[i]
+
+	kind := Kind{APIVersion: apiVersion, Name: name}
+	if i := slices.IndexFunc(c.defined, kind.hasSameName); i >= 0 {
+		kind = c.defined[i]
 	}
-	k.Sites = append(slices.Clip(k.Sites), At(path))
-	c.defined = k.putInto(c.defined)
+
+	kind.Sites = append(slices.Clip(kind.Sites), At(path))
+	c.defined = kind.putInto(c.defined)
+
 	return nil
 }
 
-func (k Kind) isNamed(other Kind) bool {
-	return k.Name == other.Name && k.APIVersion == other.APIVersion
-}
-
-func (k Kind) putInto(kinds []Kind) []Kind {
-	return append(slices.DeleteFunc(slices.Clone(kinds), k.isNamed), k)
-}
-
-// Lookup finds a kind. Without an API version the built-in kind wins.
+// Lookup finds a kind, and reports whether it has a site. The table wins over what was defined,
+// and that wins over what was learned. Without an API version, a kind of Kubernetes itself wins.
 func (c *Catalog) Lookup(apiVersion, name string) (Kind, bool) {
-	found := lookup(table, apiVersion, name)
-	if found.Name == "" && c != nil {
-		found = lookup(c.defined, apiVersion, name)
-	}
-	if found.Name == "" && c != nil {
-		found = lookup(c.learned, apiVersion, name)
-	}
-	return found, len(found.Sites) > 0
-}
-
-func lookup(kinds []Kind, apiVersion, name string) (found Kind) {
-	for i := range kinds {
-		switch k := &kinds[i]; {
-		case len(k.Name) != len(name) || !strings.EqualFold(k.Name, name):
-		case apiVersion == k.APIVersion:
-			return *k
-		case found.Name == "" && (apiVersion == "" || k.APIVersion == "" || manifest.Group(apiVersion) == manifest.Group(k.APIVersion)):
-			found = *k
+	for _, kinds := range c.lists() {
+		if found := lookup(kinds, apiVersion, name); found != nil {
+			return *found, len(found.Sites) > 0
 		}
 	}
-	return found
+
+	return Kind{}, false
+}
+
+// lists returns the lists of kinds, in order of precedence.
+func (c *Catalog) lists() [3][]Kind {
+	if c == nil {
+		return [...][]Kind{table(), nil, nil}
+	}
+
+	return [...][]Kind{table(), c.defined, c.learned}
+}
+
+// lookup returns the kind with this very API version, or else the first of its group, or nil.
+// The name may be in any letter case, as for kubectl.
+func lookup(kinds []Kind, apiVersion, name string) *Kind {
+	var first *Kind
+	for i := range kinds {
+		kind := &kinds[i]
+		if len(kind.Name) != len(name) || !strings.EqualFold(kind.Name, name) {
+			continue
+		}
+
+		if kind.APIVersion == apiVersion {
+			return kind
+		}
+
+		if first == nil && mayShareGroup(kind.APIVersion, apiVersion) {
+			first = kind
+		}
+	}
+
+	return first
+}
+
+// mayShareGroup reports whether two API versions are of one group. An empty one is of any group.
+func mayShareGroup(a, b string) bool {
+	return a == "" || b == "" || manifest.Group(a) == manifest.Group(b)
 }
 
 // Kinds returns the kinds that place pods.
 func (c *Catalog) Kinds() []Kind {
-	kinds := slices.Clone(table)
-	if c != nil {
-		kinds = slices.Concat(kinds, c.defined, c.learned)
-	}
-	return slices.DeleteFunc(kinds, func(k Kind) bool { return len(k.Sites) == 0 })
-}
+	lists := c.lists()
 
-// ErrUnknownKind is patch.ErrUnknownKind.
-var ErrUnknownKind = errors.New("unknown kind")
+	return slices.DeleteFunc(slices.Concat(lists[:]...), func(k Kind) bool { return len(k.Sites) == 0 })
+}
 
 // Unknown returns the error for a kind that Lookup does not find.
 func (c *Catalog) Unknown(apiVersion, name string) error {
@@ -81,15 +104,24 @@ func (c *Catalog) Unknown(apiVersion, name string) error {
 	if name == "" {
 		return fmt.Errorf("no kind is given; name one, such as Deployment, or %s", advice)
 	}
+
+	// Whoever writes "Service" means that of Kubernetes, and has not mistyped Knative's version.
+	mayBeMistyped := apiVersion != "" && name != "Service"
+
 	var names []string
-	for _, k := range c.Kinds() {
-		if k.Name == name && apiVersion != "" && k.APIVersion != "" && name != "Service" {
-			return fmt.Errorf("%w %s in %s; its API version is usually %s, or else %s", ErrUnknownKind, name, apiVersion, k.APIVersion, advice)
+	for _, kind := range c.Kinds() {
+		if mayBeMistyped && kind.Name == name {
+			return fmt.Errorf("%w %s in %s; its API version is usually %s, or else %s",
+				ErrUnknownKind, name, apiVersion, kind.APIVersion, advice)
 		}
-		names = append(names, k.Name)
+
+		names = append(names, kind.Name)
 	}
-	if meant := spell.Nearest(name, names); meant != "" && !strings.EqualFold(meant, name) {
+
+	meant := spell.Nearest(name, names)
+	if meant != "" && !strings.EqualFold(meant, name) {
 		return fmt.Errorf("%w %q; did you mean %q? If not, %s", ErrUnknownKind, name, meant, advice)
 	}
+
 	return fmt.Errorf("%w %q: it is not known to place pods; if it does, %s", ErrUnknownKind, name, advice)
 }

@@ -10,29 +10,22 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// Place is where a site leads in one object.
-type Place struct {
-	Site
-	Steps []string   // from the object's root
-	Node  *tree.Node // nil if it has yet to be created
-	Near  *tree.Node // the deepest key on the way that exists, for positions
-	// Outers are the places that this one inherits from, nearest first.
-	Outers []*Place
-}
-
-// Locate finds the places of some sites in an object, each once. It notes
-// whatever on the way has the wrong type.
+// Locate finds the places of some sites in an object of the kind k, each once and with its
+// outer places. It notes whatever on the way has the wrong type.
 func Locate(root *tree.Node, k Kind, sites []Site, faults *manifest.Faults) []Place {
 	var places []Place
 	for _, s := range sites {
-		first := len(places)
-		l := locator{s, faults, &places}
-		l.descend(root, root, make([]string, 0, len(s.Path)))
-		for _, outer := range s.Outer {
-			link(places[first:], root, k, outer)
-		}
+		places = appendPlaces(places, root, s, faults)
 	}
-	return Distinct(places)
+
+	places = Distinct(places)
+
+	outers := outerPlaces{root: root, kind: k, faults: new(manifest.Faults)}
+	for i := range places {
+		outers.link(&places[i])
+	}
+
+	return places
 }
 
 // Distinct keeps the first of the places that are the same, in place.
@@ -40,126 +33,127 @@ func Distinct(places []Place) []Place {
 	if len(places) < 2 {
 		return places
 	}
+
 	seen := map[string]bool{}
+
 	return slices.DeleteFunc(places, func(p Place) bool {
-		repeated := seen[p.Key()]
-		seen[p.Key()] = true
-		return repeated
+		key := p.Key()
+		isRepeat := seen[key]
+		seen[key] = true
+
+		return isRepeat
 	})
 }
 
-// Key tells the places of one object apart.
-func (p *Place) Key() string { return keyOf(p.Steps) }
-
-func keyOf(steps []string) string { return strings.Join(steps, "\x00") }
-
-// link gives each place its outer one at a path. If that path goes through a
-// list, it is the one that encloses the place.
-func link(places []Place, root *tree.Node, k Kind, path Path) {
-	var ignored manifest.Faults // they are noted if the outer site is read too
-	var outers []Place
-	l := locator{k.SiteAt(path), &ignored, &outers}
-	l.descend(root, root, nil)
-	depth := path.Fixed()
-	byKey := map[string]*Place{}
-	for i := range outers {
-		byKey[keyOf(outers[i].Steps[:depth])] = &outers[i]
-	}
-	for i := range places {
-		if outer := byKey[keyOf(places[i].Steps[:depth])]; outer != nil {
-			places[i].Outers = append(places[i].Outers, outer)
-		}
-	}
-}
-
+// locator follows the path of one site through an object.
 type locator struct {
 	site   Site
 	faults *manifest.Faults
-	found  *[]Place
+	found  []Place
 }
 
-func (l locator) descend(n, near *tree.Node, steps []string) {
+// appendPlaces appends the places of one site, without their outer places.
+func appendPlaces(places []Place, root *tree.Node, s Site, faults *manifest.Faults) []Place {
+	l := locator{site: s, faults: faults, found: places}
+	l.descend(root, root, make([]string, 0, len(s.Path)))
+
+	return l.found
+}
+
+// descend goes on from the node n, which steps lead to. near is the last key or item that exists.
+func (l *locator) descend(n, near *tree.Node, steps []string) {
 	depth := len(steps)
-	if n.IsNull() && 0 < l.site.Required && depth <= l.site.Required {
+	mustExist := l.site.Required > 0 && depth <= l.site.Required
+	if mustExist && n.IsNull() {
 		return
 	}
-	var next Step
+
+	// The site itself is a map, as if one more key followed.
+	next := Step{Kind: Key}
 	if depth < len(l.site.Path) {
 		next = l.site.Path[depth]
 	}
-	want := tree.Object
-	if next.Kind == EveryItem || next.Kind != Key && !n.Is(tree.Map) {
-		want = tree.Array
-	}
-	switch {
-	case !n.IsNull() && n.Type() != want:
+
+	want := next.goesInto(n)
+	if !n.IsNull() && n.Type() != want {
 		l.faults.Expect(n, manifest.FieldPath(steps), want)
+
+		return
+	}
+
+	switch {
 	case depth == len(l.site.Path):
-		*l.found = append(*l.found, Place{Site: l.site, Steps: slices.Clone(steps), Node: n, Near: near})
+		l.found = append(l.found, Place{Site: l.site, Steps: slices.Clone(steps), Node: n, Near: near})
 	case want == tree.Array:
-		for i, item := range n.Items() {
-			if name := strconv.Itoa(i); next.isWildcard() || next.Name == name {
-				l.descend(item, item, append(steps, name))
-			}
-		}
+		l.descendList(n, next, steps)
 	case next.Kind == Every:
-		for key, value := range n.Pairs() {
-			if value.Kind != tree.Scalar {
-				l.descend(value, key, append(steps, strings.Clone(key.Name())))
-			}
-		}
+		l.descendMap(n, steps)
 	default:
 		key, value := l.faults.Lookup(n, steps, next.Name)
 		l.descend(value, cmp.Or(key, near), append(steps, next.Name))
 	}
 }
 
-// Value returns the node of a field, or nil if it is absent or null.
-func (p *Place) Value(f Field, faults *manifest.Faults) *tree.Node {
-	if p.Fields[f] == nil {
-		return nil
-	}
-	return faults.Follow(p.Node, p.Steps, p.Fields[f])
-}
-
-// PathTo returns the steps from the object's root to a field.
-func (p *Place) PathTo(f Field) []string { return slices.Concat(p.Steps, p.Fields[f]) }
-
-// Sets reports whether the place sets a field, or something that goes with it,
-// so that it inherits nothing there.
-func (p *Place) Sets(f Field) bool {
-	return p.Fields[f] != nil && !p.Node.At(p.Fields[f][0]).IsEmpty()
-}
-
-// Source returns the outer place from which a field is inherited, or nil.
-func (p *Place) Source(f Field) *Place {
-	if p.Sets(f) {
-		return nil
-	}
-	return p.Hidden(f)
-}
-
-// Hidden returns the outer place that would give the field if p did not set it, or nil.
-func (p *Place) Hidden(f Field) *Place {
-	if slices.Contains(p.Adds, f) {
-		return nil
-	}
-	for _, outer := range p.Outers {
-		if outer.Sets(f) {
-			return outer
+func (l *locator) descendList(list *tree.Node, next Step, steps []string) {
+	for i, item := range list.Items() {
+		index := strconv.Itoa(i)
+		if next.isWildcard() || next.Name == index {
+			l.descend(item, item, append(steps, index))
 		}
 	}
-	return nil
 }
 
-// Exactly returns a site that leads to this place alone.
-func (p *Place) Exactly() Site {
-	s := p.Site
-	s.Path = slices.Clone(s.Path)
-	for i, step := range s.Path {
-		if step.isWildcard() {
-			s.Path[i] = Step{Index, p.Steps[i]}
+// descendMap goes into every field of a map with free keys. A scalar there is some other
+// setting, such as "enabled: true", and no mistake.
+func (l *locator) descendMap(n *tree.Node, steps []string) {
+	for key, value := range n.Pairs() {
+		if value.Kind != tree.Scalar {
+			l.descend(value, key, append(steps, strings.Clone(key.Name())))
 		}
 	}
-	return s
+}
+
+// outerPlaces finds the outer places in one object. It follows each outer path once, however
+// many places inherit from it.
+type outerPlaces struct {
+	root   *tree.Node
+	kind   Kind
+	faults *manifest.Faults
+	found  []outerSite
+}
+
+// outerSite has the places of one outer path, by the key of their steps up to the last list.
+type outerSite struct {
+	path  Path
+	byKey map[string]*Place
+}
+
+// link gives a place its outer ones. Where an outer path goes through a list, the outer place
+// is the one in the same item.
+func (o *outerPlaces) link(place *Place) {
+	for _, path := range place.Outer {
+		item := keyOf(place.Steps[:path.Fixed()])
+		if outer := o.at(path)[item]; outer != nil {
+			place.Outers = append(place.Outers, outer)
+		}
+	}
+}
+
+func (o *outerPlaces) at(path Path) map[string]*Place {
+	for _, known := range o.found {
+		if slices.Equal(known.path, path) {
+			return known.byKey
+		}
+	}
+
+	places := appendPlaces(nil, o.root, o.kind.SiteAt(path), o.faults)
+
+	byKey := map[string]*Place{}
+	for i := range places {
+		byKey[keyOf(places[i].Steps[:path.Fixed()])] = &places[i]
+	}
+
+	o.found = append(o.found, outerSite{path: path, byKey: byKey})
+
+	return byKey
 }

@@ -5,56 +5,83 @@ import (
 	"strings"
 
 	"tolerate.example/tolerate/internal/text/paste"
-	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// FieldNamed returns the field that a key stands for in a schema or in a chart's
-// values, and what the key has before that name, as "pod" in "podTolerations".
-// For NodeAffinity, inner leads from the key to the field.
+// Outside the table, only the names of keys show what a map is for. This file has those guesses.
+
+// FieldNamed returns the field that a key stands for in a schema or in a chart's values, or "".
+// prefix is what the key has before the field's name, as "pod" in "podTolerations".
+// If the key is a whole affinity, inner leads from it to the node affinity.
 func FieldNamed(key string) (f Field, prefix string, inner []string) {
-	for _, f := range []Field{Tolerations, NodeSelector, NodeAffinity, Taints, "affinity"} {
-		spellings := []string{string(f), strings.Replace(string(f), "node", "node_", 1)}
-		i := slices.IndexFunc(spellings, func(name string) bool { return strings.EqualFold(key, name) || paste.EndsIn(key, name) })
-		if i < 0 {
-			continue
-		}
-		prefix = key[:len(key)-len(spellings[i])]
-		switch last := strings.ToLower(strings.TrimRight(prefix, "_-")); {
-		case f != "affinity":
-			return f, prefix, nil
-		case !strings.HasSuffix(last, "anti") && !strings.HasSuffix(last, "session") && last != "pod":
-			return NodeAffinity, prefix, []string{string(NodeAffinity)}
+	names := [...]struct {
+		spelling string
+		field    Field
+	}{
+		{spelling: "tolerations", field: Tolerations},
+		{spelling: "nodeSelector", field: NodeSelector},
+		{spelling: "node_Selector", field: NodeSelector},
+		{spelling: "nodeAffinity", field: NodeAffinity},
+		{spelling: "node_Affinity", field: NodeAffinity},
+		{spelling: "taints", field: Taints},
+	}
+	for _, name := range names {
+		if prefix, ok := cutName(key, name.spelling); ok {
+			return name.field, prefix, nil
 		}
 	}
-	return "", "", nil
+
+	prefix, ok := cutName(key, "affinity")
+	if !ok || isOtherAffinity(prefix) {
+		return "", "", nil
+	}
+
+	return NodeAffinity, prefix, []string{string(NodeAffinity)}
 }
 
-// IsNotForNodes reports whether a map has a field which shows that its
-// tolerations are for the taints of devices or of clusters.
-func IsNotForNodes(n *tree.Node) bool {
-	return slices.ContainsFunc([]string{"deviceClassName", "clusterSets", "clusterAffinity", "clusterTolerations"},
-		func(name string) bool { return n.At(name) != nil })
+// cutName reports whether a key is a name, or has it as its last word, and returns the words before.
+func cutName(key, name string) (prefix string, ok bool) {
+	if !strings.EqualFold(key, name) && !paste.EndsIn(key, name) {
+		return "", false
+	}
+
+	return key[:len(key)-len(name)], true
+}
+
+// isOtherAffinity reports whether the words before "affinity" show that it is not about nodes,
+// as in podAffinity, podAntiAffinity and a Service's sessionAffinity.
+func isOtherAffinity(prefix string) bool {
+	words := strings.ToLower(strings.TrimRight(prefix, "_-"))
+
+	return words == "pod" || strings.HasSuffix(words, "anti") || strings.HasSuffix(words, "session")
+}
+
+// IsShared reports whether a key says that what it holds is for all parts of an application.
+func IsShared(key string) bool {
+	key = strings.ToLower(key)
+	isInKey := func(word string) bool { return strings.Contains(key, word) }
+
+	return key == "all" || slices.ContainsFunc([]string{"global", "default", "common", "shared"}, isInKey)
+}
+
+// Holder returns the steps to the part of an application whose pods a site is for. For
+// spec.web.podTemplate.spec that is spec.web. To judge by names alone, the sites below
+// that part may inherit from this one.
+func Holder(steps []string) []string {
+	for len(steps) > 0 && isWrapper(steps[len(steps)-1]) {
+		steps = steps[:len(steps)-1]
+	}
+
+	return steps
 }
 
 // isWrapper reports whether a key names no part of an application, but only holds its pods' settings.
 func isWrapper(key string) bool {
 	key = strings.ToLower(key)
-	return IsShared(key) || slices.ContainsFunc([]string{"spec", "template", "pod", "placement", "scheduling", "affinity"},
-		func(word string) bool { return strings.HasSuffix(key, word) }) || strings.HasPrefix(key, "pod")
-}
-
-// IsShared reports whether a key says that what it holds is for all parts.
-func IsShared(key string) bool {
-	key = strings.ToLower(key)
-	return key == "all" || slices.ContainsFunc([]string{"global", "default", "common", "shared"},
-		func(word string) bool { return strings.Contains(key, word) })
-}
-
-// Holder returns the steps to the part whose pods a site is for. By their names
-// alone, the sites below that part may inherit from this one.
-func Holder(steps []string) []string {
-	for len(steps) > 0 && isWrapper(steps[len(steps)-1]) {
-		steps = steps[:len(steps)-1]
+	if IsShared(key) || strings.HasPrefix(key, "pod") {
+		return true
 	}
-	return steps
+
+	endings := []string{"spec", "template", "pod", "placement", "scheduling", "affinity"}
+
+	return slices.ContainsFunc(endings, func(word string) bool { return strings.HasSuffix(key, word) })
 }

@@ -35,21 +35,27 @@ const (
 
 // ParsePath reads a path as the API spells it.
 func ParsePath(steps []string) Path {
-	if slices.Equal(steps, []string{TopLevel}) {
+	if isTopLevel(steps) {
 		return Path{}
 	}
-	p := make(Path, len(steps))
+
+	path := make(Path, len(steps))
 	for i, name := range steps {
 		switch {
 		case name == Wildcard:
-			p[i] = Step{Kind: Every}
+			path[i] = Step{Kind: Every}
 		case tree.IsIndex(name):
-			p[i] = Step{Index, name}
+			path[i] = Step{Kind: Index, Name: name}
 		default:
-			p[i] = Step{Key, name}
+			path[i] = Step{Kind: Key, Name: name}
 		}
 	}
-	return p
+
+	return path
+}
+
+func isTopLevel(steps []string) bool {
+	return len(steps) == 0 || slices.Equal(steps, []string{TopLevel})
 }
 
 // Spell returns the steps to a place as the API spells a path.
@@ -57,7 +63,31 @@ func Spell(steps []string) []string {
 	if len(steps) == 0 {
 		return []string{TopLevel}
 	}
+
 	return slices.Clone(steps)
+}
+
+// Dotted writes steps as the command's --path takes them.
+func Dotted(steps []string) string {
+	if len(steps) == 0 {
+		return TopLevel
+	}
+
+	escaped := make([]string, len(steps))
+	for i, step := range steps {
+		escaped[i] = strings.ReplaceAll(step, ".", `\.`)
+	}
+
+	return strings.Join(escaped, ".")
+}
+
+// Describe writes steps for a message.
+func Describe(steps []string) string {
+	if isTopLevel(steps) {
+		return "the top level"
+	}
+
+	return tree.PathString(steps)
 }
 
 // Names returns the steps of p, with "*" for those that go into everything.
@@ -69,34 +99,13 @@ func (p Path) Names() []string {
 			names[i] = Wildcard
 		}
 	}
+
 	return names
-}
-
-// Dotted writes steps as the command's --path takes them.
-func Dotted(steps []string) string {
-	if len(steps) == 0 {
-		return TopLevel
-	}
-	escaped := make([]string, len(steps))
-	for i, step := range steps {
-		escaped[i] = strings.ReplaceAll(step, ".", `\.`)
-	}
-	return strings.Join(escaped, ".")
-}
-
-// Describe writes steps for a message.
-func Describe(steps []string) string {
-	if len(steps) == 0 || slices.Equal(steps, []string{TopLevel}) {
-		return "the top level"
-	}
-	return tree.PathString(steps)
 }
 
 // Covers reports whether every place that q names is one of p's.
 func (p Path) Covers(q Path) bool {
-	return slices.EqualFunc(p, q, func(a, b Step) bool {
-		return a == b || a.Kind == Every || a.Kind == EveryItem && b.Kind != Key
-	})
+	return slices.EqualFunc(p, q, Step.covers)
 }
 
 // Fixed returns how many steps there are up to the last that cannot be created.
@@ -106,7 +115,39 @@ func (p Path) Fixed() int {
 			return i + 1
 		}
 	}
+
 	return 0
 }
 
-func (s Step) isWildcard() bool { return s.Kind == EveryItem || s.Kind == Every }
+// then returns a copy of p with one more step.
+func (p Path) then(step Step) Path {
+	return append(slices.Clip(p), step)
+}
+
+func (s Step) isWildcard() bool {
+	return s.Kind == EveryItem || s.Kind == Every
+}
+
+func (s Step) covers(other Step) bool {
+	switch s.Kind {
+	case Every:
+		return true
+	case EveryItem:
+		// A user's "*" stands for a list's items too.
+		return other.Kind != Key
+	default:
+		return s == other
+	}
+}
+
+// goesInto returns the type that n must have for the step to go into it.
+func (s Step) goesInto(n *tree.Node) tree.Type {
+	switch {
+	case s.Kind == Key:
+		return tree.Object
+	case s.Kind != EveryItem && n.Is(tree.Map):
+		return tree.Object
+	default:
+		return tree.Array
+	}
+}

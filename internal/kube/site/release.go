@@ -20,12 +20,12 @@ var releases = []struct {
 	group, kind string
 	sort        Release
 }{
-	{"helm.toolkit.fluxcd.io", "HelmRelease", FluxHelmRelease},
-	{"kustomize.toolkit.fluxcd.io", "Kustomization", FluxKustomization},
-	{"argoproj.io", "Application", ArgoApplication},
-	{"argoproj.io", "ApplicationSet", ArgoApplication},
-	{"helm.cattle.io", "HelmChart", K3sHelmChart},
-	{"helm.cattle.io", "HelmChartConfig", K3sHelmChart},
+	{group: "helm.toolkit.fluxcd.io", kind: "HelmRelease", sort: FluxHelmRelease},
+	{group: "kustomize.toolkit.fluxcd.io", kind: "Kustomization", sort: FluxKustomization},
+	{group: "argoproj.io", kind: "Application", sort: ArgoApplication},
+	{group: "argoproj.io", kind: "ApplicationSet", sort: ArgoApplication},
+	{group: "helm.cattle.io", kind: "HelmChart", sort: K3sHelmChart},
+	{group: "helm.cattle.io", kind: "HelmChartConfig", sort: K3sHelmChart},
 }
 
 // ReleaseOf returns the sort of release that an object is, or NoRelease.

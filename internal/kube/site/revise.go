@@ -10,48 +10,68 @@ import (
 type Edit struct {
 	Path  []string   // from the object's root
 	Value *tree.Node // nil deletes the field
+
 	// Site is how many steps of Path lead to the site.
 	Site int
-	// Keep is how many steps of Path stay even if a deletion leaves them empty.
+
+	// Keep is how many steps of Path stay, even if a deletion leaves them empty.
 	Keep int
 }
 
-// Edit returns the edit that makes a field read as after. before is the encoding
-// of what was understood of the field; all that the two share keeps its spelling.
+// Edit returns the edit that makes a field read as after. before is the encoding of what was
+// understood of the field. All that the two have in common keeps its spelling.
 func (p *Place) Edit(f Field, before, after *tree.Node) Edit {
-	e := Edit{Path: p.PathTo(f), Value: tree.Rebase(p.Node.At(p.Fields[f]...), before, after), Site: len(p.Steps), Keep: p.Required}
-	// An emptied affinity or nodePlacement goes, but a spec stays.
-	for i, step := range slices.Backward(e.Path[:len(e.Path)-1]) {
+	path := p.PathTo(f)
+
+	return Edit{
+		Path:  path,
+		Value: tree.Rebase(p.Node.At(p.Fields[f]...), before, after),
+		Site:  len(p.Steps),
+		// An emptied affinity or nodePlacement goes, but a spec stays.
+		Keep: max(p.Required, stepsToLastSpec(path[:len(path)-1])),
+	}
+}
+
+// stepsToLastSpec returns how many steps there are up to the last that is "spec".
+func stepsToLastSpec(steps []string) int {
+	for i, step := range slices.Backward(steps) {
 		if step == "spec" {
-			e.Keep = max(e.Keep, i+1)
-			break
+			return i + 1
 		}
 	}
-	return e
+
+	return 0
 }
 
-// CopyFrom returns the place as it is with a field of an outer one, and all that
-// goes with that field, together with the edit that makes it so.
+// CopyFrom copies a field from an outer place, with all that goes with it: for a node affinity,
+// the whole affinity. It returns the place as it then is, and the edit that makes it so.
 func (p *Place) CopyFrom(outer *Place, f Field) (Place, Edit) {
-	unit := p.Fields[f][:1]
+	firstStep := p.Fields[f][:1]
 	value := outer.Node.At(outer.Fields[f][0])
+
 	filled := *p
-	filled.Node = p.Node.With(unit, value)
-	return filled, Edit{Path: slices.Concat(p.Steps, unit), Value: value, Site: len(p.Steps)}
+	filled.Node = p.Node.With(firstStep, value)
+
+	return filled, Edit{Path: slices.Concat(p.Steps, firstStep), Value: value, Site: len(p.Steps)}
 }
 
-// Revise is the one way in which edits are applied to an object. It returns root
-// itself if there are none.
+// Revise is the one way in which edits are applied to an object. It leaves root as it is, and
+// returns root itself if there are no edits.
 func Revise(root *tree.Node, edits []Edit) *tree.Node {
-	d := tree.Draft{Root: root}
-	for _, e := range edits {
-		d.Set(e.Path, e.Value)
-		if e.Value != nil {
-			continue
-		}
-		for parent := e.Path[:len(e.Path)-1]; len(parent) > e.Keep && d.Root.At(parent...).IsEmpty(); parent = parent[:len(parent)-1] {
-			d.Set(parent, nil)
+	draft := tree.Draft{Root: root}
+	for _, edit := range edits {
+		draft.Set(edit.Path, edit.Value)
+
+		// A deletion takes the maps with it that it leaves empty.
+		for depth := len(edit.Path) - 1; depth > edit.Keep; depth-- {
+			parent := edit.Path[:depth]
+			if !draft.Root.At(parent...).IsEmpty() {
+				break
+			}
+
+			draft.Set(parent, nil)
 		}
 	}
-	return d.Root
+
+	return draft.Root
 }

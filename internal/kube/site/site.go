@@ -1,14 +1,6 @@
-// Package site knows where objects keep their placement, finds those places,
-// and revises their fields. It works on trees, and knows nothing of what the
-// fields mean.
-//
-// A [Site] is a pattern in the [Catalog], and a [Place] is where it leads in
-// one object.
 package site
 
 import (
-	"slices"
-
 	"tolerate.example/tolerate/internal/text/source"
 )
 
@@ -28,40 +20,88 @@ type Fields map[Field][]string
 
 // PodFields returns the fields of a pod spec.
 func PodFields() Fields {
-	return Fields{Tolerations: {"tolerations"}, NodeSelector: {"nodeSelector"}, NodeAffinity: {"affinity", "nodeAffinity"}}
+	return Fields{
+		Tolerations:  {"tolerations"},
+		NodeSelector: {"nodeSelector"},
+		NodeAffinity: {"affinity", "nodeAffinity"},
+	}
 }
 
 // Site is a pattern for the maps that hold some fields.
 type Site struct {
 	Path   Path
 	Fields Fields
+
 	// Required is how many steps of Path must exist. The rest are created.
 	Required int
-	// Outer lists the sites that this one inherits from, nearest first. A field
-	// that is set here replaces theirs, and with it all that shares its first
-	// step: any affinity hides the whole of an outer one.
-	Outer []Path
-	// Adds lists the fields that add to the outer ones instead.
-	Adds []Field
-	// Defaults is set for a site that only gives defaults to others. A field that
-	// it lacks is not created.
-	Defaults bool
-	// IfAbsent ends the warning for an object that lacks the site. Without it, a
-	// missing optional part makes no pods and needs none.
+
+	// IfAbsent ends the warning for an object that lacks the site. If it is empty, a
+	// missing optional part makes no pods, and needs no warning.
 	IfAbsent string
+
+	// Outer lists the sites that this one inherits from, nearest first. A field that is set
+	// here replaces theirs, together with all that shares its first step. So any affinity
+	// hides the whole of an outer one.
+	Outer []Path
+
+	// Adds lists the fields that add to the outer ones, and do not replace them.
+	Adds []Field
+
+	// Defaults is set for a site that only gives defaults to others. A field that it lacks
+	// is not created.
+	Defaults bool
+
+	// Hazard is what the kind's operator does with a change here that the manifest does not show.
+	Hazard Hazard
+
 	// Learned is set for a site from a schema, which does not show what inherits from what.
+	// Only such a site has the fields below.
 	Learned bool
-	// Preset lists the fields that the schema gives a default, which writing one would hide.
+
+	// Preset lists the fields to which the schema gives a default. Writing one hides that default.
 	Preset []Field
-	// MostEntries and EntryFields are what the schema lets the tolerations have, if it says.
+
+	// MostEntries is how many tolerations the schema allows, or 0 if it has no limit.
 	MostEntries int64
+
+	// EntryFields are the fields that the schema lets a toleration have, or nil if it allows any.
 	EntryFields []string
 }
 
-// At returns a site with the fields of a pod spec.
-func At(path Path) Site { return Site{Path: path, Fields: PodFields(), Required: path.Fixed()} }
+// Hazard is something surprising that an operator does with a site, and that deserves a warning.
+type Hazard int
 
-// CannotHold is the error for a field that the site at some steps lacks.
+// The hazards.
+const (
+	NoHazard Hazard = iota
+
+	// MergedByKey is for the spec of an Argo Workflow. Argo merges its tolerations with those
+	// of a WorkflowTemplate or of templateDefaults by their keys alone.
+	MergedByKey
+
+	// OneSelectorOnly is for a Spark driver or executor. The operator refuses its nodeSelector
+	// if the application has one too.
+	OneSelectorOnly
+
+	// SkippedByOSDs is for Rook's placement for all daemons, which a switch takes from the OSDs.
+	SkippedByOSDs
+
+	// ReplacesSpread is for an Elasticsearch node set. The operator gives it a pod anti-affinity,
+	// but only while it has no affinity of its own.
+	ReplacesSpread
+)
+
+// At returns a site with the fields of a pod spec.
+func At(path Path) Site {
+	return Site{Path: path, Fields: PodFields(), Required: path.Fixed()}
+}
+
+// RuntimeClassScheduling returns where a RuntimeClass has what it adds to pods.
+func RuntimeClassScheduling() Site {
+	return pod("scheduling").without(NodeAffinity)
+}
+
+// CannotHold returns the error for a field that the site lacks. steps lead to the place at fault.
 func (s Site) CannotHold(steps []string, f Field) error {
 	advice := ""
 	switch {
@@ -70,29 +110,6 @@ func (s Site) CannotHold(steps []string, f Field) error {
 	case f == NodeAffinity && s.Fields[NodeSelector] != nil:
 		advice = "; use a node selector instead"
 	}
+
 	return source.Unsupported("%s cannot hold %s%s", Describe(steps), f, advice)
 }
-
-// Kind is a kind of object that places pods.
-type Kind struct {
-	APIVersion string // the usual one; other versions of the group are read alike
-	Name       string
-	Builtin    bool
-	Sites      []Site
-	// Uneditable leads to the tolerations in its schema that no site can hold.
-	Uneditable []Path
-}
-
-// SiteAt returns the site of k at a path that a user gave, or else a pod spec there.
-func (k Kind) SiteAt(path Path) Site {
-	given := At(path)
-	if i := slices.IndexFunc(k.Sites, func(s Site) bool { return s.Path.Covers(path) }); i >= 0 {
-		given.Fields = k.Sites[i].Fields
-		given.Outer = k.Sites[i].Outer
-		given.Adds = k.Sites[i].Adds
-	}
-	return given
-}
-
-// RuntimeClassScheduling returns where a RuntimeClass has what it adds to pods.
-func RuntimeClassScheduling() Site { return pod("scheduling").without(NodeAffinity) }

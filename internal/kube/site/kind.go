@@ -1,0 +1,76 @@
+package site
+
+import "slices"
+
+// Kind is a kind of object that places pods.
+type Kind struct {
+	// APIVersion is the usual one. Other versions of the same group are read alike.
+	APIVersion string
+	Name       string
+
+	// Builtin is set for a kind of Kubernetes itself, and not for a custom resource.
+	Builtin bool
+
+	// OnEveryNode is set for a kind that puts a pod on each node that it may run on.
+	OnEveryNode bool
+
+	Sites []Site
+
+	// Uneditable leads to the tolerations in the kind's schema that no site can hold.
+	Uneditable []Path
+}
+
+// SiteAt returns the site at a path that a user gave. If that is one of the kind's sites, the
+// result follows the rules of that site. Any other path leads to a pod spec.
+func (k Kind) SiteAt(path Path) Site {
+	given := At(path)
+	if known := k.siteCovering(path); known != nil {
+		given.takeRules(known)
+	}
+
+	return given
+}
+
+// siteCovering returns the site that a path belongs to, or nil.
+func (k Kind) siteCovering(path Path) *Site {
+	for i := range k.Sites {
+		if k.Sites[i].Path.Covers(path) {
+			return &k.Sites[i]
+		}
+	}
+
+	return nil
+}
+
+// takeRules copies what the operator does with another site. It leaves out what may be created,
+// since a user who gives a path has decided that.
+func (s *Site) takeRules(from *Site) {
+	s.Fields = from.Fields
+	s.Outer = from.Outer
+	s.Adds = from.Adds
+	s.Hazard = from.Hazard
+}
+
+// RunsEverywhere reports whether the kinds of this name put a pod on each node that they may.
+func RunsEverywhere(name string) bool {
+	kinds := table()
+	for i := range kinds {
+		if kinds[i].Name == name {
+			return kinds[i].OnEveryNode
+		}
+	}
+
+	return false
+}
+
+// hasSameName reports whether two kinds have the same name and API version.
+func (k Kind) hasSameName(other Kind) bool {
+	return k.Name == other.Name && k.APIVersion == other.APIVersion
+}
+
+// putInto returns a copy of kinds that ends in k, and lacks any earlier kind of the same name.
+func (k Kind) putInto(kinds []Kind) []Kind {
+	others := slices.DeleteFunc(slices.Clone(kinds), k.hasSameName)
+
+	return append(others, k)
+}

@@ -3,10 +3,7 @@ package workload
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"reflect"
-	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -22,94 +19,121 @@ type Change func(p *codec.Placement) error
 // Outcome is what a change made of one placement.
 type Outcome struct {
 	After codec.Placement
+
 	// Assigned are the fields that the change altered, or set to what they were.
 	Assigned []site.Field
 }
 
-// Apply runs c on a copy of before. It refuses what c makes invalid, since a
-// custom resource would store it, and fail much later.
+// Apply runs c on a copy of before. It refuses what c makes invalid, since a custom resource would
+// store it, and fail much later. What was invalid before may stay.
 func (c Change) Apply(before codec.Placement) (Outcome, error) {
 	if c == nil {
 		return Outcome{}, errors.New("the change is nil")
 	}
+
 	given := before.Clone()
 	if given.NodeSelector == nil {
-		given.NodeSelector = nodeselector.Labels{} // so that a change can set a key
+		given.NodeSelector = nodeselector.Labels{} // A change may set a key without making the map.
 	}
+
 	after := given
 	if err := c(&after); err != nil {
 		return Outcome{}, err
 	}
-	if err := newError(before, after); err != nil {
+
+	if err := firstNewError(before, after); err != nil {
 		return Outcome{}, err
 	}
-	out := Outcome{After: after}
+
+	outcome := Outcome{After: after}
 	for _, f := range codec.Fields() {
-		if !before.Same(f, after) || !sharesField(f, given, after) {
-			out.Assigned = append(out.Assigned, f)
+		if !before.Same(f, after) || wasReplaced(f, given, after) {
+			outcome.Assigned = append(outcome.Assigned, f)
 		}
 	}
-	return out, nil
+
+	return outcome, nil
 }
 
-func sharesField(f site.Field, a, b codec.Placement) bool {
+// wasReplaced reports whether a change has put an equal value in the place of the one that it was
+// given. A patch names such a field, though the object at hand has that value already.
+func wasReplaced(f site.Field, given, after codec.Placement) bool {
 	switch f {
 	case site.Tolerations:
-		return len(a.Tolerations) == 0 || &a.Tolerations[0] == &b.Tolerations[0]
+		return len(given.Tolerations) > 0 && &given.Tolerations[0] != &after.Tolerations[0]
 	case site.NodeSelector:
-		return len(a.NodeSelector) == 0 || reflect.ValueOf(a.NodeSelector).Pointer() == reflect.ValueOf(b.NodeSelector).Pointer()
+		// Go has no other way to ask whether two maps are the same one.
+		isSameMap := reflect.ValueOf(given.NodeSelector).Pointer() == reflect.ValueOf(after.NodeSelector).Pointer()
+
+		return len(given.NodeSelector) > 0 && !isSameMap
+	default:
+		return given.NodeAffinity != after.NodeAffinity
 	}
-	return a.NodeAffinity == b.NodeAffinity
 }
 
-// newError returns the first error of after that is about something which before did not have.
-func newError(before, after codec.Placement) error {
+// firstNewError returns the first error of after that is about something which before did not have.
+func firstNewError(before, after codec.Placement) error {
 	if after.FirstError() == nil {
 		return nil
 	}
+
 	had := map[string]int{}
-	for subject := range invalidParts(before) {
-		had[subject]++
+	for _, part := range invalidParts(before) {
+		had[part.identity]++
 	}
-	for subject, err := range invalidParts(after) {
-		if had[subject] == 0 {
-			return err
+
+	for _, part := range invalidParts(after) {
+		if had[part.identity] == 0 {
+			return part.err
 		}
-		// Narrowing an affinity may repeat its terms, but an entry is there once.
-		if strings.HasPrefix(err.Field, string(site.Tolerations)) {
-			had[subject]--
+
+		// Narrowing an affinity may repeat its terms, but a second bad toleration is a new one.
+		if part.field == site.Tolerations {
+			had[part.identity]--
 		}
 	}
+
 	return nil
 }
 
-// invalidParts yields each error with a text that names both it and the label,
-// the requirement or the toleration that it is about, wherever that stands.
-func invalidParts(p codec.Placement) iter.Seq2[string, *field.Error] {
-	return func(yield func(string, *field.Error) bool) {
-		about := func(subject string, errs field.ErrorList) bool {
-			return !slices.ContainsFunc(errs, func(e *field.Error) bool {
-				return !yield(fmt.Sprintf("%q %s %q %s", subject, e.Type, e.BadValue, e.Detail), e)
-			})
-		}
-		for _, label := range p.NodeSelector.Requirements() {
-			if one := (nodeselector.Labels{label.Key: label.Values[0]}); !about(one.String(), one.Validate(nil)) {
-				return
-			}
-		}
-		affinity := shape.Affinity(p.NodeAffinity)
-		path := field.NewPath(string(site.NodeAffinity))
-		for _, e := range nodeselector.ValidateAffinity(p.NodeAffinity, path) {
-			if !about(codec.Subject(affinity, path, e), field.ErrorList{e}) {
-				return
-			}
-		}
-		for i, t := range p.Tolerations.All() {
-			t.Operator = p.Tolerations[i].Operator
-			errs := t.Validate(field.NewPath(string(site.Tolerations)).Index(i), codec.EveryFeature())
-			if !about(fmt.Sprintf("%q", []string{t.Key, t.Value, string(t.Effect)}), errs) {
-				return
-			}
+// invalidPart is an error about one label, requirement or toleration.
+type invalidPart struct {
+	field site.Field
+	err   *field.Error
+
+	// identity names the error and what it is about, but not the index, which a change may shift.
+	identity string
+}
+
+// invalidParts returns the errors of a placement, in the API server's order.
+func invalidParts(p codec.Placement) []invalidPart {
+	var parts []invalidPart
+	add := func(f site.Field, subject string, errs ...*field.Error) {
+		for _, e := range errs {
+			identity := fmt.Sprintf("%q %s %q %s", subject, e.Type, e.BadValue, e.Detail)
+			parts = append(parts, invalidPart{field: f, err: e, identity: identity})
 		}
 	}
+
+	for _, requirement := range p.NodeSelector.Requirements() {
+		label := nodeselector.Labels{requirement.Key: requirement.Values[0]}
+		add(site.NodeSelector, label.String(), label.Validate(nil)...)
+	}
+
+	affinity := shape.Affinity(p.NodeAffinity)
+	affinityPath := field.NewPath(string(site.NodeAffinity))
+	for _, e := range nodeselector.ValidateAffinity(p.NodeAffinity, affinityPath) {
+		add(site.NodeAffinity, codec.Subject(affinity, affinityPath, e), e)
+	}
+
+	for i, t := range p.Tolerations.All() {
+		// The server's message quotes the operator as it is stored, which may be empty.
+		t.Operator = p.Tolerations[i].Operator
+
+		subject := fmt.Sprintf("%q", []string{t.Key, t.Value, string(t.Effect)})
+		path := field.NewPath(string(site.Tolerations)).Index(i)
+		add(site.Tolerations, subject, t.Validate(path, codec.EveryFeature())...)
+	}
+
+	return parts
 }

@@ -4,50 +4,77 @@ import (
 	"slices"
 
 	"tolerate.example/tolerate/finding"
-	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// A kustomize patch file looks like the workload that it patches. A list that
-// is added to it replaces the base's, and one that is deleted from it lets the
-// base's come back.
+// A kustomize patch file looks like the workload that it patches. A list that is added to it
+// replaces the base's, and one that is deleted from it lets the base's come back.
 
-// isFragment reports whether a workload is too incomplete to stand on its own.
-func isFragment(w Workload) bool {
-	if !w.Known.Builtin || len(w.Readings) != 1 {
+// isFragment reports whether a workload is a patch to another one. In a file from a folder, that is
+// guessed from its being too incomplete to stand on its own.
+func isFragment(w Workload, origin Origin) bool {
+	if origin == PatchFile {
+		return true
+	}
+
+	// A custom resource is often complete without containers.
+	if origin != FoundFile || !w.Known.Builtin || len(w.Readings) != 1 {
 		return false
 	}
+
 	containers := w.Readings[0].Node.At("containers").Items()
-	return len(containers) == 0 || slices.ContainsFunc(containers, func(c *tree.Node) bool { return c.At("image") == nil })
+	lacksImage := func(container *tree.Node) bool { return container.At("image") == nil }
+
+	return len(containers) == 0 || slices.ContainsFunc(containers, lacksImage)
 }
 
-// fitsFragment reports whether an edit leaves what the base has alone. It keeps
-// a list that the edit would delete, empty.
-func (r *Revision) fitsFragment(at *Reading, f site.Field, e *site.Edit) bool {
-	has := func(f site.Field) bool { return at.Value(f, new(manifest.Faults)) != nil }
-	switch {
-	case f == site.Tolerations && e.Value == nil:
-		e.Value = tree.NewList()
-		return true
-	case f == site.NodeAffinity && hasBothHalves(at.Value(f, new(manifest.Faults)), e.Value):
-		return true
-	case f != site.NodeAffinity && (has(f) || has(site.Tolerations)):
-		return true
+// writeInFragment adds an edit if it leaves what the base has alone, and reports whether it did.
+func (r *Revision) writeInFragment(at *Reading, f site.Field, edit site.Edit) bool {
+	if !fitsFragment(at, f, edit.Value) {
+		if len(r.Withheld) == 0 {
+			r.Withheld.Warn(at.Near, nil, finding.Fragment,
+				"looks like a kustomize patch, where a new list would replace the base's; it is left to the base")
+		}
+
+		return false
 	}
-	if len(r.Withheld) == 0 {
-		r.Withheld.Warn(at.Near, nil, finding.Fragment,
-			"looks like a kustomize patch, where a new list would replace the base's; it is left to the base")
+
+	// The list stays, empty, so that the base's does not come back.
+	if f == site.Tolerations && edit.Value == nil {
+		edit.Value = tree.NewList()
 	}
-	return false
+
+	r.Edits = append(r.Edits, edit)
+
+	return true
 }
 
-// hasBothHalves reports whether an affinity had each half that it has now.
-func hasBothHalves(before, after *tree.Node) bool {
+// fitsFragment reports whether a patch can take a new value for a field without gaining a list.
+func fitsFragment(at *Reading, f site.Field, value *tree.Node) bool {
+	current := func(f site.Field) *tree.Node {
+		if at.Fields[f] == nil {
+			return nil
+		}
+
+		return at.Node.At(at.Fields[f]...)
+	}
+
+	if f == site.NodeAffinity {
+		return gainsNoHalf(current(f), value)
+	}
+
+	// A selector is a map, which merges with the base's. So it may join a patch's tolerations.
+	return !current(f).IsNull() || !current(site.Tolerations).IsNull()
+}
+
+// gainsNoHalf reports whether an affinity had each half, required or preferred, that it has now.
+func gainsNoHalf(before, after *tree.Node) bool {
 	for key := range after.Pairs() {
 		if before.At(key.Text) == nil {
 			return false
 		}
 	}
+
 	return true
 }

@@ -1,55 +1,70 @@
 package workload
 
 import (
-	"slices"
-
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/toleration"
 )
 
-// traps are what an operator does with a change that the manifest does not show.
-var traps = map[string]func(consequence){
-	"Workflow": argoMerge, "WorkflowTemplate": argoMerge, "ClusterWorkflowTemplate": argoMerge, "CronWorkflow": argoMerge,
-	"SparkApplication": sparkSelectors, "CephCluster": cephOSDs, "Elasticsearch": elasticSpread,
+// warnOfHazard warns of what an operator does with a change that the manifest does not show. The
+// table of kinds says which site has which hazard.
+func (c placeChange) warnOfHazard() {
+	switch c.at.Hazard {
+	case site.MergedByKey:
+		c.warnOfMergeByKey()
+	case site.OneSelectorOnly:
+		c.warnOfSecondSelector()
+	case site.SkippedByOSDs:
+		c.warnOfSkippedOSDs()
+	case site.ReplacesSpread:
+		c.warnOfLostSpread()
+	}
 }
 
-// argoMerge warns where Argo merges two lists of tolerations by their keys.
-func argoMerge(c consequence) {
-	if len(c.at.Outer) > 0 {
+// warnOfMergeByKey warns where Argo merges two lists of tolerations by their keys. That fails for
+// an entry without a key, and mixes up two entries with the same key.
+func (c placeChange) warnOfMergeByKey() {
+	hasTemplateRef := c.at.Node.At("workflowTemplateRef") != nil
+	if hasTemplateRef {
+		c.warn(finding.MergedByOperator,
+			"it refers to a WorkflowTemplate, whose templates keep any placement of their own; place that too")
+	}
+
+	isMerged := hasTemplateRef || !c.at.Node.At("templateDefaults", "tolerations").IsEmpty()
+	if !isMerged || !c.changed(site.Tolerations) {
 		return
 	}
-	referenced := c.at.Node.At("workflowTemplateRef") != nil
-	if referenced {
-		c.warn(finding.MergedByOperator, "it refers to a WorkflowTemplate, whose templates keep any placement of their own; place that too")
-	}
-	if !c.changed(site.Tolerations) || !referenced && c.at.Node.At("templateDefaults", "tolerations").IsEmpty() {
-		return
-	}
-	keys := map[string]bool{"": true}
+
+	seen := map[string]bool{}
 	for _, t := range c.after.Tolerations {
-		if keys[t.Key] {
-			c.warn(finding.MergedByOperator, "Argo merges its tolerations with others by their keys, which fails for %s; give each a key of its own", toleration.From(t))
+		if t.Key == "" || seen[t.Key] {
+			c.warn(finding.MergedByOperator,
+				"Argo merges its tolerations with others by their keys, which fails for %s; give each a key of its own",
+				toleration.From(t))
 		}
-		keys[t.Key] = true
+
+		seen[t.Key] = true
 	}
 }
 
-func sparkSelectors(c consequence) {
-	isRole := len(c.at.Outer) > 0
-	if isRole && c.changed(site.NodeSelector) && c.after.Has(site.NodeSelector) && !c.Root.At("spec", "nodeSelector").IsEmpty() {
-		c.warn(finding.MergedByOperator, "the operator refuses spec.nodeSelector beside a role's own; move its labels into driver and executor")
+func (c placeChange) warnOfSecondSelector() {
+	gainsSelector := c.changed(site.NodeSelector) && c.after.Has(site.NodeSelector)
+	if gainsSelector && !c.Root.At("spec", "nodeSelector").IsEmpty() {
+		c.warn(finding.MergedByOperator,
+			"the operator refuses spec.nodeSelector beside a role's own; move its labels into driver and executor")
 	}
 }
 
-func cephOSDs(c consequence) {
-	if slices.Contains(c.at.Steps, "all") && c.Root.At("spec", "storage", "onlyApplyOSDPlacement").IsTrue() {
-		c.warn(finding.MergedByOperator, "with onlyApplyOSDPlacement, OSDs take nothing from spec.placement.all; give the path spec.placement.osd too")
+func (c placeChange) warnOfSkippedOSDs() {
+	if c.Root.At("spec", "storage", "onlyApplyOSDPlacement").IsTrue() {
+		c.warn(finding.MergedByOperator, "with onlyApplyOSDPlacement, OSDs take nothing from spec.placement.all; "+
+			"give the path spec.placement.osd too")
 	}
 }
 
-func elasticSpread(c consequence) {
+func (c placeChange) warnOfLostSpread() {
 	if c.after.Has(site.NodeAffinity) && c.at.Node.At("affinity") == nil {
-		c.warn(finding.MergedByOperator, "any affinity replaces the operator's default, which spreads the pods over hosts; add a podAntiAffinity to keep that")
+		c.warn(finding.MergedByOperator, "any affinity replaces the operator's default, "+
+			"which spreads the pods over hosts; add a podAntiAffinity to keep that")
 	}
 }

@@ -10,92 +10,149 @@ import (
 	"tolerate.example/tolerate/internal/text/spell"
 )
 
-// A schema shows where tolerations may stand, but not which place falls back on
-// which. A new field could hide another's value, and a copy of that value could
-// widen a pod that never had it. So in doubt a field is named, and not created.
+// A schema shows where tolerations may stand, but not which place falls back on which. A new field
+// could hide another's value, and a copy of that value could widen a pod that never had it. So in
+// doubt a field is named, and not created.
 
-// setters finds the learned places that set a field, by the part that they are for.
-type setters map[site.Field]map[string][]*Reading
+// learnedSetters has the learned places that set a field.
+type learnedSetters map[fieldOfPart][]*Reading
 
-func (w Workload) setters() (all setters) {
+// fieldOfPart is a field of one part of an application, such as the tolerations of spec.web.
+type fieldOfPart struct {
+	field site.Field
+	part  string
+}
+
+func (w Workload) learnedSetters() learnedSetters {
+	var setters learnedSetters
+
 	for i := range w.Readings {
-		r := &w.Readings[i]
+		reading := &w.Readings[i]
 		for _, f := range codec.Fields() {
-			if !r.Learned || !r.Sets(f) {
+			if !reading.Learned || !reading.Sets(f) {
 				continue
 			}
-			if all == nil {
-				all = setters{site.Tolerations: {}, site.NodeSelector: {}, site.NodeAffinity: {}}
+
+			if setters == nil {
+				setters = learnedSetters{}
 			}
-			holder := site.Dotted(site.Holder(r.Steps))
-			all[f][holder] = append(all[f][holder], r)
+
+			key := fieldOfPart{field: f, part: site.Dotted(site.Holder(reading.Steps))}
+			setters[key] = append(setters[key], reading)
 		}
 	}
-	return all
+
+	return setters
 }
 
 // mayHide names what a new field at a place may hide, or returns "".
-func (all setters) mayHide(at *Reading, f site.Field) string {
+func (setters learnedSetters) mayHide(at *Reading, f site.Field) string {
 	if !at.Learned || at.Sets(f) {
 		return ""
 	}
+
+	// An empty list that is written out has switched the default off already.
 	if slices.Contains(at.Preset, f) && at.Node.At(at.Fields[f][0]).IsNull() {
 		return "the default in its schema"
 	}
+
 	for depth := range len(at.Steps) + 1 {
-		for _, outer := range all[f][site.Dotted(at.Steps[:depth])] {
-			isInside := len(outer.Steps) > len(at.Steps) && slices.Equal(outer.Steps[:len(at.Steps)], at.Steps)
-			if !isInside || slices.ContainsFunc(outer.Steps[len(at.Steps):], site.IsShared) {
-				return "what " + site.Describe(outer.Steps) + " has"
+		for _, setter := range setters[fieldOfPart{field: f, part: site.Dotted(at.Steps[:depth])}] {
+			if mayInherit(at.Steps, setter.Steps) {
+				return "what " + site.Describe(setter.Steps) + " has"
 			}
 		}
 	}
+
 	return ""
 }
 
-// unreached names the sites of a learned kind that an object lacks, and the
-// tolerations in it that cannot be edited.
-func unreached(o manifest.Object, k site.Kind, places []site.Place) (why manifest.Faults) {
-	var ignored manifest.Faults
+// mayInherit reports whether a place may fall back on another of its own part, or of a part around
+// it. It does not fall back on a place inside itself, unless that has a name such as "defaults".
+func mayInherit(place, other []string) bool {
+	isInside := len(other) > len(place) && slices.Equal(other[:len(place)], place)
+
+	return !isInside || slices.ContainsFunc(other[len(place):], site.IsShared)
+}
+
+// uncreatedSites names the sites of a learned kind that an object lacks, and that are not created.
+func uncreatedSites(o manifest.Object, k site.Kind, places []site.Place) manifest.Faults {
 	found := map[string]bool{}
-	for _, p := range places {
-		found[p.Key()] = true
+	for _, place := range places {
+		found[place.Key()] = true
 	}
+
 	var absent []string
 	for _, s := range k.Sites {
-		for _, p := range site.Locate(o.Root, k, []site.Site{site.At(s.Path)}, &ignored) {
-			if s.Learned && !found[p.Key()] {
-				absent = append(absent, site.Describe(p.Steps))
+		for _, place := range possiblePlaces(o, s.Path) {
+			if s.Learned && !found[place.Key()] {
+				absent = append(absent, site.Describe(place.Steps))
 			}
 		}
 	}
-	if len(absent) > 0 {
-		const most = 5
-		absent = spell.Few(absent, most)
-		why.Warn(o.Root, nil, finding.NoSite, "has no %s, which its schema does not show to be safe to create; add what makes pods, or give its path", spell.Or(absent))
+
+	if len(absent) == 0 {
+		return nil
 	}
-	for _, path := range k.Uneditable {
-		name := path[len(path)-1].Name
-		for _, p := range site.Locate(o.Root, k, []site.Site{site.At(path[:len(path)-1])}, &ignored) {
-			if p.Node != nil {
-				why.Warn(p.Near, manifest.FieldPath(p.Steps).Child(name), finding.NoSite, "is text, or a second list in one map, and is not edited; set it by hand")
-			}
-		}
-	}
+
+	const mostNamed = 5
+
+	var why manifest.Faults
+	why.Warn(o.Root, nil, finding.NoSite,
+		"has no %s, which its schema does not show to be safe to create; add what makes pods, or give its path",
+		spell.Or(spell.Few(absent, mostNamed)))
+
 	return why
 }
 
-func (c consequence) leavesSchema() {
-	if !c.at.Learned || !c.changed(site.Tolerations) {
+// uneditableLists names the tolerations in an object of a learned kind that no site can hold.
+func uneditableLists(o manifest.Object, k site.Kind) manifest.Faults {
+	var why manifest.Faults
+
+	for _, path := range k.Uneditable {
+		last := len(path) - 1
+		for _, parent := range possiblePlaces(o, path[:last]) {
+			if parent.Node != nil {
+				why.Warn(parent.Near, manifest.FieldPath(parent.Steps).Child(path[last].Name), finding.NoSite,
+					"is text, or a second list in one map, and is not edited; set it by hand")
+			}
+		}
+	}
+
+	return why
+}
+
+// possiblePlaces returns where a path would lead if every map on the way could be created.
+func possiblePlaces(o manifest.Object, path site.Path) []site.Place {
+	// The faults are not read. On the way to a site they were noted when that was located, and on
+	// the way to anything else they keep nothing from being edited.
+	var faults manifest.Faults
+
+	return site.Locate(o.Root, site.Kind{}, []site.Site{site.At(path)}, &faults)
+}
+
+// warnOfSchema warns of tolerations that a learned kind's schema does not allow.
+func (c placeChange) warnOfSchema() {
+	if !c.changed(site.Tolerations) {
 		return
 	}
-	if most := c.at.MostEntries; most > 0 && int64(len(c.after.Tolerations)) > most {
-		c.warn(finding.Schema, "its schema allows %d tolerations at %s, so the API server will refuse it; remove some", most, site.Describe(c.at.Steps))
+
+	most := c.at.MostEntries
+	if most > 0 && int64(len(c.after.Tolerations)) > most {
+		c.warn(finding.Schema, "its schema allows %d tolerations at %s, so the API server will refuse it; remove some",
+			most, site.Describe(c.at.Steps))
 	}
-	for _, t := range c.after.Encode(site.Tolerations).Items() {
-		for key := range t.Pairs() {
-			if c.at.EntryFields != nil && !slices.Contains(c.at.EntryFields, key.Text) {
-				c.warn(finding.Schema, "its schema has no %s in a toleration, so the API server will drop or refuse that", key.Text)
+
+	if c.at.EntryFields == nil {
+		return
+	}
+
+	for _, entry := range c.after.Encode(site.Tolerations).Items() {
+		for key := range entry.Pairs() {
+			if !slices.Contains(c.at.EntryFields, key.Text) {
+				c.warn(finding.Schema,
+					"its schema has no %s in a toleration, so the API server will drop or refuse that", key.Text)
+
 				return
 			}
 		}

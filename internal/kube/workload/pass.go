@@ -1,45 +1,19 @@
 package workload
 
 import (
-	"fmt"
 	"iter"
 
+	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
-	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/toleration"
 )
 
-// Scope says which workloads a pass is about.
-type Scope struct {
-	Catalog      *site.Catalog
-	Targets      []Target // any of them; with none, every workload of a known kind
-	ExcludeKinds []string
-	Origin       Origin
-
-	// PathsArePrefixes is set if the targets' paths are keys of a chart's values. They
-	// then lead to a placement only in objects that the catalog does not know.
-	PathsArePrefixes bool
-	// TargetsAreDestinations is set if the targets say where to write, and so need match nothing.
-	TargetsAreDestinations bool
-}
-
-// Origin is patch.Origin.
-type Origin int
-
-// The origins.
-const (
-	AnyOrigin Origin = iota
-	NamedFile
-	FoundFile
-	PatchFile
-)
-
-// Finding is a fault with its object and its position.
-type Finding struct {
-	manifest.Fault
-	source.Position
-	Target Target
+// Pass is one reading of some manifests. It takes what its Picker picks through a change, and
+// writes what comes of that into its Log.
+type Pass struct {
+	Picker
+	Log
 }
 
 // Report is what a pass came across.
@@ -51,163 +25,143 @@ type Report struct {
 	TargetErrors []error // for each target; nil if it picked something
 }
 
-// Pass is one reading of some manifests.
-type Pass struct {
-	Scope
-	// Err is what ended the pass early, as a *toleration.ParseError.
-	Err error
-
-	matchers []matcher
-	report   Report
-	located  struct{ findings, passedOver int } // how many have their positions
-}
-
 // NewPass returns a pass, or an error if a target is invalid.
 func NewPass(s Scope) (*Pass, error) {
-	p := &Pass{Scope: s}
-	targets := s.Targets
-	if len(targets) == 0 {
-		targets = []Target{{}}
+	picker, err := newPicker(s)
+	if err != nil {
+		return nil, err
 	}
-	for _, t := range targets {
-		m, err := newMatcher(t)
-		if err != nil {
-			return nil, err
-		}
-		m.matched = s.TargetsAreDestinations
-		p.matchers = append(p.matchers, m)
-	}
-	return p, nil
+
+	return &Pass{Picker: picker}, nil
 }
 
 // Report returns what the pass has come across so far.
 func (p *Pass) Report() Report {
-	r := p.report
-	for i := range p.Targets {
-		r.TargetErrors = append(r.TargetErrors, p.matchers[i].unmatched(p.Catalog))
+	return Report{
+		Picked:       p.picked,
+		Changed:      p.changed,
+		Findings:     p.findings.all,
+		PassedOver:   p.passedOver.all,
+		TargetErrors: p.targetErrors(),
 	}
-	return r
 }
 
-// Documents yields the documents of a stream, until [Pass.Err] is set. What is
-// noted while one is current gets its position from that one.
+// Documents yields the documents of a stream, until the pass has an error. What is noted while a
+// document is current gets its position from that document.
+//
+// A named file without any document yields an empty map, so that values can be written into it.
 func (p *Pass) Documents(in *source.Stream) iter.Seq[*manifest.Document] {
 	return func(yield func(*manifest.Document) bool) {
-		text := in.Piece
 		visit := func(d *manifest.Document) bool {
-			more := yield(d)
+			wantsMore := yield(d)
 			p.locateIn(d.Piece)
-			return more && p.Err == nil
+
+			return wantsMore && p.Err == nil
 		}
-		empty := in.Whole()
+
+		// Reading uses the stream up, so its text is taken first.
+		text := in.Piece
+		needsEmpty := in.Whole() && p.Origin == NamedFile
+
 		for d, err := range manifest.Read(in) {
 			if err != nil {
 				p.Err = (*toleration.ParseError)(err)
-			}
-			if err != nil || !visit(d) {
+
 				return
 			}
-			empty = false
+
+			if !visit(d) {
+				return
+			}
+
+			needsEmpty = false
 		}
-		if empty && p.Origin == NamedFile {
+
+		if needsEmpty {
 			visit(manifest.Empty(text))
 		}
 	}
 }
 
-// locateIn gives their positions to the findings that lack one.
-func (p *Pass) locateIn(text source.Piece) {
-	locate(text, p.report.Findings[p.located.findings:])
-	locate(text, p.report.PassedOver[p.located.passedOver:])
-	p.located.findings = len(p.report.Findings)
-	p.located.passedOver = len(p.report.PassedOver)
+// Pick returns the placements of an object that some target picks. There are none for an object
+// that is no workload, or is out of scope. What seems to make pods, but has no place, is logged.
+func (p *Pass) Pick(o manifest.Object) (Workload, *source.Error) {
+	var decoder codec.Decoder
+	kind, places := p.Places(o, &decoder.Faults)
+
+	w, err := readPlaces(&decoder, o, kind, places)
+	w.Fragment = isFragment(w, p.Origin)
+
+	if p.LeavesToCatalog(o) {
+		p.PassOver(o.ID, unplaced(o, kind, places, p.Catalog)...)
+	}
+
+	return w, err
 }
 
-func locate(text source.Piece, findings []Finding) {
-	if len(findings) == 0 {
-		return
-	}
-	offsets := make([]int, len(findings))
-	for i, f := range findings {
-		offsets[i] = f.Node.Start
-	}
-	for i, at := range text.Positions(offsets) {
-		findings[i].Position = at
-		findings[i].Node = nil // so that the document is let go
-	}
-}
-
-// Fail ends the pass with an error about an object.
-func (p *Pass) Fail(d *manifest.Document, id manifest.ID, e *source.Error) {
-	if id.Kind != "" {
-		e.Err = fmt.Errorf("%s: %w", TargetOf(id), e.Err)
-	}
-	p.Err = (*toleration.ParseError)(d.Locate(e))
-}
-
-// Note records faults of an object in the current document.
-func (p *Pass) Note(id manifest.ID, faults ...manifest.Fault) {
-	for _, f := range faults {
-		p.report.Findings = append(p.report.Findings, Finding{Fault: f, Target: TargetOf(id)})
-	}
-}
-
-// NoteIn is Note for an object in some other text.
-func (p *Pass) NoteIn(text source.Piece, id manifest.ID, faults ...manifest.Fault) {
-	p.Note(id, faults...)
-	p.locateIn(text)
-}
-
-// PassOver records that an object in the current document, or some of it, is left alone.
-func (p *Pass) PassOver(id manifest.ID, why ...manifest.Fault) {
-	for _, f := range why {
-		p.report.PassedOver = append(p.report.PassedOver, Finding{Fault: f, Target: TargetOf(id)})
-	}
-}
-
-// Workloads yields the workloads of a document that the scope picks.
+// Workloads yields the workloads of a document that the scope picks, until the pass has an error.
 func (p *Pass) Workloads(d *manifest.Document) iter.Seq[Workload] {
 	return func(yield func(Workload) bool) {
 		for o := range d.Objects() {
 			w, err := p.Pick(o)
-			if err != nil && d.IsEncrypted() {
-				_, err = d.Rewrite(nil) // the cause of what cannot be read
-			}
 			if err != nil {
-				p.Fail(d, o.ID, err)
+				p.Fail(d, o.ID, causeOf(d, err))
 			}
-			if p.Err != nil || len(w.Readings) > 0 && !yield(w) {
+
+			if p.Err != nil {
+				return
+			}
+
+			if len(w.Readings) > 0 && !yield(w) {
 				return
 			}
 		}
 	}
+}
+
+// causeOf returns why a placement in a document cannot be read. SOPS turns every value into a
+// string, so there the encryption is to blame, and not the value.
+func causeOf(d *manifest.Document, err *source.Error) *source.Error {
+	if !d.IsEncrypted() {
+		return err
+	}
+
+	_, refusal := d.Rewrite(nil)
+
+	return refusal
 }
 
 // Revisions yields what a change makes of the workloads of a document.
 func (p *Pass) Revisions(d *manifest.Document, c Change) iter.Seq[Revision] {
 	return func(yield func(Revision) bool) {
 		for w := range p.Workloads(d) {
-			rev, err := p.Revise(w, c)
+			revision, err := p.Revise(w, c)
 			if err != nil {
 				p.Fail(d, w.ID, err)
+
+				return
 			}
-			if err != nil || !yield(rev) {
+
+			if !yield(revision) {
 				return
 			}
 		}
 	}
 }
 
-// Revise applies a change to a workload, and records what comes of it.
+// Revise applies a change to a workload, and logs what comes of it.
 func (p *Pass) Revise(w Workload, c Change) (Revision, *source.Error) {
-	rev, err := w.Revise(c)
+	revision, err := w.Revise(c)
 	if err != nil {
-		return rev, err
+		return revision, err
 	}
-	p.PassOver(w.ID, rev.Withheld...)
-	if rev.Changed() {
-		p.Note(w.ID, rev.consequences()...)
-		p.report.Changed = append(p.report.Changed, TargetOf(w.ID))
+
+	p.PassOver(w.ID, revision.Withheld...)
+
+	if revision.Changed() {
+		p.Note(w.ID, revision.consequences()...)
+		p.changed = append(p.changed, TargetOf(w.ID))
 	}
-	return rev, nil
+
+	return revision, nil
 }

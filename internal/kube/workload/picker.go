@@ -3,7 +3,6 @@ package workload
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
@@ -11,95 +10,162 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 )
 
-// Pick returns the placements of an object that some target picks. There are
-// none for an object that is no workload, or is out of scope.
-func (p *Pass) Pick(o manifest.Object) (Workload, *source.Error) {
-	var d codec.Decoder
-	kind, places := p.Places(o, &d.Faults)
-	w, err := readPlaces(&d, o, kind, places)
-	w.Fragment = p.Origin == PatchFile || p.Origin == FoundFile && isFragment(w)
-	if p.LeavesToCatalog(o) {
-		p.PassOver(o.ID, unplaced(o, kind, places, p.Catalog)...)
-	}
-	return w, err
+// Picker decides which objects and places a scope means, and remembers which targets have matched.
+type Picker struct {
+	Scope
+
+	matchers []matcher // one for each target, or one that matches everything
+	picked   int       // how many objects had a place
 }
 
-// Places returns the places that the targets name in an object, each once.
-func (p *Pass) Places(o manifest.Object, faults *manifest.Faults) (kind site.Kind, places []site.Place) {
-	kind, known := p.Catalog.Lookup(o.APIVersion, o.Kind)
+func newPicker(s Scope) (Picker, error) {
+	targets := s.Targets
+	if len(targets) == 0 {
+		targets = []Target{{}}
+	}
+
+	picker := Picker{Scope: s}
+	for _, target := range targets {
+		m, err := newMatcher(target)
+		if err != nil {
+			return Picker{}, err
+		}
+
+		m.matched = s.TargetsAreDestinations
+		picker.matchers = append(picker.matchers, m)
+	}
+
+	return picker, nil
+}
+
+// Places returns the kind of an object, and the places that the targets name in it, each once.
+func (p *Picker) Places(o manifest.Object, faults *manifest.Faults) (kind site.Kind, places []site.Place) {
+	kind, _ = p.Catalog.Lookup(o.APIVersion, o.Kind)
+
 	for i := range p.matchers {
 		m := &p.matchers[i]
-		if !m.names(o) || p.leavesOut(o) {
+		if !p.selects(m, o) {
 			continue
 		}
-		named := kind.Sites
-		if m.path != nil && (!known || !p.PathsArePrefixes) {
-			named = p.atPath(m, o, kind)
-		} else if !known && m.Kind != "" {
-			m.unknown = p.Catalog.Unknown(o.APIVersion, o.Kind)
+
+		found := site.Locate(o.Root, kind, p.sitesFor(m, o, kind), faults)
+		if len(found) > 0 {
+			m.matched = true
 		}
-		found := site.Locate(o.Root, kind, named, faults)
-		m.matched = m.matched || len(found) > 0
+
 		places = append(places, found...)
 	}
+
 	if len(places) > 0 {
-		p.report.Picked++
+		p.picked++
 	}
+
 	return kind, site.Distinct(places)
 }
 
-// atPath returns the site that a target's path names in an object. Without a
-// kind to vouch for it, the path must exist, unless the user named a file of values.
-func (p *Pass) atPath(m *matcher, o manifest.Object, kind site.Kind) []site.Site {
-	s := kind.SiteAt(m.path)
-	isValues := o.Kind == "" && len(o.Path) == 0
+// selects reports whether a target takes in an object that the scope does not leave out.
+func (p *Picker) selects(m *matcher, o manifest.Object) bool {
+	return m.names(o) && !p.leavesOut(o)
+}
+
+// sitesFor returns the sites that a target means in an object.
+func (p *Picker) sitesFor(m *matcher, o manifest.Object, kind site.Kind) []site.Site {
+	isKnown := len(kind.Sites) > 0
+
 	switch {
-	case m.Kind != "", isValues && p.Origin == NamedFile:
-	case len(m.path) > 0:
-		s.Required = len(s.Path)
-	case !isValues, p.Origin != AnyOrigin && !slices.ContainsFunc(codec.Names(), func(name string) bool { return o.Root.At(name) != nil }):
-		// Every file has a top level, so that is no sign of a pod.
-		return nil
+	case isKnown && (m.path == nil || p.PathsArePrefixes):
+		return kind.Sites
+	case m.path != nil:
+		return p.atPath(m, o, kind)
+	case m.Kind != "":
+		m.unknown = p.Catalog.Unknown(o.APIVersion, o.Kind)
 	}
-	return []site.Site{s}
+
+	return nil
 }
 
-// Excludes reports whether a kind is left out.
-func (s Scope) Excludes(kind string) bool {
-	return slices.ContainsFunc(s.ExcludeKinds, func(excluded string) bool { return strings.EqualFold(excluded, kind) })
+// atPath returns the site that a target's path names in an object, or none. A missing path is
+// created only if the target has a kind, or the user named a file of values. Otherwise one run over
+// a folder would write it into every file.
+func (p *Picker) atPath(m *matcher, o manifest.Object, kind site.Kind) []site.Site {
+	s := kind.SiteAt(m.path)
+
+	isValues := o.Kind == "" && len(o.Path) == 0
+	isNamedValues := isValues && p.Origin == NamedFile
+	if m.Kind != "" || isNamedValues {
+		return []site.Site{s}
+	}
+
+	if len(m.path) > 0 {
+		s.Required = len(s.Path)
+
+		return []site.Site{s}
+	}
+
+	// Every file has a top level, so that alone is no sign of a pod.
+	if isValues && (p.Origin == AnyOrigin || hasPlacementKey(o)) {
+		return []site.Site{s}
+	}
+
+	return nil
 }
 
-func (s Scope) leavesOut(o manifest.Object) bool {
-	return s.Excludes(o.Kind) || slices.ContainsFunc(o.Owners, func(owner manifest.ID) bool { return s.Excludes(owner.Kind) })
+func hasPlacementKey(o manifest.Object) bool {
+	return slices.ContainsFunc(codec.Names(), func(name string) bool { return o.Root.At(name) != nil })
 }
 
-// TakesIn reports whether an object is in scope, whatever it holds.
-func (p *Pass) TakesIn(o manifest.Object) bool {
-	taken := false
+// TakesIn reports whether an object is in scope, whatever it holds. A target without a path then
+// counts as having matched.
+func (p *Picker) TakesIn(o manifest.Object) bool {
+	isTaken := false
+
 	for i := range p.matchers {
-		if m := &p.matchers[i]; m.names(o) && !p.leavesOut(o) {
-			m.matched = m.matched || m.path == nil
-			taken = true
+		m := &p.matchers[i]
+		if !p.selects(m, o) {
+			continue
+		}
+
+		isTaken = true
+		if m.path == nil {
+			m.matched = true
 		}
 	}
-	return taken
+
+	return isTaken
 }
 
-// LeavesToCatalog reports whether a target takes in an object, and has no path
-// to say where its placement is.
-func (p *Pass) LeavesToCatalog(o manifest.Object) bool {
+// LeavesToCatalog reports whether a target takes in an object, and has no path to say where its
+// placement is.
+func (p *Picker) LeavesToCatalog(o manifest.Object) bool {
 	for i := range p.matchers {
-		if m := &p.matchers[i]; m.path == nil && m.names(o) && !p.leavesOut(o) {
+		m := &p.matchers[i]
+		if m.path == nil && p.selects(m, o) {
 			return true
 		}
 	}
+
 	return false
 }
 
-// NothingPicked returns an ErrNoMatch if the pass has found no workload.
-func (p *Pass) NothingPicked() error {
-	if p.report.Picked > 0 {
+// NothingPicked returns an ErrNoMatch if no workload has been found.
+func (p *Picker) NothingPicked() error {
+	if p.picked > 0 {
 		return nil
 	}
-	return cmp.Or(cmp.Or(p.Report().TargetErrors...), source.Tagged(ErrNoMatch, "there is no workload of a known kind"))
+
+	if err := cmp.Or(p.targetErrors()...); err != nil {
+		return err
+	}
+
+	return source.Tagged(ErrNoMatch, "there is no workload of a known kind")
+}
+
+// targetErrors has an element for each target, which is nil if the target has picked something.
+func (p *Picker) targetErrors() []error {
+	var errs []error
+	for i := range p.Targets {
+		errs = append(errs, p.matchers[i].unmatched(p.Catalog))
+	}
+
+	return errs
 }

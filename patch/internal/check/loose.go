@@ -16,158 +16,216 @@ import (
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/rule/shape"
 	"tolerate.example/tolerate/internal/rule/wellknown"
-	"tolerate.example/tolerate/internal/text/spell"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
 )
 
-// A loose list is one outside any known site: in a chart's values, or in a kind
-// that is unknown. Whether it reaches a pod cannot be known, so what would be an
-// error is a warning, and what is only a matter of taste is left out.
+// A loose field is one outside any known site: in a chart's values, or in a kind that is unknown.
+// Whether it reaches a pod cannot be known. So what would be an error is a warning, and what is
+// only a matter of taste is left out.
 
-// checkLoose judges the lists and selectors that checkPlace and checkMisplaced have not.
+// checkLoose judges the lists and selectors that are neither at a place nor an error already.
 func (c *checker) checkLoose(kind site.Kind, places []site.Place) {
-	isFlavor := c.Is("kueue.x-k8s.io", "ResourceFlavor") // its lists are for nodes and pods, though it makes none
-	if kind.Builtin || c.Is("", "Node") || site.MakesNoPods(c.ID) && !isFlavor {
+	// In a kind of Kubernetes itself, any other such field is a misplaced one.
+	if kind.Builtin || c.Is("", "Node") {
 		return
 	}
+
+	// A ResourceFlavor makes no pods, but Kueue gives its lists to pods and compares them with nodes.
+	if site.MakesNoPods(c.ID) && !c.Is("kueue.x-k8s.io", "ResourceFlavor") {
+		return
+	}
+
+	// In a file that is a JSON patch, each operation arrives here as an object.
 	if c.Kind == "" && c.Root.At("op") != nil {
 		c.checkOperation(c.Root, manifest.ID{})
+
 		return
 	}
+
 	judged := map[*tree.Node]bool{}
 	for _, f := range c.Faults {
 		judged[f.Node] = !f.Warning
 	}
+
 	for _, at := range places {
 		for _, steps := range at.Fields {
 			judged[at.Node.At(steps[0])] = true
 		}
 	}
+
 	c.searchLoose(c.Root, nil, judged)
 }
 
+// searchLoose judges the loose fields at and below n, less the keys and values that are judged.
 func (c *checker) searchLoose(n *tree.Node, steps []string, judged map[*tree.Node]bool) {
 	for i, item := range n.Items() {
 		c.searchLoose(item, append(steps, strconv.Itoa(i)), judged)
 	}
-	if !n.Is(tree.Map) || site.IsNotForNodes(n) {
+
+	if !n.Is(tree.Map) {
 		return
 	}
+
+	if site.IsNotForNodes(n) {
+		return
+	}
+
 	for key, value := range n.Pairs() {
+		// Charts write "nothing" as any empty collection, and their templates skip it.
+		if judged[key] || judged[value] || value.IsEmpty() {
+			continue
+		}
+
+		stepsToValue := append(steps, key.Text)
 		f, _, inner := site.FieldNamed(key.Text)
-		switch steps := append(steps, key.Text); {
-		case judged[key] || judged[value] || value.IsEmpty():
-		case key.Text == string(site.Tolerations) && value.Type() != tree.Text && value.Kind == tree.Scalar:
-			c.doubt(func() { c.Expect(value, manifest.FieldPath(steps), tree.Array) })
-		case f != "" && isPlacement(f, value.At(inner...)):
-			c.doubt(func() { c.checkLooseField(f, value.At(inner...), slices.Concat(steps, inner)) })
-		case key.Text == "properties" || manifest.IsFreeForm(key.Text) && key.Text != "data":
-		default:
-			c.checkStrings(n, key.Text, value, steps)
-			c.searchLoose(value, steps, judged)
+
+		switch {
+		case key.Text == string(site.Tolerations) && isNumberOrSwitch(value):
+			c.asWarnings(func() { c.Expect(value, manifest.FieldPath(stepsToValue), tree.Array) })
+		case looksLike(f, value.At(inner...)):
+			c.asWarnings(func() { c.checkLooseField(f, value.At(inner...), slices.Concat(stepsToValue, inner)) })
+		case mayHoldFields(key.Text):
+			c.checkStrings(n, key.Text, value, stepsToValue)
+			c.searchLoose(value, stepsToValue, judged)
 		}
 	}
 }
 
-// isPlacement tells a field from a switch, a description or a selector of another shape that shares its name.
-func isPlacement(f site.Field, n *tree.Node) bool {
-	hasKeyLike := func(names ...string) bool {
-		for key := range n.Pairs() {
-			if spell.Nearest(key.Text, names) != "" {
-				return true
-			}
-		}
+func isNumberOrSwitch(n *tree.Node) bool {
+	return n.Kind == tree.Scalar && n.Type() != tree.Text
+}
+
+// mayHoldFields reports whether placements are looked for below a key. The properties of a schema
+// only describe them. The data of a ConfigMap is free-form, but often holds a chart's values.
+func mayHoldFields(key string) bool {
+	if key == "properties" {
 		return false
 	}
-	switch {
-	case f == site.NodeAffinity:
-		return hasKeyLike(shape.Required, shape.Preferred)
-	case f == site.NodeSelector:
-		return n.Is(tree.Map) && !slices.ContainsFunc(n.Kids, func(kid *tree.Node) bool { return kid.Kind != tree.Scalar }) ||
-			n.Is(tree.List) && !slices.ContainsFunc(n.Kids, func(kid *tree.Node) bool { return len(kid.Kids) != 2 || kid.Kids[1].Kind != tree.Scalar })
-	case n.Is(tree.Map):
-		return hasKeyLike(entry.Key, entry.Operator, entry.Effect) || f == site.Taints && strings.Contains(n.JSON(), ":No")
-	}
-	return n.Is(tree.List) || n.Type() == tree.Text
+
+	return key == "data" || !manifest.IsFreeForm(key)
 }
 
-// doubt turns the faults that check finds into warnings, less those of a template.
-func (c *checker) doubt(check func()) {
-	first := len(c.Faults)
+// asWarnings runs a check, and turns the faults that it finds into warnings. It drops those about a
+// value that is filled in later.
+func (c *checker) asWarnings(check func()) {
+	earlier := len(c.Faults)
 	check()
-	found := slices.DeleteFunc(c.Faults[first:], func(f manifest.Fault) bool {
-		return strings.Contains(f.Node.Text, "{{") || f.Code == finding.Variable
-	})
-	for i := range found {
-		found[i].Warning = true
+
+	found := slices.Clone(c.Faults[earlier:])
+	c.Faults = c.Faults[:earlier]
+
+	for _, f := range found {
+		if opensAction(f.Node) || f.Code == finding.Variable {
+			continue
+		}
+
+		f.Warning = true
+		c.Faults = append(c.Faults, f)
 	}
-	c.Faults = c.Faults[:first+len(found)]
 }
 
+// checkLooseField judges the value n of a field, which steps lead to.
 func (c *checker) checkLooseField(f site.Field, n *tree.Node, steps []string) {
-	path := manifest.FieldPath(steps)
-	switch {
-	case n.Type() == tree.Text:
+	if n.Type() == tree.Text {
 		c.checkListAsText(f, n, steps)
-	case f == site.Taints:
-		c.checkLooseTaints(n, path)
-	default:
-		last := len(steps) - 1
-		holder := tree.NewMap()
-		holder.Kids = []*tree.Node{tree.String(steps[last]), c.withoutNotations(f, n, path)}
-		at := site.Place{Site: site.Site{Fields: site.Fields{f: steps[last:]}}, Steps: steps[:last], Node: holder, Near: n}
-		c.Validate(&at, c.Placement(&at), c.features)
+
+		return
 	}
+
+	path := manifest.FieldPath(steps)
+	if f == site.Taints {
+		c.checkLooseTaints(n, path)
+
+		return
+	}
+
+	value := n
+	if f == site.Tolerations && n.Is(tree.List) {
+		value = c.withoutNotations(n, path)
+	}
+
+	// The decoder reads places, so the field gets one to itself.
+	last := len(steps) - 1
+	c.validatePlaces([]site.Place{{
+		Site:  site.Site{Fields: site.Fields{f: steps[last:]}},
+		Steps: steps[:last],
+		Node:  mapOf(tree.String(steps[last]), value),
+		Near:  n,
+	}})
 }
 
-// withoutNotations judges the entries that are text, and leaves a valid one in the place of each.
-func (c *checker) withoutNotations(f site.Field, n *tree.Node, path *field.Path) *tree.Node {
-	if f != site.Tolerations || !n.Is(tree.List) {
-		return n
-	}
-	items := slices.Clone(n.Kids)
+// withoutNotations judges the entries of a list that are text, such as "gpu:NoSchedule". It
+// returns the list with a valid entry in the place of each, so that the others keep their indexes.
+func (c *checker) withoutNotations(list *tree.Node, path *field.Path) *tree.Node {
+	items := slices.Clone(list.Kids)
 	for i, item := range items {
 		if item.Type() == tree.Text {
-			c.checkNotation(f, item, path.Index(i))
+			c.checkNotation(site.Tolerations, item, path.Index(i))
 			items[i] = shape.Toleration(corev1.Toleration{Operator: toleration.Exists})
 		}
 	}
-	return n.WithItems(items)
+
+	return list.WithItems(items)
 }
 
+// checkListAsText judges tolerations or taints in a string: a YAML list, or any other notation.
 func (c *checker) checkListAsText(f site.Field, n *tree.Node, steps []string) {
-	isList := c.inString(n, func(inner *checker, root *tree.Node) {
-		if root.Is(tree.List) {
+	isList := false
+	c.inString(n, func(inner *checker, root *tree.Node) {
+		isList = root.Is(tree.List)
+		if isList {
 			inner.checkLooseField(f, root, steps)
 		}
 	})
+
 	if !isList {
 		c.checkNotation(f, n, manifest.FieldPath(steps))
 	}
 }
 
+// checkNotation judges a string as the library's own parsers would read it.
 func (c *checker) checkNotation(f site.Field, n *tree.Node, path *field.Path) {
-	_, err := toleration.ParseList(n.Text)
+	if codec.HasVariable(n) {
+		return
+	}
+
+	var err error
 	if f == site.Taints {
 		_, err = toleration.ParseTaints(n.Text)
+	} else {
+		_, err = toleration.ParseList(n.Text)
 	}
-	if refusal := new(toleration.ParseError); errors.As(err, &refusal) && !codec.HasVariable(n) {
+
+	// The parsers return no other type of error.
+	var refusal *toleration.ParseError
+	if errors.As(err, &refusal) {
 		c.Note(n, path, finding.Invalid, "%v", refusal.Err).Suggestion = refusal.Suggestion
 	}
 }
 
-// checkLooseTaints allows for the clouds' APIs, which have fields and spellings of their own.
+// checkLooseTaints judges taints, but allows for the clouds' APIs, which have fields and spellings
+// of their own.
 func (c *checker) checkLooseTaints(n *tree.Node, path *field.Path) {
+	// A map of taints by their keys is fine, but one taint without a list around it is not.
 	if n.At(entry.Key) != nil {
 		c.Expect(n, path, tree.Array)
+
 		return
 	}
-	first := len(c.Faults)
-	c.ValidTaints(n, path)
-	found := slices.DeleteFunc(c.Faults[first:], func(f manifest.Fault) bool {
-		isCloudsEffect := strings.ContainsAny(f.Node.Text, "_-") && wellknown.IsEffect(strings.ReplaceAll(f.Node.Text, "-", "_"))
-		return isCloudsEffect || f.Code == finding.UnknownField && f.Suggestion == ""
-	})
-	c.Faults = c.Faults[:first+len(found)]
+
+	var decoder codec.Decoder
+	decoder.ValidTaints(n, path)
+
+	for _, f := range decoder.Faults {
+		isCloudsField := f.Code == finding.UnknownField && f.Suggestion == ""
+		if !isCloudsField && !isCloudsEffect(f.Node.Text) {
+			c.Faults = append(c.Faults, f)
+		}
+	}
+}
+
+// isCloudsEffect reports whether text spells an effect as NO_SCHEDULE or no-schedule does.
+func isCloudsEffect(text string) bool {
+	return strings.ContainsAny(text, "_-") && wellknown.IsEffect(strings.ReplaceAll(text, "-", "_"))
 }

@@ -14,101 +14,158 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
+// affinity is the key under which a pod spec has its node affinity, beside its pod affinities.
 const affinity = "affinity"
 
-// checkMisplaced finds placement fields that the server would drop: misspelt,
+// checkMisplaced finds the placement fields that the server would drop: those that are misspelt,
 // at the wrong level, or not supported at their site.
 func (c *checker) checkMisplaced(kind site.Kind, places []site.Place) {
 	if len(places) == 0 {
 		return
 	}
-	// A custom resource may have such fields in places that the table lacks, so
-	// only the maps on the way to a site, and containers, are judged.
-	at := map[string]*site.Place{}
-	towards := map[string]*site.Place{}
-	for i := range slices.Backward(places) {
-		s := &places[i]
-		at[tree.PathString(s.Steps)] = s
-		for depth := range len(s.Steps) {
-			towards[tree.PathString(s.Steps[:depth])] = s
-		}
-	}
+
+	index := indexPlaces(kind, places)
 	names := codec.Names()
+
 	c.Root.Walk(func(parent []string, key, value *tree.Node) bool {
+		// A scalar is some other setting with such a name.
 		if value.Kind == tree.Scalar {
 			return false
 		}
+
 		meant := spell.Nearest(key.Text, names)
 		if meant == "" {
 			return !manifest.IsFreeForm(key.Text)
 		}
+
 		where := tree.PathString(parent)
-		if s := at[where]; s != nil {
-			c.checkName(s, key, value, meant)
+		if place := index.at[where]; place != nil {
+			c.checkNameAt(place, key, value, meant)
+
 			return false
 		}
-		if inner := at[where+"."+key.Text]; inner != nil {
-			return inner.Node != nil // CloudNativePG calls its site "affinity"
+
+		// The key may be a site itself, as spec.affinity is in CloudNativePG.
+		if index.at[where+"."+key.Text] != nil {
+			return true
 		}
-		s := towards[where]
-		if s == nil && (kind.Builtin || isContainer(parent) || workload.IsSpecDoubled(parent)) {
-			s = &places[0]
+
+		// Away from a site, a similar name is more likely another field than a typo.
+		if home := index.homeFor(parent); home != nil && key.Text == meant {
+			c.noteMisplaced(home, parent, key)
 		}
-		if s != nil && key.Text == meant {
-			c.misplaced(s, parent, key)
-		}
+
 		return false
 	})
 }
 
+// placeIndex finds the places of an object by the paths of its maps.
+type placeIndex struct {
+	at        map[string]*site.Place
+	below     map[string]*site.Place // the first place below each map on the way to one
+	first     *site.Place
+	isBuiltin bool
+}
+
+func indexPlaces(kind site.Kind, places []site.Place) placeIndex {
+	index := placeIndex{
+		at:        map[string]*site.Place{},
+		below:     map[string]*site.Place{},
+		first:     &places[0],
+		isBuiltin: kind.Builtin,
+	}
+
+	for i := range slices.Backward(places) {
+		place := &places[i]
+		index.at[tree.PathString(place.Steps)] = place
+
+		for depth := range len(place.Steps) {
+			index.below[tree.PathString(place.Steps[:depth])] = place
+		}
+	}
+
+	return index
+}
+
+// homeFor returns the place that a field in the map at a path was meant for, or nil if it may be
+// right where it is. A custom resource may have such fields in places that the table lacks. So
+// there only containers, a doubled spec, and the maps on the way to a site are judged.
+func (index placeIndex) homeFor(path []string) *site.Place {
+	if place := index.below[tree.PathString(path)]; place != nil {
+		return place
+	}
+
+	if index.isBuiltin || isContainer(path) || workload.IsSpecDoubled(path) {
+		return index.first
+	}
+
+	return nil
+}
+
+// isContainer reports whether a path leads to an item of containers, initContainers or the like.
 func isContainer(path []string) bool {
 	return len(path) > 1 && strings.HasSuffix(strings.ToLower(path[len(path)-2]), "containers")
 }
 
-// checkName judges a key at a site that is, or resembles, a placement field.
-func (c *checker) checkName(s *site.Place, key, value *tree.Node, meant string) {
+// checkNameAt judges a key at a place that is, or resembles, the placement field meant.
+func (c *checker) checkNameAt(place *site.Place, key, value *tree.Node, meant string) {
 	name := key.Text
-	path := s.Fields[fieldNamed(name)]
+	steps := place.Fields[fieldOfKey(name)]
+
 	switch {
 	case name != meant:
-		c.Note(key, manifest.FieldPath(s.Steps).Child(source.Clip(name)), finding.UnknownField, "unknown field").Suggestion = meant
-	case path == nil || path[0] != name:
-		c.misplaced(s, s.Steps, key)
+		path := manifest.FieldPath(place.Steps).Child(source.Clip(name))
+		c.Note(key, path, finding.UnknownField, "unknown field").Suggestion = meant
+	case steps == nil || steps[0] != name:
+		c.noteMisplaced(place, place.Steps, key)
 	case name == affinity:
-		c.checkAffinityNames(s, value)
+		c.checkNamesInAffinity(place, value)
 	}
 }
 
-func (c *checker) checkAffinityNames(s *site.Place, n *tree.Node) {
+func (c *checker) checkNamesInAffinity(place *site.Place, n *tree.Node) {
 	known := append([]string{string(site.NodeAffinity)}, codec.PodAffinities()...)
-	path := append(slices.Clip(s.Steps), affinity)
+	steps := append(slices.Clip(place.Steps), affinity)
+
 	for key := range n.Pairs() {
-		if f := site.Field(key.Text); f == site.Tolerations || f == site.NodeSelector {
-			c.misplaced(s, path, key)
-		} else if !slices.Contains(known, key.Text) {
-			f := c.Note(key, manifest.FieldPath(path).Child(key.Word().String()), finding.UnknownField, "unknown field; expected %s", spell.Or(known))
-			f.Suggestion = spell.Nearest(key.Text, known)
+		f := site.Field(key.Text)
+
+		switch {
+		case f == site.Tolerations || f == site.NodeSelector:
+			c.noteMisplaced(place, steps, key)
+		case !slices.Contains(known, key.Text):
+			path := manifest.FieldPath(steps).Child(key.Word().String())
+			fault := c.Note(key, path, finding.UnknownField, "unknown field; expected %s", spell.Or(known))
+			fault.Suggestion = spell.Nearest(key.Text, known)
 		}
 	}
 }
 
-func fieldNamed(key string) site.Field {
+// fieldOfKey returns the field that one of a pod spec's keys holds.
+func fieldOfKey(key string) site.Field {
 	if key == affinity {
 		return site.NodeAffinity
 	}
+
 	return site.Field(key)
 }
 
-func (c *checker) misplaced(s *site.Place, parent []string, key *tree.Node) {
-	f := fieldNamed(key.Text)
+// noteMisplaced notes that a key in the map at parent is ignored, and says where in home it belongs.
+func (c *checker) noteMisplaced(home *site.Place, parent []string, key *tree.Node) {
+	f := fieldOfKey(key.Text)
 	path := manifest.FieldPath(parent).Child(key.Text)
-	if s.Fields[f] == nil {
-		c.Note(key, path, finding.MisplacedField, "is ignored: %v", s.CannotHold(s.Steps, f))
+
+	if home.Fields[f] == nil {
+		c.Note(key, path, finding.MisplacedField, "is ignored: %v", home.CannotHold(home.Steps, f))
+
 		return
 	}
-	home := s.PathTo(f)
-	if key.Text == affinity && len(s.Fields[f]) > 1 {
-		home = home[:len(home)-1]
+
+	// A whole affinity belongs one level above the node affinity, if the site has that level.
+	proper := home.PathTo(f)
+	if key.Text == affinity {
+		proper = proper[:len(home.Steps)+1]
 	}
-	c.Note(key, path, finding.MisplacedField, "is ignored at %s; it belongs at %s", path, tree.PathString(home))
+
+	c.Note(key, path, finding.MisplacedField, "is ignored at %s; it belongs at %s", path, tree.PathString(proper))
 }

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
+
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/helm"
 )
@@ -54,7 +56,7 @@ func (c chartFiles) addFolder(folder, prefix string, budget *int64) error {
 		path := filepath.Join(folder, e.Name())
 		switch isChart := strings.HasSuffix(prefix, "charts/"); {
 		case err != nil:
-		case isRegular(path):
+		case walk.IsRegular(path):
 			err = c.addFile(path, prefix+e.Name(), budget)
 		case (isChart || e.Name() == "charts") && strings.Count(prefix, "charts/") <= mostSubcharts:
 			err = c.addFolder(path, prefix+e.Name()+"/", budget)

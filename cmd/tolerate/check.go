@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
+
 	"github.com/spf13/cobra"
 
 	"tolerate.example/tolerate/internal/text/shell"
@@ -80,7 +82,7 @@ func (j *checkJob) run(paths []string) error {
 		report, err := j.checkFile(picking, f)
 		switch err := j.handle(f, report, err); {
 		case errors.Is(err, errSkipped):
-		case err != nil && f.origin == patch.NamedFile:
+		case err != nil && f.Origin == patch.NamedFile:
 			return err
 		case err != nil:
 			j.note("%v", err)
@@ -97,8 +99,8 @@ func (j *checkJob) run(paths []string) error {
 	return cmp.Or(j.printFindings(all), incomplete, j.verdict(all))
 }
 
-func (j *checkJob) checkFile(picking *picking, f file) (patch.Report, error) {
-	text, err := j.read(f.path, mostManifest)
+func (j *checkJob) checkFile(picking *picking, f walk.File) (patch.Report, error) {
+	text, err := j.read(f.Path, mostManifest)
 	if err != nil {
 		return patch.Report{}, err
 	}
@@ -106,11 +108,11 @@ func (j *checkJob) checkFile(picking *picking, f file) (patch.Report, error) {
 	return picking.in(f).Check(text, j.features)
 }
 
-func (j *checkJob) kept(f file, findings []patch.Finding) (kept []fileFinding) {
+func (j *checkJob) kept(f walk.File, findings []patch.Finding) (kept []fileFinding) {
 	ignored := strings.Split(strings.Join(j.ignore, ","), ",")
 	for _, found := range findings {
 		if !slices.Contains(ignored, found.Code) {
-			kept = append(kept, fileFinding{displayName(f.path), found})
+			kept = append(kept, fileFinding{displayName(f.Path), found})
 		}
 	}
 	return kept

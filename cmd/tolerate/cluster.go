@@ -91,8 +91,8 @@ func (f *clusterFlags) read(a *app, paths []string) (*fleet.Cluster, error) {
 	return cluster, nil
 }
 
-func (a *app) readInto(cluster *fleet.Cluster, paths []string, walk walkFlags, what fleet.Content, picking *picking) error {
-	files, err := a.expand(paths, walk)
+func (a *app) readInto(cluster *fleet.Cluster, paths []string, flags walkFlags, what fleet.Content, picking *picking) error {
+	files, err := a.expand(paths, flags)
 	if err != nil {
 		return err
 	}
@@ -102,14 +102,14 @@ func (a *app) readInto(cluster *fleet.Cluster, paths []string, walk walkFlags, w
 	for _, f := range files {
 		var report patch.Report
 		cluster.Scope = picking.in(f)
-		err := a.stream(f.path, func(r io.Reader) (err error) {
-			report, err = cluster.Read(f.path, r, what)
+		err := a.stream(f.Path, func(r io.Reader) (err error) {
+			report, err = cluster.Read(f.Path, r, what)
 			return err
 		})
 		switch err := a.handle(f, report, err); {
 		case err == nil:
 			picking.record(report)
-			a.warn(f.path, report.Findings)
+			a.warn(f.Path, report.Findings)
 		case !errors.Is(err, errSkipped):
 			return err
 		}

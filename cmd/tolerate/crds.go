@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
+
 	"tolerate.example/tolerate/patch"
 )
 
@@ -20,15 +22,15 @@ func (a *app) readCRDs(paths []string) (*patch.Catalog, error) {
 		}
 		found := false
 		for _, f := range files {
-			text, err := a.read(f.path, mostManifest)
+			text, err := a.read(f.Path, mostManifest)
 			if err == nil && mayHaveCRDs(text) {
 				found = true
 				err = catalog.Learn(text)
 			}
-			if errors.Is(err, patch.ErrTemplate) && f.origin != patch.NamedFile {
-				a.warnOfPath(f.path, template, "is a template, so its CRDs are not learned; render it first")
+			if errors.Is(err, patch.ErrTemplate) && f.Origin != patch.NamedFile {
+				a.warnOfPath(f.Path, template, "is a template, so its CRDs are not learned; render it first")
 			} else if err != nil {
-				return nil, blame(f.path, err)
+				return nil, blame(f.Path, err)
 			}
 		}
 		if !found {
@@ -55,23 +57,23 @@ func (p *picking) learnFrom(text []byte) {
 const mostForCRDs = 32 << 20
 
 // learnFromFiles reads ahead, so that a CRD counts for the files before its own too.
-func (a *app) learnFromFiles(p *picking, files []file) {
+func (a *app) learnFromFiles(p *picking, files []walk.File) {
 	for _, f := range files {
 		if canReadAhead(f) {
-			text, _ := a.read(f.path, mostManifest)
+			text, _ := a.read(f.Path, mostManifest)
 			p.learnFrom(text)
 		}
 	}
 }
 
 // learnOnce is learnFrom for a file that could not be read ahead, such as a pipe.
-func (p *picking) learnOnce(f file, text []byte) {
+func (p *picking) learnOnce(f walk.File, text []byte) {
 	if !canReadAhead(f) {
 		p.learnFrom(text)
 	}
 }
 
-func canReadAhead(f file) bool {
-	info, err := os.Stat(f.path)
-	return f.path != stdinPath && err == nil && info.Mode().IsRegular() && info.Size() <= mostForCRDs
+func canReadAhead(f walk.File) bool {
+	info, err := os.Stat(f.Path)
+	return f.Path != stdinPath && err == nil && info.Mode().IsRegular() && info.Size() <= mostForCRDs
 }

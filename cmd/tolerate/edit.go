@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
+
 	"github.com/spf13/cobra"
 
 	"tolerate.example/tolerate/finding"
@@ -124,9 +126,9 @@ func (j *editJob) run(c patch.Change, paths []string) error {
 
 var errNoWorkload = errors.New("there is no workload of a known kind; for another kind, give --path or --crds, and for a values file, --path or --chart")
 
-func (j *editJob) editFile(picking *picking, f file, c patch.Change) (e edited, report patch.Report, err error) {
-	e.path = f.path
-	e.before, err = j.read(f.path, mostManifest)
+func (j *editJob) editFile(picking *picking, f walk.File, c patch.Change) (e edited, report patch.Report, err error) {
+	e.path = f.Path
+	e.before, err = j.read(f.Path, mostManifest)
 	if err == nil {
 		picking.learnOnce(f, e.before)
 		e.after, report, err = picking.in(f).EditYAML(e.before, c)

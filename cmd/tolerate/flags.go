@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -61,7 +63,7 @@ func (f inline) Set(s string) error {
 
 // namesFile is not misled by a key that some file happens to be called by.
 func namesFile(s string) bool {
-	return strings.HasPrefix(s, "@") || strings.ContainsAny(s, "./") && isRegular(s)
+	return strings.HasPrefix(s, "@") || strings.ContainsAny(s, "./") && walk.IsRegular(s)
 }
 
 // choice is a flag that takes one of a few words.

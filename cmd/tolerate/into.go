@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
+
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 
 	"tolerate.example/tolerate/patch"
 )
@@ -13,34 +14,14 @@ import (
 // hostPath returns the file that --into stands for. A folder stands for its
 // kustomization, unless a release is named, or it has releases and no kustomization.
 func (j *patchJob) hostPath(target *targetFlags) (string, error) {
-	path := kustomizationPath(j.into)
-	if !isFolder(j.into) {
+	path := walk.KustomizationPath(j.into)
+	if !walk.IsFolder(j.into) {
 		return j.findRelease(path, target, &j.release)
 	}
-	if j.release == "" && (isRegular(path) || len(j.releasesIn(j.into, "")) == 0) {
+	if j.release == "" && (walk.IsRegular(path) || len(j.releasesIn(j.into, "")) == 0) {
 		return path, nil
 	}
 	return j.findRelease(j.into, target, &j.release)
-}
-
-// kustomizationPath returns the file that kustomize reads, since it refuses to choose between two.
-func kustomizationPath(into string) string {
-	folder := into
-	if info, err := os.Stat(into); err != nil || !info.IsDir() {
-		if err == nil || !isKustomizationName(into) {
-			return into
-		}
-		folder = filepath.Dir(into)
-	}
-	for _, name := range kustomizationNames {
-		if path := filepath.Join(folder, name); isRegular(path) {
-			return path
-		}
-	}
-	if folder != into {
-		return into
-	}
-	return filepath.Join(folder, kustomizationNames[0])
 }
 
 // editHost adds the patches to the file that --into names.
@@ -52,7 +33,7 @@ func (j *patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error))
 	}
 	beside := func(name string) ([]byte, error) {
 		other := filepath.Join(filepath.Dir(path), name)
-		if !isRegular(other) && !isFolder(other) {
+		if !walk.IsRegular(other) && !walk.IsFolder(other) {
 			return nil, fs.ErrNotExist
 		}
 		return j.read(other, mostManifest)

@@ -78,7 +78,7 @@ func (a *app) readObjects(paths []string) (objects []runtime.Object, err error) 
 	}
 	for _, f := range files {
 		var found []runtime.Object
-		err := a.stream(f.path, func(r io.Reader) error {
+		err := a.stream(f.Path, func(r io.Reader) error {
 			for obj, err := range patch.Objects(r) {
 				if err != nil {
 					return err

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
+
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
@@ -26,7 +27,7 @@ func (a *app) findRelease(path string, target *targetFlags, name *string) (strin
 		}
 	}
 	switch {
-	case !isFolder(path):
+	case !walk.IsFolder(path):
 		return path, nil
 	case len(found) == 1:
 		return found[0].path, nil
@@ -54,20 +55,15 @@ func (a *app) releasesIn(path, name string) (found []releaseInFile) {
 	quiet := app{stderr: io.Discard, progress: a.progress}
 	files, _ := quiet.expand([]string{path}, walkFlags{})
 	for _, f := range files {
-		if !isRegular(f.path) {
+		if !walk.IsRegular(f.Path) {
 			continue
 		}
-		text, _ := a.read(f.path, mostManifest)
+		text, _ := a.read(f.Path, mostManifest)
 		for _, t := range (patch.Host{Text: text, Release: name}).Releases() {
-			found = append(found, releaseInFile{t, f.path})
+			found = append(found, releaseInFile{t, f.Path})
 		}
 	}
 	return found
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // blameHost is blame, with the flag that mends a choice of releases.

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
+
 	"tolerate.example/tolerate/internal/text/shell"
 )
 
@@ -79,7 +81,7 @@ func (r replacer) prepare(f *replacement) error {
 	case !info.Mode().IsRegular():
 		return errors.New("it is not a regular file, so it cannot be replaced")
 	default:
-		f.target = realPath(f.path)
+		f.target = walk.RealPath(f.path)
 	}
 	temp, err := os.CreateTemp(filepath.Dir(f.target), ".tolerate-*")
 	if err != nil {

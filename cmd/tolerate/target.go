@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
+
 	"github.com/spf13/cobra"
 
 	"tolerate.example/tolerate/finding"
@@ -111,9 +113,9 @@ func parsePath(path string) (steps []string, _ error) {
 }
 
 // in returns the scope for one file.
-func (p *picking) in(f file) patch.Scope {
+func (p *picking) in(f walk.File) patch.Scope {
 	s := p.scope
-	s.Origin = f.origin
+	s.Origin = f.Origin
 	return s
 }
 

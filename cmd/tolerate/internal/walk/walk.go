@@ -1,8 +1,7 @@
-package main
+package walk
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,89 +10,97 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/spf13/cobra"
 
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 )
 
-// file is one input that a path stands for.
-type file struct {
-	path   string
-	origin patch.Origin
+// File is one input that a path stands for.
+type File struct {
+	Path   string
+	Origin patch.Origin
 }
 
-// walkFlags are the flags for the folders among the paths.
-type walkFlags struct{ exclude []string }
+const Stdin = "-"
 
-func (f *walkFlags) register(cmd *cobra.Command) {
-	cmd.Flags().Var(words{&f.exclude}, "exclude", "leave out the paths below a folder that match this `glob`, where ** crosses folders; repeatable")
+type Reason string
+
+const (
+	ignored  Reason = ".git"
+	Excluded Reason = "excluded path"
+	Hidden   Reason = "hidden path"
+	Linked   Reason = "linked folder"
+	Special  Reason = "special file"
+)
+
+type Skip struct {
+	Path   string
+	Reason Reason
+}
+
+type Listing struct {
+	Files       []File
+	Skipped     []Skip
+	Walked      bool
+	UnusedGlobs []string
+}
+
+func (w *walker) skip(path string, r Reason) {
+	if r != ignored {
+		w.Skipped = append(w.Skipped, Skip{path, r})
+	}
 }
 
 // walker lists files, each once.
 type walker struct {
-	*app
+	Listing
 	exclude []string
 	used    map[string]bool // the globs that have matched
-	files   []file
-	index   map[string]int // of a file, by its real path
-	patches []string       // the files that kustomizations apply as patches
+	index   map[string]int  // of a file, by its real path
+	patches []string        // the files that kustomizations apply as patches
 }
 
 // expand replaces folders by the YAML and JSON files below them. No path means standard input.
-func (a *app) expand(paths []string, flags walkFlags) ([]file, error) {
+func Expand(paths, exclude []string) (Listing, error) {
 	if len(paths) == 0 {
-		return []file{{stdinPath, patch.NamedFile}}, nil
+		return Listing{Files: []File{{Stdin, patch.NamedFile}}}, nil
 	}
-	for _, glob := range flags.exclude {
+	for _, glob := range exclude {
 		if !doublestar.ValidatePattern(glob) {
-			return nil, fmt.Errorf("--exclude %q is not a glob such as 'charts/**'", glob)
+			return Listing{}, fmt.Errorf("--exclude %q is not a glob such as 'charts/**'", glob)
 		}
 	}
-	w := walker{app: a, exclude: flags.exclude, used: map[string]bool{}, index: map[string]int{}}
+	w := walker{exclude: exclude, used: map[string]bool{}, index: map[string]int{}}
 	for _, path := range paths {
-		if info, err := os.Stat(path); path == stdinPath || err != nil || !info.IsDir() {
+		if info, err := os.Stat(path); path == Stdin || err != nil || !info.IsDir() {
 			w.add(path, patch.NamedFile)
 		} else if err := w.walk(path); err != nil {
-			return nil, err
+			return w.Listing, err
 		}
 	}
 	for _, path := range w.patches {
-		if i, ok := w.index[realPath(path)]; ok && w.files[i].origin == patch.FoundFile {
-			w.files[i].origin = patch.PatchFile
+		if i, ok := w.index[RealPath(path)]; ok && w.Files[i].Origin == patch.FoundFile {
+			w.Files[i].Origin = patch.PatchFile
 		}
 	}
-	for _, glob := range flags.exclude {
-		if !w.used[glob] {
-			a.note("warning: --exclude %s matches no path below a folder; to match at any depth, start it with **/", shell.Quote(glob))
-		}
-	}
-	return w.files, nil
-}
-
-func realPath(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil || path == stdinPath {
-		return path
-	}
-	absolute, _ := filepath.Abs(resolved)
-	return cmp.Or(absolute, resolved)
+	w.UnusedGlobs = slices.DeleteFunc(slices.Clone(exclude), func(glob string) bool { return w.used[glob] })
+	return w.Listing, nil
 }
 
 func (w *walker) add(path string, origin patch.Origin) {
-	id := realPath(path)
+	id := RealPath(path)
 	i, seen := w.index[id]
 	switch {
 	case !seen:
-		w.index[id] = len(w.files)
-		w.files = append(w.files, file{path, origin})
+		w.index[id] = len(w.Files)
+		w.Files = append(w.Files, File{path, origin})
 	case origin == patch.NamedFile:
-		w.files[i].origin = origin
+		w.Files[i].Origin = origin
 	}
 }
 
 func (w *walker) walk(folder string) error {
-	w.tally.walked = true
+	w.Walked = true
 	found := false
 	// The separator makes WalkDir follow a folder that is itself a link.
 	root := folder + string(filepath.Separator)
@@ -106,16 +113,16 @@ func (w *walker) walk(folder string) error {
 		case err != nil:
 			w.add(path, patch.FoundFile) // reading it gives the error
 		case reason != "" && d.IsDir():
-			w.tally.skip(reason)
+			w.skip(path, reason)
 			return filepath.SkipDir
 		case reason != "":
-			w.tally.skip(reason)
+			w.skip(path, reason)
 			found = true
 		case !d.IsDir() && isManifestName(path):
 			w.add(path, patch.FoundFile)
 			found = true
 		}
-		if isKustomizationName(path) && isRegular(path) {
+		if isKustomizationName(path) && IsRegular(path) {
 			w.learnPatches(path)
 		}
 		return nil
@@ -127,7 +134,7 @@ func (w *walker) walk(folder string) error {
 }
 
 // reasonToSkip is "" for what is to be read, and for what is no manifest anyway.
-func (w *walker) reasonToSkip(path, below string, d fs.DirEntry) reason {
+func (w *walker) reasonToSkip(path, below string, d fs.DirEntry) Reason {
 	info, err := os.Stat(path)
 	isFolder := err == nil && info.IsDir()
 	if !isFolder && !isManifestName(path) {
@@ -136,20 +143,18 @@ func (w *walker) reasonToSkip(path, below string, d fs.DirEntry) reason {
 	for _, glob := range w.exclude {
 		if doublestar.MatchUnvalidated(strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/"), below) {
 			w.used[glob] = true
-			return excluded
+			return Excluded
 		}
 	}
 	switch {
 	case d.Name() == ".git":
 		return ignored
 	case strings.HasPrefix(d.Name(), "."):
-		return hidden
+		return Hidden
 	case isFolder && !d.IsDir():
-		w.warnOfPath(path, linked, "is a link to a folder, and is not followed; name it to have it read")
-		return linked
+		return Linked
 	case err == nil && !isFolder && !info.Mode().IsRegular():
-		w.warnOfPath(path, special, "is not a regular file, and is not read")
-		return special
+		return Special
 	}
 	return ""
 }
@@ -172,25 +177,41 @@ func isKustomizationName(path string) bool {
 	return slices.Contains(kustomizationNames, filepath.Base(path))
 }
 
-func isRegular(path string) bool {
+func IsRegular(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }
 
-// handle counts what became of a file. A template that a walk found is no error.
-func (a *app) handle(f file, report patch.Report, err error) error {
-	switch {
-	case errors.Is(err, patch.ErrTemplate) && f.origin != patch.NamedFile:
-		a.tally.skip(template)
-		return errSkipped
-	case err != nil:
-		return blame(f.path, err)
+// KustomizationPath returns the file that kustomize reads, since it refuses to choose between two.
+func KustomizationPath(into string) string {
+	folder := into
+	if info, err := os.Stat(into); err != nil || !info.IsDir() {
+		if err == nil || !isKustomizationName(into) {
+			return into
+		}
+		folder = filepath.Dir(into)
 	}
-	a.tally.files++
-	a.tally.workloads += report.Picked
-	a.passOver(f.path, report.PassedOver)
-	return nil
+	for _, name := range kustomizationNames {
+		if path := filepath.Join(folder, name); IsRegular(path) {
+			return path
+		}
+	}
+	if folder != into {
+		return into
+	}
+	return filepath.Join(folder, kustomizationNames[0])
 }
 
-// errSkipped is for a file that has been counted as not handled.
-var errSkipped = errors.New("skipped")
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func RealPath(path string) string {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil || path == Stdin {
+		return path
+	}
+	absolute, _ := filepath.Abs(resolved)
+	return cmp.Or(absolute, resolved)
+}

@@ -127,11 +127,11 @@ func (j *editJob) run(c patch.Change, paths []string) error {
 var errNoWorkload = errors.New("there is no workload of a known kind; for another kind, give --path or --crds, and for a values file, --path or --chart")
 
 func (j *editJob) editFile(picking *picking, f walk.File, c patch.Change) (e edited, report patch.Report, err error) {
-	e.path = f.Path
-	e.before, err = j.read(f.Path, mostManifest)
+	e.Path = f.Path
+	e.Before, err = j.read(f.Path, mostManifest)
 	if err == nil {
-		picking.learnOnce(f, e.before)
-		e.after, report, err = picking.in(f).EditYAML(e.before, c)
+		picking.learnOnce(f, e.Before)
+		e.After, report, err = picking.in(f).EditYAML(e.Before, c)
 	}
 	return e, report, err
 }
@@ -144,20 +144,20 @@ type editResults struct {
 
 func (j *editJob) collect(results *editResults, e edited, report patch.Report) error {
 	// Whoever names the DaemonSet kind alone means to place it.
-	j.warn(e.path, slices.DeleteFunc(report.Findings, func(f patch.Finding) bool {
+	j.warn(e.Path, slices.DeleteFunc(report.Findings, func(f patch.Finding) bool {
 		return f.Code == finding.NarrowedDaemon && len(j.target.kinds) == 1
 	}))
 	switch {
 	case j.check:
 		for _, t := range report.Changed {
-			results.report = fmt.Appendf(results.report, "%s: %s would change\n", shell.Printable(displayName(e.path)), t)
+			results.report = fmt.Appendf(results.report, "%s: %s would change\n", shell.Printable(displayName(e.Path)), t)
 		}
 	case j.diff:
 		text, err := e.unifiedDiff()
 		results.report = append(results.report, text...)
 		return err
 	case !j.inPlace:
-		results.files = append(results.files, edited{path: e.path, after: e.after})
+		results.files = append(results.files, edited{Path: e.Path, After: e.After})
 	case len(report.Changed) > 0:
 		results.files = append(results.files, e)
 	}

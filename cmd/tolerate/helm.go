@@ -51,28 +51,28 @@ func (j *editJob) runChart(c patch.Change, paths []string) error {
 	if err != nil {
 		return err
 	}
-	e := edited{path: stdinPath}
+	e := edited{Path: stdinPath}
 	if len(paths) == 1 {
-		e.path, err = j.findRelease(paths[0], &j.target, &j.release)
+		e.Path, err = j.findRelease(paths[0], &j.target, &j.release)
 	}
 	if err != nil {
 		return err
 	}
-	e.before, err = j.read(e.path, mostManifest)
+	e.Before, err = j.read(e.Path, mostManifest)
 	if err != nil {
-		return blame(e.path, err)
+		return blame(e.Path, err)
 	}
 	picking, err := j.target.read(j.app)
 	if err != nil {
 		return err
 	}
 	var report helm.Report
-	e.after, report, err = helm.Edit(e.before, chart, c, &helm.Options{Scope: picking.scope, Release: j.release})
+	e.After, report, err = helm.Edit(e.Before, chart, c, &helm.Options{Scope: picking.scope, Release: j.release})
 	switch {
 	case errors.As(err, new(helmError)):
 		return err
 	case err != nil:
-		return blameHost(e.path, err)
+		return blameHost(e.Path, err)
 	}
 	picking.record(report.Report)
 	j.passOver(j.chart, report.PassedOver)

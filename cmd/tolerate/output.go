@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/replace"
+
 	"github.com/rogpeppe/go-internal/diff"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -17,24 +19,21 @@ import (
 )
 
 // edited is a file before and after an edit.
-type edited struct {
-	path          string
-	before, after []byte
-}
+type edited replace.File
 
 // unifiedDiff returns the differences in the form that "patch -p0" applies.
 func (e edited) unifiedDiff() ([]byte, error) {
-	if !utf8.Valid(e.before) && !bytes.Equal(e.before, e.after) {
-		return nil, blame(e.path, errors.New("it is in UTF-16, to which no diff can be applied; use -i or --check, or save it as UTF-8"))
+	if !utf8.Valid(e.Before) && !bytes.Equal(e.Before, e.After) {
+		return nil, blame(e.Path, errors.New("it is in UTF-16, to which no diff can be applied; use -i or --check, or save it as UTF-8"))
 	}
-	name := displayName(e.path)
+	name := displayName(e.Path)
 	switch {
 	case shell.Printable(name) != name:
 		name = strconv.Quote(name)
 	case strings.Contains(name, " "):
 		name += "\t" // tells patch where the name ends
 	}
-	text := diff.Diff(name, e.before, name, e.after)
+	text := diff.Diff(name, e.Before, name, e.After)
 	return bytes.TrimPrefix(text, []byte("diff "+name+" "+name+"\n")), nil
 }
 
@@ -42,14 +41,14 @@ func (e edited) unifiedDiff() ([]byte, error) {
 // kubectl reads a stream that starts with a brace as JSON, and any other as YAML.
 func joinStreams(files []edited) ([]byte, error) {
 	if len(files) == 1 {
-		return files[0].after, nil
+		return files[0].After, nil
 	}
 	var b bytes.Buffer
 	for i, f := range files {
-		text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), f.after) // it has been decoded once
+		text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), f.After) // it has been decoded once
 		opensJSON := bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
 		if opensJSON && !isYAMLToo(text) {
-			return nil, blame(f.path, errors.New("this JSON cannot be part of a YAML stream; give it on its own, or use -i"))
+			return nil, blame(f.Path, errors.New("this JSON cannot be part of a YAML stream; give it on its own, or use -i"))
 		}
 		if i > 0 || opensJSON {
 			b.WriteString("---\n")
@@ -72,4 +71,20 @@ func isYAMLToo(text []byte) bool {
 		return true // it is YAML in braces
 	}
 	return !surrogate.Match(value) && d.Decode(&value) != nil
+}
+
+func (a *app) replaceFiles(edits []edited) error {
+	var files []replace.File
+	for _, e := range edits {
+		files = append(files, replace.File(e))
+	}
+	losses, err := replace.Files(files)
+	for _, l := range losses {
+		a.warnOfPath(l.Path, "replaced", "is read-only, so it is replaced by a new file, without "+l.What)
+	}
+	var failed *replace.Error
+	if errors.As(err, &failed) {
+		return errors.Join(blame(failed.Path, failed.Err), failed.Outcome)
+	}
+	return err
 }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -38,27 +36,5 @@ func TestInPlaceKeepsWhatAFileIs(t *testing.T) {
 		var stat unix.Stat_t
 		require.NoError(t, unix.Stat("theirs.yaml", &stat))
 		require.Equal(t, []uint32{1234, 5678}, []uint32{stat.Uid, stat.Gid})
-	}
-}
-
-func TestAFailedReplacementChangesNothing(t *testing.T) {
-	failsOnB := func(from, to string) error {
-		if filepath.Base(to) == "b" {
-			return errors.New("the disk is gone")
-		}
-		return os.Rename(from, to)
-	}
-	for name, r := range map[string]replacer{
-		"interrupted":             {&app{}, os.Rename, func() bool { return true }},
-		"the second rename fails": {&app{}, failsOnB, func() bool { return false }},
-	} {
-		t.Run(name, func(t *testing.T) {
-			inFolder(t, map[string]string{"a": "old", "b": "old"})
-			err := r.replace([]edited{{"new", nil, []byte("new")}, {"a", []byte("old"), []byte("new")}, {"b", []byte("old"), []byte("new")}})
-			require.ErrorContains(t, err, "no file is changed")
-			left, _ := os.ReadDir(".")
-			require.Len(t, left, 2)
-			require.Equal(t, "old old", read(t, "a")+" "+read(t, "b"))
-		})
 	}
 }

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package main
+package replace
 
 import (
 	"errors"

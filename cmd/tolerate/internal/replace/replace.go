@@ -1,4 +1,4 @@
-package main
+package replace
 
 import (
 	"bytes"
@@ -19,7 +19,7 @@ import (
 
 // replacement is one file that is to get a new text.
 type replacement struct {
-	edited
+	File
 	target    string // where the path leads
 	temporary string // has the new text; "" if the file is to be written in place
 	isNew     bool
@@ -27,21 +27,23 @@ type replacement struct {
 
 // replacer changes all of some files, or none.
 type replacer struct {
-	*app
+	losses      []Loss
 	rename      func(from, to string) error
 	interrupted func() bool
 }
 
-func (a *app) replaceFiles(files []edited) error {
+func Files(files []File) ([]Loss, error) {
 	// A signal waits for the next safe point, so that nothing is left half done.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	return replacer{a, os.Rename, func() bool { return ctx.Err() != nil }}.replace(files)
+	r := replacer{nil, os.Rename, func() bool { return ctx.Err() != nil }}
+	err := r.replace(files)
+	return r.losses, err
 }
 
 // replace writes every new text beside its file before it renames any, so that a
 // full disk or a read-only folder changes nothing.
-func (r replacer) replace(files []edited) error {
+func (r *replacer) replace(files []File) error {
 	var all []*replacement
 	defer func() {
 		for _, f := range all {
@@ -51,10 +53,10 @@ func (r replacer) replace(files []edited) error {
 		}
 	}()
 	for _, e := range files {
-		f := &replacement{edited: e}
+		f := &replacement{File: e}
 		all = append(all, f)
 		if err := r.prepare(f); err != nil {
-			return blame(f.path, err)
+			return &Error{f.Path, err, nil}
 		}
 		if r.interrupted() {
 			return errors.New("interrupted; no file is changed")
@@ -62,7 +64,7 @@ func (r replacer) replace(files []edited) error {
 	}
 	for i, f := range all {
 		if err := r.commit(f); err != nil {
-			return errors.Join(blame(f.path, err), r.putBack(all[:i+1]))
+			return &Error{f.Path, err, r.putBack(all[:i+1])}
 		}
 	}
 	return nil
@@ -70,9 +72,9 @@ func (r replacer) replace(files []edited) error {
 
 // prepare writes the new text beside the file, unless a new file could not be all
 // that the old one is: its other links, its owner and its extended attributes.
-func (r replacer) prepare(f *replacement) error {
-	f.target = f.path
-	info, err := os.Stat(f.path)
+func (r *replacer) prepare(f *replacement) error {
+	f.target = f.Path
+	info, err := os.Stat(f.Path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		f.isNew = true
@@ -81,7 +83,7 @@ func (r replacer) prepare(f *replacement) error {
 	case !info.Mode().IsRegular():
 		return errors.New("it is not a regular file, so it cannot be replaced")
 	default:
-		f.target = walk.RealPath(f.path)
+		f.target = walk.RealPath(f.Path)
 	}
 	temp, err := os.CreateTemp(filepath.Dir(f.target), ".tolerate-*")
 	if err != nil {
@@ -94,12 +96,12 @@ func (r replacer) prepare(f *replacement) error {
 		mode = info.Mode()
 		lost = copyIdentity(temp, f.target, info)
 	}
-	_, err = temp.Write(f.after)
+	_, err = temp.Write(f.After)
 	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil || lost == nil {
 		return err
 	}
 	if !isWritable(f.target) {
-		r.warnOfPath(f.path, "replaced", "is read-only, so it is replaced by a new file, without "+lost.Error())
+		r.losses = append(r.losses, Loss{f.Path, lost.Error()})
 		return nil
 	}
 	f.temporary = ""
@@ -111,23 +113,23 @@ func isWritable(path string) bool {
 	return err == nil && f.Close() == nil
 }
 
-func (r replacer) commit(f *replacement) error {
+func (r *replacer) commit(f *replacement) error {
 	if f.temporary == "" {
-		return os.WriteFile(f.target, f.after, 0)
+		return os.WriteFile(f.target, f.After, 0)
 	}
 	return r.rename(f.temporary, f.target)
 }
 
 // putBack undoes what was committed, and names what it cannot.
-func (r replacer) putBack(files []*replacement) error {
+func (r *replacer) putBack(files []*replacement) error {
 	var edited []string
 	for _, f := range files {
 		now, err := os.ReadFile(f.target)
 		switch {
-		case errors.Is(err, fs.ErrNotExist), err == nil && !f.isNew && bytes.Equal(now, f.before):
+		case errors.Is(err, fs.ErrNotExist), err == nil && !f.isNew && bytes.Equal(now, f.Before):
 		case f.isNew && os.Remove(f.target) == nil:
-		case os.WriteFile(f.target, f.before, 0) != nil:
-			edited = append(edited, shell.Printable(f.path))
+		case os.WriteFile(f.target, f.Before, 0) != nil:
+			edited = append(edited, shell.Printable(f.Path))
 		}
 	}
 	if len(edited) > 0 {
@@ -135,3 +137,17 @@ func (r replacer) putBack(files []*replacement) error {
 	}
 	return errors.New("no file is changed")
 }
+
+type File struct {
+	Path          string
+	Before, After []byte
+}
+
+type Loss struct{ Path, What string }
+
+type Error struct {
+	Path         string
+	Err, Outcome error
+}
+
+func (e *Error) Error() string { return errors.Join(e.Err, e.Outcome).Error() }

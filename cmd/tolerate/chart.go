@@ -1,31 +1,18 @@
 package main
 
 import (
-	"archive/tar"
-	"bytes"
-	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
-
+	"tolerate.example/tolerate/cmd/tolerate/internal/chart"
+	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/helm"
 )
-
-// mostSubcharts is the limit on how deep charts are nested.
-const mostSubcharts = 10
-
-// chartFiles are the files of a chart that say what its values are, by their paths in it.
-type chartFiles map[string][]byte
 
 // openChart reads a chart's folder or archive.
 func (a *app) openChart(path string) (helm.Chart, error) {
@@ -33,126 +20,85 @@ func (a *app) openChart(path string) (helm.Chart, error) {
 	if err != nil {
 		return helm.Chart{}, fmt.Errorf(`%w; give a chart's folder or archive, as "helm pull" makes`, blame(path, err))
 	}
-	budget := int64(mostManifest)
-	files := chartFiles{}
+	var c helm.Chart
 	if info.IsDir() {
-		err = files.addFolder(path, "", &budget)
+		c, err = chart.ReadFolder(path)
 	} else {
-		err = a.stream(path, func(r io.Reader) error { return files.addArchive(r, "", &budget) })
-	}
-	if err == nil && files["Chart.yaml"] == nil {
-		err = errors.New("this is no chart, since it has no Chart.yaml")
+		err = a.stream(path, func(r io.Reader) (err error) { c, err = chart.ReadArchive(r); return err })
 	}
 	if err != nil {
-		return helm.Chart{}, blame(path, err)
+		return c, blame(path, err)
 	}
-	render := func(values []byte, r helm.Release) ([]byte, error) { return a.helmTemplate(path, values, r) }
-	return helm.Chart{Name: files.metadata("").name, Defaults: files.defaults(""), Render: render}, nil
+	c.Render = func(values []byte, r helm.Release) ([]byte, error) {
+		a.progress.show("rendering %s", shell.Printable(filepath.Base(path)))
+		return chart.Template(path, values, r)
+	}
+	return c, nil
 }
 
-func (c chartFiles) addFolder(folder, prefix string, budget *int64) error {
-	entries, err := os.ReadDir(folder)
-	for _, e := range entries {
-		path := filepath.Join(folder, e.Name())
-		switch isChart := strings.HasSuffix(prefix, "charts/"); {
-		case err != nil:
-		case walk.IsRegular(path):
-			err = c.addFile(path, prefix+e.Name(), budget)
-		case (isChart || e.Name() == "charts") && strings.Count(prefix, "charts/") <= mostSubcharts:
-			err = c.addFolder(path, prefix+e.Name()+"/", budget)
-		}
+// runChart is add or remove, through the values of a chart.
+func (j *editJob) runChart(c patch.Change, paths []string) error {
+	if len(paths) > 1 {
+		return errors.New("--chart takes one file: values, a HelmRelease or an Application")
 	}
-	return err
-}
-
-func (c chartFiles) addFile(path, name string, budget *int64) error {
-	f, err := os.Open(path)
+	opened, err := j.openChart(j.chart)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(c.add(f, name, budget), f.Close())
-}
-
-// addArchive leaves out the one folder that an archive has at its top.
-func (c chartFiles) addArchive(r io.Reader, prefix string, budget *int64) error {
-	unzipped, err := gzip.NewReader(r)
+	e := edited{Path: stdinPath}
+	if len(paths) == 1 {
+		e.Path, err = j.findRelease(paths[0], &j.target, &j.release)
+	}
 	if err != nil {
-		return fmt.Errorf("this is no chart's archive: %w", err)
+		return err
 	}
-	for archive := tar.NewReader(unzipped); ; {
-		header, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return fmt.Errorf("the archive is damaged: %w", err)
-		}
-		*budget -= header.Size
-		if *budget < 0 || strings.Count(prefix, "charts/") > mostSubcharts {
-			return errChartTooLarge
-		}
-		_, name, _ := strings.Cut(strings.TrimPrefix(header.Name, "./"), "/")
-		if err := c.add(archive, prefix+name, budget); err != nil {
-			return err
-		}
+	e.Before, err = j.read(e.Path, mostManifest)
+	if err != nil {
+		return blame(e.Path, err)
 	}
+	picking, err := j.target.read(j.app)
+	if err != nil {
+		return err
+	}
+	var report helm.Report
+	e.After, report, err = helm.Edit(e.Before, opened, c, &helm.Options{Scope: picking.scope, Release: j.release})
+	switch {
+	case errors.As(err, new(chart.HelmError)):
+		return err
+	case err != nil:
+		return blameHost(e.Path, err)
+	}
+	picking.record(report.Report)
+	j.passOver(j.chart, report.PassedOver)
+	if err := picking.conclude(j.app); err != nil {
+		return err
+	}
+	if report.Picked == 0 {
+		return errors.New("the chart renders no workload of a known kind with these values")
+	}
+	return j.deliverChart(e, report)
 }
 
-var errChartTooLarge = errors.New("the chart is larger than 128 MiB or nested more than 10 deep, which are the limits")
-
-func (c chartFiles) add(r io.Reader, name string, budget *int64) (err error) {
-	switch folder, base := path.Split(name); {
-	case strings.HasSuffix(folder, "charts/") && strings.HasSuffix(base, ".tgz"):
-		return c.addArchive(r, name+"/", budget)
-	case base == "Chart.yaml" || base == "requirements.yaml" || base == "values.yaml":
-		c[name], err = io.ReadAll(io.LimitReader(r, mostManifest+1))
+func (j *editJob) deliverChart(e edited, report helm.Report) error {
+	var results editResults
+	if err := j.collect(&results, e, report.Report); err != nil {
+		return err
 	}
-	return err
-}
-
-type chartMetadata struct {
-	name    string
-	aliases map[string][]string // the keys of each dependency's values
-}
-
-// metadata leaves what is wrong with the files for Helm to say.
-func (c chartFiles) metadata(prefix string) chartMetadata {
-	m := chartMetadata{aliases: map[string][]string{}}
-	for _, file := range []string{"Chart.yaml", "requirements.yaml"} {
-		for u, err := range patch.Objects(bytes.NewReader(c[prefix+file])) {
-			if err != nil {
-				break
-			}
-			name, _ := u.Object["name"].(string)
-			m.name = cmp.Or(m.name, name)
-			dependencies, _ := u.Object["dependencies"].([]any)
-			for _, dependency := range dependencies {
-				fields, _ := dependency.(map[string]any)
-				name, _ := fields["name"].(string)
-				alias, _ := fields["alias"].(string)
-				m.aliases[name] = append(m.aliases[name], cmp.Or(alias, name))
-			}
-		}
+	verdict := j.deliver(results)
+	if verdict != nil && !errors.Is(verdict, errNo) {
+		return verdict
 	}
-	return m
-}
-
-func (c chartFiles) defaults(prefix string) helm.Defaults {
-	d := helm.Defaults{Values: c[prefix+"values.yaml"], Subcharts: map[string]helm.Defaults{}}
-	aliases := c.metadata(prefix).aliases
-	for _, file := range slices.Sorted(maps.Keys(c)) {
-		if isSubchart, _ := path.Match("charts/*/Chart.yaml", strings.TrimPrefix(file, prefix)); !isSubchart || !strings.HasPrefix(file, prefix) {
-			continue
+	summary := fmt.Sprintf("%d of %d workloads placed", report.Placed, report.Picked)
+	for _, key := range report.Keys {
+		var names []string
+		for _, t := range key.Workloads {
+			names = append(names, t.String())
 		}
-		folder := path.Dir(file) + "/"
-		name := c.metadata(folder).name
-		keys := aliases[name]
-		if keys == nil {
-			keys = []string{name}
-		}
-		for _, key := range keys {
-			d.Subcharts[key] = c.defaults(folder)
-		}
+		summary += fmt.Sprintf("\n  %s: %s", strings.Join(key.Path, "."), strings.Join(names, ", "))
 	}
-	return d
+	j.note("%s", summary)
+	if report.Placed < report.Picked {
+		return errNo
+	}
+	return verdict
 }

@@ -7,4 +7,5 @@ import (
 	"os"
 )
 
-func copyIdentity(*os.File, string, fs.FileInfo) error { return nil }
+// copyIdentity copies nothing on this system, where a new file gets only the mode of the old one.
+func copyIdentity(*os.File, string, fs.FileInfo) (lost string) { return "" }

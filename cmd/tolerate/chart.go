@@ -9,96 +9,134 @@ import (
 	"strings"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/chart"
+	"tolerate.example/tolerate/cmd/tolerate/internal/replace"
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/helm"
 )
 
-// openChart reads a chart's folder or archive.
-func (a *app) openChart(path string) (helm.Chart, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return helm.Chart{}, fmt.Errorf(`%w; give a chart's folder or archive, as "helm pull" makes`, blame(path, err))
-	}
-	var c helm.Chart
-	if info.IsDir() {
-		c, err = chart.ReadFolder(path)
-	} else {
-		err = a.stream(path, func(r io.Reader) (err error) { c, err = chart.ReadArchive(r); return err })
-	}
-	if err != nil {
-		return c, blame(path, err)
-	}
-	c.Render = func(values []byte, r helm.Release) ([]byte, error) {
-		a.progress.show("rendering %s", shell.Printable(filepath.Base(path)))
-		return chart.Template(path, values, r)
-	}
-	return c, nil
-}
-
-// runChart is add or remove, through the values of a chart.
-func (j *editJob) runChart(c patch.Change, paths []string) error {
+// editValues is add or remove with --chart. It changes the values in one file.
+func (j *editJob) editValues(change patch.Change, paths []string) error {
 	if len(paths) > 1 {
 		return errors.New("--chart takes one file: values, a HelmRelease or an Application")
 	}
-	opened, err := j.openChart(j.chart)
+
+	helmChart, err := j.openChart(j.chart)
 	if err != nil {
 		return err
 	}
-	e := edited{Path: stdinPath}
-	if len(paths) == 1 {
-		e.Path, err = j.findRelease(paths[0], &j.target, &j.release)
-	}
+
+	host, err := j.readValuesHost(paths)
 	if err != nil {
 		return err
 	}
-	e.Before, err = j.read(e.Path, mostManifest)
-	if err != nil {
-		return blame(e.Path, err)
-	}
-	picking, err := j.target.read(j.app)
+
+	selected, err := j.manifests.target.read(j.app)
 	if err != nil {
 		return err
 	}
+
 	var report helm.Report
-	e.After, report, err = helm.Edit(e.Before, opened, c, &helm.Options{Scope: picking.scope, Release: j.release})
+	options := &helm.Options{Scope: selected.scope, Release: j.release}
+	host.After, report, err = helm.Edit(host.Before, helmChart, change, options)
 	switch {
 	case errors.As(err, new(chart.HelmError)):
 		return err
 	case err != nil:
-		return blameHost(e.Path, err)
+		return blameHost(host.Path, err)
 	}
-	picking.record(report.Report)
+
 	j.passOver(j.chart, report.PassedOver)
-	if err := picking.conclude(j.app); err != nil {
+	selected.record(report.Report)
+	if err := selected.checkMatches(j.app); err != nil {
 		return err
 	}
 	if report.Picked == 0 {
 		return errors.New("the chart renders no workload of a known kind with these values")
 	}
-	return j.deliverChart(e, report)
+
+	return j.deliverValues(host, report)
 }
 
-func (j *editJob) deliverChart(e edited, report helm.Report) error {
-	var results editResults
-	if err := j.collect(&results, e, report.Report); err != nil {
+// openChart reads a chart's folder or archive, and has Helm render it.
+func (a *app) openChart(path string) (helm.Chart, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return helm.Chart{}, fmt.Errorf(`%w; give a chart's folder or archive, as "helm pull" makes`, blame(path, err))
+	}
+
+	var contents chart.Chart
+	if info.IsDir() {
+		contents, err = chart.ReadFolder(path)
+	} else {
+		err = a.stream(path, func(r io.Reader) (err error) {
+			contents, err = chart.ReadArchive(r)
+			return err
+		})
+	}
+	if err != nil {
+		return helm.Chart{}, blame(path, err)
+	}
+
+	render := func(values []byte, release helm.Release) ([]byte, error) {
+		a.progress.show("rendering %s", shell.Printable(filepath.Base(path)))
+		return chart.Template(path, values, release)
+	}
+
+	return helm.Chart{Name: contents.Name, Defaults: contents.Defaults, Render: render}, nil
+}
+
+// readValuesHost reads the file that holds the values: a values file, or one with a release.
+func (j *editJob) readValuesHost(paths []string) (replace.File, error) {
+	path := walk.Stdin
+	if len(paths) == 1 {
+		path = paths[0]
+	}
+
+	path, err := j.findRelease(path, &j.manifests.target, &j.release)
+	if err != nil {
+		return replace.File{}, err
+	}
+
+	text, err := j.read(path, maxManifestBytes)
+	if err != nil {
+		return replace.File{}, blame(path, err)
+	}
+
+	return replace.File{Path: path, Before: text}, nil
+}
+
+// deliverValues writes or prints the new values, even if they place only some of the workloads.
+func (j *editJob) deliverValues(host replace.File, report helm.Report) error {
+	if err := j.collect(host, report.Report); err != nil {
 		return err
 	}
-	verdict := j.deliver(results)
-	if verdict != nil && !errors.Is(verdict, errNo) {
+
+	verdict := j.deliver()
+	if verdict != nil && !errors.Is(verdict, errAnswerIsNo) {
 		return verdict
 	}
-	summary := fmt.Sprintf("%d of %d workloads placed", report.Placed, report.Picked)
-	for _, key := range report.Keys {
-		var names []string
-		for _, t := range key.Workloads {
-			names = append(names, t.String())
-		}
-		summary += fmt.Sprintf("\n  %s: %s", strings.Join(key.Path, "."), strings.Join(names, ", "))
-	}
-	j.note("%s", summary)
+
+	j.note("%s", describeKeys(report))
 	if report.Placed < report.Picked {
-		return errNo
+		return errAnswerIsNo
 	}
+
 	return verdict
+}
+
+// describeKeys says how many workloads are placed, and through which keys of the values.
+func describeKeys(report helm.Report) string {
+	lines := []string{fmt.Sprintf("%d of %d workloads placed", report.Placed, report.Picked)}
+
+	for _, key := range report.Keys {
+		var workloads []string
+		for _, target := range key.Workloads {
+			workloads = append(workloads, target.String())
+		}
+		lines = append(lines, fmt.Sprintf("  %s: %s", strings.Join(key.Path, "."), strings.Join(workloads, ", ")))
+	}
+
+	return strings.Join(lines, "\n")
 }

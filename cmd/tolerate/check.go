@@ -1,47 +1,23 @@
 package main
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
-
 	"github.com/spf13/cobra"
 
-	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 )
-
-type fileFinding struct {
-	File string `json:"file"`
-	patch.Finding
-}
-
-func (f fileFinding) String() string {
-	place := shell.Printable(f.File)
-	if f.Line > 0 {
-		place += fmt.Sprintf(":%d:%d", f.Line, f.Column)
-	}
-	parts := []string{place, string(f.Severity), f.Target.String(), f.Field, f.Message}
-	if f.Target.Kind == "" && f.Target.Name == "" {
-		parts[2] = ""
-	}
-	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ") + " [" + f.Code + "]"
-}
 
 // checkJob is one run of check.
 type checkJob struct {
 	*app
-	target targetFlags
-	walk   walkFlags
-	ignore []string
-	output string
-	strict bool
+	manifests manifestFlags
+	ignore    []string
+	output    string
+	strict    bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -58,87 +34,90 @@ the rest are checked, and the exit status is 2.`,
   helm template ./chart | tolerate check --strict --ignore empty-value -o json`,
 		RunE: func(_ *cobra.Command, paths []string) error { return j.run(paths) },
 	}
-	j.target.register(cmd)
-	j.walk.register(cmd)
-	choose(cmd, &j.output, "output", "o", "what to print", "text", "json")
+
+	j.manifests.register(cmd)
+	registerChoice(cmd, &j.output, "output", "o", "what to print", "text", "json")
 	cmd.Flags().BoolVar(&j.strict, "strict", false, "exit with 1 for warnings too")
-	cmd.Flags().Var(words{&j.ignore}, "ignore", "leave out the findings with this `code`; repeatable")
+	cmd.Flags().Var(repeatable(&j.ignore), "ignore", "leave out the findings with this `code`; repeatable")
+
 	return cmd
 }
 
 func (j *checkJob) run(paths []string) error {
-	picking, err := j.target.read(j.app)
+	selected, files, err := j.manifests.open(j.app, paths)
 	if err != nil {
 		return err
 	}
-	files, err := j.expand(paths, j.walk)
-	if err != nil {
-		return err
+
+	check := func(scope patch.Scope, text []byte) (patch.Report, error) {
+		return scope.Check(text, j.features)
 	}
-	j.learnFromFiles(picking, files)
-	all := []fileFinding{}
-	var incomplete error
+
+	findings := []fileFinding{} // not nil, which JSON would print as null
 	for _, f := range files {
-		report, err := j.checkFile(picking, f)
-		switch err := j.handle(f, report, err); {
+		report, err := j.withManifest(selected, f, check)
+		switch {
+		case err == nil:
+			findings = append(findings, j.notIgnored(f.Path, report.Findings)...)
 		case errors.Is(err, errSkipped):
-		case err != nil && f.Origin == patch.NamedFile:
+			continue
+		case f.Origin == patch.NamedFile:
 			return err
-		case err != nil:
+		default:
+			// One broken file must not hide the findings in the rest of a folder.
 			j.note("%v", err)
 			j.tally.skip(unreadable)
-			incomplete = errReported
-		default:
-			picking.record(report)
-			all = append(all, j.kept(f, report.Findings)...)
 		}
 	}
-	if err := picking.conclude(j.app); err != nil {
+
+	if err := selected.checkMatches(j.app); err != nil {
 		return err
 	}
-	return cmp.Or(j.printFindings(all), incomplete, j.verdict(all))
-}
-
-func (j *checkJob) checkFile(picking *picking, f walk.File) (patch.Report, error) {
-	text, err := j.read(f.Path, mostManifest)
-	if err != nil {
-		return patch.Report{}, err
+	if err := j.printFindings(findings); err != nil {
+		return err
 	}
-	picking.learnOnce(f, text)
-	return picking.in(f).Check(text, j.features)
+
+	return j.verdict(findings)
 }
 
-func (j *checkJob) kept(f walk.File, findings []patch.Finding) (kept []fileFinding) {
+func (j *checkJob) notIgnored(path string, findings []patch.Finding) []fileFinding {
+	// Each --ignore may have several codes, with commas between them.
 	ignored := strings.Split(strings.Join(j.ignore, ","), ",")
+
+	var kept []fileFinding
 	for _, found := range findings {
 		if !slices.Contains(ignored, found.Code) {
-			kept = append(kept, fileFinding{displayName(f.Path), found})
+			kept = append(kept, fileFinding{File: displayName(path), Finding: found})
 		}
 	}
+
 	return kept
 }
 
-func (j *checkJob) printFindings(all []fileFinding) error {
+func (j *checkJob) printFindings(findings []fileFinding) error {
 	if j.output == "json" {
-		return jsonEncoder(j.stdout).Encode(all)
+		return j.printJSON(findings)
 	}
+
 	var text []byte
-	for _, f := range all {
-		text = fmt.Appendln(text, f)
+	for _, found := range findings {
+		text = fmt.Appendln(text, found)
 	}
+
 	return j.print(text)
 }
 
-func (j *checkJob) verdict(all []fileFinding) error {
-	if slices.ContainsFunc(all, func(f fileFinding) bool { return j.strict || f.Severity == patch.SeverityError }) {
-		return errNo
+// verdict returns the error that sets the exit status, or nil for 0.
+func (j *checkJob) verdict(findings []fileFinding) error {
+	if j.tally.skipped[unreadable] > 0 {
+		return errIncomplete
 	}
-	return nil
-}
 
-func jsonEncoder(w io.Writer) *json.Encoder {
-	e := json.NewEncoder(w)
-	e.SetEscapeHTML(false)
-	e.SetIndent("", "  ")
-	return e
+	for _, found := range findings {
+		if j.strict || found.Severity == patch.SeverityError {
+			return errAnswerIsNo
+		}
+	}
+
+	return nil
 }

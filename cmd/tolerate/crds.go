@@ -3,11 +3,9 @@ package main
 import (
 	"bytes"
 	"errors"
-	"io"
 	"os"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
-
 	"tolerate.example/tolerate/patch"
 )
 
@@ -15,65 +13,96 @@ import (
 func (a *app) readCRDs(paths []string) (*patch.Catalog, error) {
 	catalog := new(patch.Catalog)
 	for _, path := range paths {
-		quiet := app{stderr: io.Discard, progress: a.progress}
-		files, err := quiet.expand([]string{path}, walkFlags{})
-		if err != nil {
+		if err := a.addCRDs(catalog, path); err != nil {
 			return nil, err
 		}
-		found := false
-		for _, f := range files {
-			text, err := a.read(f.Path, mostManifest)
-			if err == nil && mayHaveCRDs(text) {
-				found = true
-				err = catalog.Learn(text)
-			}
-			if errors.Is(err, patch.ErrTemplate) && f.Origin != patch.NamedFile {
-				a.warnOfPath(f.Path, template, "is a template, so its CRDs are not learned; render it first")
-			} else if err != nil {
-				return nil, blame(f.Path, err)
-			}
-		}
-		if !found {
-			return nil, blame(path, errors.New(`there is no CustomResourceDefinition in it; make it with "kubectl get crds -o yaml"`))
-		}
 	}
+
 	return catalog, nil
 }
 
-// mayHaveCRDs spares most files a second parsing. Those in UTF-16 have NULs.
+// addCRDs teaches a catalog the kinds in one file or folder. These files are
+// not the command's input, so the tally leaves them out.
+func (a *app) addCRDs(catalog *patch.Catalog, path string) error {
+	listing, err := walk.Expand([]string{path}, nil)
+	if err != nil {
+		return err
+	}
+
+	found := false
+	for _, f := range listing.Files {
+		text, err := a.read(f.Path, maxManifestBytes)
+		if err != nil {
+			return blame(f.Path, err)
+		}
+		if !mayHaveCRDs(text) {
+			continue
+		}
+		found = true
+
+		err = catalog.Learn(text)
+		switch {
+		case isFoundTemplate(f, err):
+			a.warnOfPath(f.Path, template, "is a template, so its CRDs are not learned; render it first")
+		case err != nil:
+			return blame(f.Path, err)
+		}
+	}
+
+	if !found {
+		return blame(path, errNoCRD)
+	}
+
+	return nil
+}
+
+var errNoCRD = errors.New(`there is no CustomResourceDefinition in it; make it with "kubectl get crds -o yaml"`)
+
+// mayHaveCRDs spares most files a second parsing. A text with NUL bytes is in
+// UTF-16, where a search for the word would miss it.
 func mayHaveCRDs(text []byte) bool {
 	return bytes.Contains(text, []byte("CustomResourceDefinition")) || bytes.IndexByte(text, 0) >= 0
 }
 
-// learnFrom adds the CRDs in a text of the input. What is wrong with the text shows when it has its turn.
-func (p *picking) learnFrom(text []byte) {
+// learn adds the CRDs in a text of the input to the kinds that are known.
+//
+// Learning fails only for a text that is not YAML or JSON. Every caller goes on
+// to read the same text for its workloads, and reports the same error then.
+func (s *selection) learn(text []byte) {
 	if mayHaveCRDs(text) {
-		_ = p.scope.Catalog.Learn(text)
+		_ = s.scope.Catalog.Learn(text) //nolint:errcheck // reported when the workloads are read
 	}
 }
 
-// mostForCRDs keeps a dump of a whole cluster's pods from being held in memory.
-// The CRDs in a longer file count from where they stand.
-const mostForCRDs = 32 << 20
-
-// learnFromFiles reads ahead, so that a CRD counts for the files before its own too.
-func (a *app) learnFromFiles(p *picking, files []walk.File) {
+// learnAhead learns the CRDs in all files before any file has its turn, so that
+// a CRD also counts for the files that come before it.
+//
+// So each file is read twice. Keeping the texts instead would hold a whole
+// repository in memory, and only those that mention a CRD are parsed twice.
+func (a *app) learnAhead(selected *selection, files []walk.File) {
 	for _, f := range files {
-		if canReadAhead(f) {
-			text, _ := a.read(f.Path, mostManifest)
-			p.learnFrom(text)
+		if !canReadAhead(f.Path) {
+			continue
+		}
+
+		// An error is left for the file's turn, where the command decides whether it ends the run.
+		if text, err := a.read(f.Path, maxManifestBytes); err == nil {
+			selected.learn(text)
 		}
 	}
 }
 
-// learnOnce is learnFrom for a file that could not be read ahead, such as a pipe.
-func (p *picking) learnOnce(f walk.File, text []byte) {
-	if !canReadAhead(f) {
-		p.learnFrom(text)
-	}
-}
+// maxReadAheadBytes keeps a dump of a whole cluster's pods from being held in
+// memory. The CRDs in a longer file do not count for the files before it.
+const maxReadAheadBytes = 32 << 20
 
-func canReadAhead(f walk.File) bool {
-	info, err := os.Stat(f.Path)
-	return f.Path != stdinPath && err == nil && info.Mode().IsRegular() && info.Size() <= mostForCRDs
+// canReadAhead is false for a long file, and for a pipe, which can be read only once.
+func canReadAhead(path string) bool {
+	if path == walk.Stdin {
+		return false
+	}
+
+	info, err := os.Stat(path)
+
+	return err == nil && info.Mode().IsRegular() && info.Size() <= maxReadAheadBytes
 }

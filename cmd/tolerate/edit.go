@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
-
 	"github.com/spf13/cobra"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/replace"
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
@@ -19,163 +19,192 @@ import (
 type editJob struct {
 	*app
 	placement            placementFlags
-	target               targetFlags
-	walk                 walkFlags
+	manifests            manifestFlags
 	inPlace, diff, check bool
 	chart, release       string
+
+	// The results wait here until every file has been edited, so that an error leaves no partial output.
+	edited  []replace.File
+	changes []byte // what --check or --diff prints
 }
 
 func (a *app) addCommand() *cobra.Command {
 	j := &editJob{app: a}
-	return j.command("add", "Add a placement to manifests, changing no other byte",
-		`  tolerate add -t pool=batch:NoSchedule --node-selector pool=batch -i manifests/
+
+	cmd := j.command("add", "Add a placement to manifests, changing no other byte")
+	cmd.Example = `  tolerate add -t pool=batch:NoSchedule --node-selector pool=batch -i manifests/
   tolerate add -t '*' --kind DaemonSet --diff all.yaml
   helm template ./chart | tolerate add --placement pool.yaml
-  tolerate add --placement pool.yaml --chart podinfo-6.9.0.tgz -i release.yaml`,
-		func() (patch.Change, error) {
-			p, err := j.placement.readToAdd(a, j.target.onlyDaemonSets())
-			return patch.Add(p), err
-		})
+  tolerate add --placement pool.yaml --chart podinfo-6.9.0.tgz -i release.yaml`
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		placement, err := j.placement.readToAdd(a, j.manifests.target.onlyDaemonSets())
+		if err != nil {
+			return err
+		}
+		return j.run(patch.Add(placement), paths)
+	}
+
+	return cmd
 }
 
 func (a *app) removeCommand() *cobra.Command {
 	j := &editJob{app: a}
-	return j.command("remove", "Remove a placement from manifests, changing no other byte",
-		`  tolerate remove -t pool=batch:NoSchedule --node-selector pool=batch -i manifests/
-  tolerate remove -t '*' --check manifests/`,
-		func() (patch.Change, error) {
-			p, err := j.placement.read(a)
-			return patch.Remove(p), err
-		})
-}
 
-const chartHelp = `With --chart, PATH is a values file, a HelmRelease or an Application. Helm renders the
-chart to find the keys that reach its workloads, and the fewest of them are written.
-The exit status is 1 if no key reaches some workload.`
-
-func (j *editJob) command(name, short, example string, change func() (patch.Change, error)) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     name + " PLACEMENT [--chart CHART] [TARGET] [-i | --diff | --check] [PATH...]",
-		Short:   short,
-		Long:    short + ".\n\nA PATH is a file, a folder or -; with none, standard input is read. With no target,\nevery workload of a known kind is edited.\n\n" + chartHelp,
-		Example: example,
-		RunE: func(_ *cobra.Command, paths []string) error {
-			c, err := change()
-			switch {
-			case err != nil:
-				return err
-			case j.inPlace && isPiped(paths):
-				return errors.New("-i needs files; it cannot replace standard input")
-			case j.chart != "":
-				return j.runChart(c, paths)
-			case j.release != "":
-				return errors.New("--release needs --chart")
-			}
-			return j.run(c, paths)
-		},
+	cmd := j.command("remove", "Remove a placement from manifests, changing no other byte")
+	cmd.Example = `  tolerate remove -t pool=batch:NoSchedule --node-selector pool=batch -i manifests/
+  tolerate remove -t '*' --check manifests/`
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		placement, err := j.placement.read(a)
+		if err != nil {
+			return err
+		}
+		return j.run(patch.Remove(placement), paths)
 	}
-	j.placement.register(cmd)
-	j.target.register(cmd)
-	j.walk.register(cmd)
-	cmd.Flags().Var(once{&j.chart}, "chart", "place the workloads of the chart in this `folder or archive`, through its values")
-	cmd.Flags().Var(once{&j.release}, "release", releaseUsage)
-	cmd.Flags().BoolVarP(&j.inPlace, "in-place", "i", false, "replace the files; if one cannot be edited, none is")
-	cmd.Flags().BoolVar(&j.diff, "diff", false, "print a unified diff, and not the manifests")
-	cmd.Flags().BoolVar(&j.check, "check", false, "name what would change, and exit with 1 if anything would")
-	cmd.MarkFlagsMutuallyExclusive("in-place", "diff", "check")
+
 	return cmd
 }
 
-func isPiped(paths []string) bool { return len(paths) == 0 || slices.Contains(paths, stdinPath) }
+const editHelp = `A PATH is a file, a folder or -; with none, standard input is read. With no target,
+every workload of a known kind is edited.
 
-func (j *editJob) run(c patch.Change, paths []string) error {
-	picking, err := j.target.read(j.app)
+With --chart, PATH is a values file, a HelmRelease or an Application. Helm renders the
+chart to find the keys that reach its workloads, and the fewest of them are written.
+The exit status is 1 if no key reaches some workload.`
+
+// command returns the help and the flags that add and remove share.
+func (j *editJob) command(name, short string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   name + " PLACEMENT [--chart CHART] [TARGET] [-i | --diff | --check] [PATH...]",
+		Short: short,
+		Long:  short + ".\n\n" + editHelp,
+	}
+
+	j.placement.register(cmd)
+	j.manifests.register(cmd)
+
+	flags := cmd.Flags()
+	flags.Var(once(&j.chart), "chart",
+		"place the workloads of the chart in this `folder or archive`, through its values")
+	flags.Var(once(&j.release), "release", releaseUsage)
+	flags.BoolVarP(&j.inPlace, "in-place", "i", false, "replace the files; if one cannot be edited, none is")
+	flags.BoolVar(&j.diff, "diff", false, "print a unified diff, and not the manifests")
+	flags.BoolVar(&j.check, "check", false, "name what would change, and exit with 1 if anything would")
+	cmd.MarkFlagsMutuallyExclusive("in-place", "diff", "check")
+
+	return cmd
+}
+
+func (j *editJob) run(change patch.Change, paths []string) error {
+	switch {
+	case j.inPlace && readsStdin(paths):
+		return errors.New("-i needs files; it cannot replace standard input")
+	case j.chart != "":
+		return j.editValues(change, paths)
+	case j.release != "":
+		return errors.New("--release needs --chart")
+	}
+
+	return j.editManifests(change, paths)
+}
+
+func readsStdin(paths []string) bool {
+	return len(paths) == 0 || slices.Contains(paths, walk.Stdin)
+}
+
+var errNoWorkload = errors.New("there is no workload of a known kind; " +
+	"for another kind, give --path or --crds, and for a values file, --path or --chart")
+
+func (j *editJob) editManifests(change patch.Change, paths []string) error {
+	selected, files, err := j.manifests.open(j.app, paths)
 	if err != nil {
 		return err
 	}
-	files, err := j.expand(paths, j.walk)
-	if err != nil {
-		return err
-	}
-	j.learnFromFiles(picking, files)
-	var results editResults
+
 	for _, f := range files {
-		e, report, err := j.editFile(picking, f, c)
-		err = j.handle(f, report, err)
-		if err == nil {
-			picking.record(report)
-			err = j.collect(&results, e, report)
-		}
+		err := j.editFile(selected, f, change)
 		if err != nil && !errors.Is(err, errSkipped) {
 			return err
 		}
 	}
-	if err := picking.conclude(j.app); err != nil {
+	if err := selected.checkMatches(j.app); err != nil {
 		return err
 	}
-	switch {
-	case j.tally.workloads > 0:
-	case isPiped(paths):
-		// As a filter, such as a post-renderer, it may well be given no workload.
-		j.note("warning: there is no workload of a known kind")
-	default:
-		return errNoWorkload
-	}
-	return j.deliver(results)
-}
 
-var errNoWorkload = errors.New("there is no workload of a known kind; for another kind, give --path or --crds, and for a values file, --path or --chart")
-
-func (j *editJob) editFile(picking *picking, f walk.File, c patch.Change) (e edited, report patch.Report, err error) {
-	e.Path = f.Path
-	e.Before, err = j.read(f.Path, mostManifest)
-	if err == nil {
-		picking.learnOnce(f, e.Before)
-		e.After, report, err = picking.in(f).EditYAML(e.Before, c)
-	}
-	return e, report, err
-}
-
-// editResults is held until every file has been edited.
-type editResults struct {
-	files  []edited
-	report []byte // of --check or --diff
-}
-
-func (j *editJob) collect(results *editResults, e edited, report patch.Report) error {
-	// Whoever names the DaemonSet kind alone means to place it.
-	j.warn(e.Path, slices.DeleteFunc(report.Findings, func(f patch.Finding) bool {
-		return f.Code == finding.NarrowedDaemon && len(j.target.kinds) == 1
-	}))
-	switch {
-	case j.check:
-		for _, t := range report.Changed {
-			results.report = fmt.Appendf(results.report, "%s: %s would change\n", shell.Printable(displayName(e.Path)), t)
+	if j.tally.workloads == 0 {
+		if !readsStdin(paths) {
+			return errNoWorkload
 		}
-	case j.diff:
-		text, err := e.unifiedDiff()
-		results.report = append(results.report, text...)
-		return err
-	case !j.inPlace:
-		results.files = append(results.files, edited{Path: e.Path, After: e.After})
-	case len(report.Changed) > 0:
-		results.files = append(results.files, e)
+		// As a filter, such as a post-renderer, the command may well be given no workload.
+		j.note("warning: there is no workload of a known kind")
 	}
-	return nil
+
+	return j.deliver()
 }
 
-func (j *editJob) deliver(results editResults) error {
-	switch {
-	case j.inPlace:
-		return j.replaceFiles(results.files)
-	case j.check && len(results.report) > 0:
-		return cmp.Or(j.print(results.report), errNo)
-	case j.check || j.diff:
-		return j.print(results.report)
-	}
-	text, err := joinStreams(results.files)
+func (j *editJob) editFile(selected *selection, f walk.File, change patch.Change) error {
+	edited := replace.File{Path: f.Path}
+
+	report, err := j.withManifest(selected, f, func(scope patch.Scope, text []byte) (patch.Report, error) {
+		after, report, err := scope.EditYAML(text, change)
+		edited.Before = text
+		edited.After = after
+		return report, err
+	})
 	if err != nil {
 		return err
 	}
+
+	return j.collect(edited, report)
+}
+
+// collect keeps what deliver needs of one edited file, and no more, since a repository may be large.
+func (j *editJob) collect(f replace.File, report patch.Report) error {
+	// Whoever names one kind alone, and gets this warning, means to place DaemonSets.
+	findings := slices.DeleteFunc(report.Findings, func(found patch.Finding) bool {
+		return found.Code == finding.NarrowedDaemon && len(j.manifests.target.kinds) == 1
+	})
+	j.warn(f.Path, findings)
+
+	switch {
+	case j.check:
+		for _, target := range report.Changed {
+			j.changes = fmt.Appendf(j.changes, "%s: %s would change\n", shell.Printable(displayName(f.Path)), target)
+		}
+
+	case j.diff:
+		text, err := unifiedDiff(f)
+		if err != nil {
+			return err
+		}
+		j.changes = append(j.changes, text...)
+
+	case j.inPlace:
+		if len(report.Changed) > 0 {
+			j.edited = append(j.edited, f)
+		}
+
+	default:
+		j.edited = append(j.edited, replace.File{Path: f.Path, After: f.After})
+	}
+
+	return nil
+}
+
+// deliver writes or prints what was collected.
+func (j *editJob) deliver() error {
+	switch {
+	case j.inPlace:
+		return j.replaceFiles(j.edited)
+	case j.check && len(j.changes) > 0:
+		return cmp.Or(j.print(j.changes), errAnswerIsNo)
+	case j.diff:
+		return j.print(j.changes)
+	}
+
+	text, err := joinStreams(j.edited)
+	if err != nil {
+		return err
+	}
+
 	return j.print(text)
 }

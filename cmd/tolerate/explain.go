@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 
 	"github.com/spf13/cobra"
@@ -12,9 +11,15 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
+// explainJob is one run of explain.
+type explainJob struct {
+	*app
+	cluster clusterFlags
+	output  string
+}
+
 func (a *app) explainCommand() *cobra.Command {
-	var flags clusterFlags
-	output := "text"
+	j := &explainJob{app: a, output: "text"}
 	cmd := &cobra.Command{
 		Use:   "explain --nodes FILE [TARGET] [PATH...]",
 		Short: "Say which nodes a workload may run on, why not the others, and what would fix it",
@@ -28,58 +33,70 @@ workload has no eligible node, or is evicted from the one that it is bound to.`,
   tolerate explain --nodes nodes.json deployment.yaml
   tolerate explain --assume 'pool=gpu;gpu:NoSchedule' deployment.yaml
   kubectl get pods --field-selector status.phase=Pending -o json | tolerate explain --nodes nodes.json`,
-		RunE: func(_ *cobra.Command, paths []string) error {
-			cluster, err := flags.read(a, paths)
-			if err != nil {
-				return err
-			}
-			return a.explainAll(cluster, output == "json")
-		},
+		RunE: func(_ *cobra.Command, paths []string) error { return j.run(paths) },
 	}
-	flags.register(cmd)
-	choose(cmd, &output, "output", "o", "what to print", "text", "json")
+
+	j.cluster.register(cmd)
+	registerChoice(cmd, &j.output, "output", "o", "what to print", "text", "json")
+
 	return cmd
 }
 
-// explainAll prints each explanation as it is made, so that memory does not
-// follow workloads times nodes.
-func (a *app) explainAll(cluster *fleet.Cluster, asJSON bool) (verdict error) {
-	_, total := cluster.Size()
-	done := 0
-	if asJSON {
-		if err := a.print([]byte("[")); err != nil {
-			return err
-		}
-	}
-	for e := range cluster.Explain() {
-		if !e.Runs() {
-			verdict = errNo
-		}
-		var b bytes.Buffer
-		switch {
-		case done == 0:
-		case asJSON:
-			b.WriteByte(',')
-		default:
-			b.WriteByte('\n')
-		}
-		if !asJSON {
-			writeExplanation(&b, e)
-		} else if err := jsonEncoder(&b).Encode(explanationJSONOf(e)); err != nil {
-			return err
-		}
-		if err := a.print(b.Bytes()); err != nil {
-			return err
-		}
-		done++
-		a.progress.show("explained %d of %d workloads", done, total)
-	}
-	if asJSON {
-		return cmp.Or(a.print([]byte("]\n")), verdict)
-	}
-	return verdict
+// listStyle is how a list of explanations is printed.
+type listStyle struct {
+	start, between, end string
+	printOne            func(fleet.Explanation) error
 }
 
+func (j *explainJob) style() listStyle {
+	if j.output == "json" {
+		printJSON := func(e fleet.Explanation) error { return j.printJSON(explanationJSONOf(e)) }
+		return listStyle{start: "[", between: ",", end: "]\n", printOne: printJSON}
+	}
+
+	printText := func(e fleet.Explanation) error { return j.print(explanationText(e)) }
+
+	return listStyle{between: "\n", printOne: printText}
+}
+
+// run prints each explanation as it is made. All of them together would take
+// memory in proportion to workloads times nodes.
+func (j *explainJob) run(paths []string) error {
+	cluster, err := j.cluster.read(j.app, paths)
+	if err != nil {
+		return err
+	}
+
+	style := j.style()
+	if err := j.print([]byte(style.start)); err != nil {
+		return err
+	}
+
+	var verdict error
+	_, total := cluster.Size()
+	done := 0
+	for e := range cluster.Explain() {
+		if !e.Runs() {
+			verdict = errAnswerIsNo
+		}
+
+		if done > 0 {
+			if err := j.print([]byte(style.between)); err != nil {
+				return err
+			}
+		}
+		if err := style.printOne(e); err != nil {
+			return err
+		}
+
+		done++
+		j.progress.show("explained %d of %d workloads", done, total)
+	}
+
+	return cmp.Or(j.print([]byte(style.end)), verdict)
+}
+
+// explanationJSON is one element of what "explain -o json" prints.
 type explanationJSON struct {
 	Workload            patch.Target     `json:"workload"`
 	Node                string           `json:"node,omitempty"`
@@ -104,29 +121,28 @@ type groupJSON struct {
 	Flags   []string       `json:"flags,omitempty"` // for "tolerate add"
 }
 
+// explanationJSONOf makes the lists that are always printed empty, and not nil, which JSON prints as null.
 func explanationJSONOf(e fleet.Explanation) explanationJSON {
-	j := explanationJSON{
-		Workload: e.Workload, Node: e.Node, Total: e.Total, Eligible: append([]string{}, e.Eligible...), Discouraged: e.Discouraged,
-		Groups: []groupJSON{}, Evictions: e.Evictions, Elsewhere: e.Elsewhere, Ignored: e.Ignored,
-		NotConsidered: e.NotConsidered, SchedulerSays: e.SchedulerSays,
-		Pools: e.Pools, Assumed: e.Assumed, Refused: e.Refused, MissingRuntimeClass: e.MissingRuntimeClass,
-	}
+	groups := []groupJSON{}
 	for _, g := range e.Groups {
-		j.Groups = append(j.Groups, groupJSON{g.Nodes, g.Reasons, flagsFor(g.Fix)})
+		groups = append(groups, groupJSON{Nodes: g.Nodes, Reasons: g.Reasons, Flags: flagsFor(g.Fix)})
 	}
-	return j
-}
 
-// flagsFor spells the tolerations and the selector of a placement, which may be nil.
-func flagsFor(p *patch.Placement) (flags []string) {
-	if p == nil {
-		return nil
+	return explanationJSON{
+		Workload:            e.Workload,
+		Node:                e.Node,
+		Total:               e.Total,
+		Eligible:            append([]string{}, e.Eligible...),
+		Discouraged:         e.Discouraged,
+		Groups:              groups,
+		Evictions:           e.Evictions,
+		Elsewhere:           e.Elsewhere,
+		Ignored:             e.Ignored,
+		NotConsidered:       e.NotConsidered,
+		SchedulerSays:       e.SchedulerSays,
+		Pools:               e.Pools,
+		Assumed:             e.Assumed,
+		Refused:             e.Refused,
+		MissingRuntimeClass: e.MissingRuntimeClass,
 	}
-	for _, t := range p.Tolerations.All() {
-		flags = append(flags, "-t", t.String())
-	}
-	for _, label := range p.NodeSelector.Requirements() {
-		flags = append(flags, "--node-selector", label.Key+"="+label.Values[0])
-	}
-	return flags
 }

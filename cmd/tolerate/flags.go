@@ -5,85 +5,108 @@ import (
 	"fmt"
 	"strings"
 
-	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/internal/text/spell"
 )
 
-// An empty value is most often an unset variable, and would pick everything.
+// errEmpty refuses an empty value, which is most often an unset variable, and would pick everything.
 var errEmpty = errors.New("it is empty")
 
-// words is a flag that may be repeated.
-type words struct{ values *[]string }
+func isBlank(s string) bool {
+	return strings.TrimSpace(s) == ""
+}
 
-func (w words) Set(s string) error {
-	if strings.TrimSpace(s) == "" {
+// listFlag is a flag that may be repeated.
+type listFlag struct{ values *[]string }
+
+func repeatable(values *[]string) listFlag { return listFlag{values: values} }
+
+func (f listFlag) Set(s string) error {
+	if isBlank(s) {
 		return errEmpty
 	}
-	*w.values = append(*w.values, s)
+
+	*f.values = append(*f.values, s)
+
 	return nil
 }
 
-func (w words) String() string { return strings.Join(*w.values, ",") }
-func (words) Type() string     { return "string" }
+func (f listFlag) String() string { return strings.Join(*f.values, ",") }
+func (listFlag) Type() string     { return "string" }
 
-// once is a flag that may not, since one of its values would be dropped.
-type once struct{ value *string }
+// onceFlag is a flag that refuses a second value, where pflag's own would drop the first.
+type onceFlag struct{ value *string }
 
-func (o once) Set(s string) error {
-	switch {
-	case strings.TrimSpace(s) == "":
+func once(value *string) onceFlag { return onceFlag{value: value} }
+
+func (f onceFlag) Set(s string) error {
+	if isBlank(s) {
 		return errEmpty
-	case *o.value != "" && *o.value != s:
-		return fmt.Errorf("it was given already, as %q", *o.value)
 	}
-	*o.value = s
+	if *f.value != "" && *f.value != s {
+		return fmt.Errorf("it was given already, as %q", *f.value)
+	}
+
+	*f.value = s
+
 	return nil
 }
 
-func (o once) String() string { return *o.value }
-func (once) Type() string     { return "string" }
+func (f onceFlag) String() string { return *f.value }
+func (onceFlag) Type() string     { return "string" }
 
-// inline is a flag that takes text, and not the name of a file that holds it.
-type inline struct{ pflag.Value }
+// inlineFlag is a flag that takes text, and refuses the name of a file that holds it.
+// Otherwise "-t tolerations.yaml" would tolerate a taint with that key.
+type inlineFlag struct{ pflag.Value }
 
-func (f inline) Set(s string) error {
-	switch {
-	case strings.TrimSpace(s) == "":
+func inline(value pflag.Value) inlineFlag { return inlineFlag{Value: value} }
+
+func (f inlineFlag) Set(s string) error {
+	if isBlank(s) {
 		return errEmpty
-	case namesFile(s):
-		return fmt.Errorf("this names a file; give it as --placement %s", shell.Quote(strings.TrimPrefix(s, "@")))
 	}
+	if path, ok := fileNamedBy(s); ok {
+		return fmt.Errorf("this names a file; give it as --placement %s", shell.Quote(path))
+	}
+
 	return f.Value.Set(s)
 }
 
-// namesFile is not misled by a key that some file happens to be called by.
-func namesFile(s string) bool {
-	return strings.HasPrefix(s, "@") || strings.ContainsAny(s, "./") && walk.IsRegular(s)
+// fileNamedBy returns the file that an argument seems to name, as "@t.yaml" and "t.yaml" do.
+// A bare word such as "gpu" is a key, even if some file happens to have that name.
+func fileNamedBy(arg string) (path string, ok bool) {
+	if path, ok := strings.CutPrefix(arg, "@"); ok {
+		return path, true
+	}
+
+	return arg, strings.ContainsAny(arg, "./") && walk.IsRegular(arg)
 }
 
-// choice is a flag that takes one of a few words.
-type choice[W ~string] struct {
+// choiceFlag is a flag that takes one of a few words.
+type choiceFlag[W ~string] struct {
 	value *W
 	words []W
 }
 
-func (c choice[W]) Set(s string) error {
-	w, ok := spell.Find(s, c.words)
+func (f choiceFlag[W]) Set(s string) error {
+	word, ok := spell.Find(s, f.words)
 	if !ok {
-		return errors.New("use " + spell.Or(c.words))
+		return errors.New("use " + spell.Or(f.words))
 	}
-	*c.value = w
+
+	*f.value = word
+
 	return nil
 }
 
-func (c choice[W]) String() string { return string(*c.value) }
-func (choice[W]) Type() string     { return "string" }
+func (f choiceFlag[W]) String() string { return string(*f.value) }
+func (choiceFlag[W]) Type() string     { return "string" }
 
-func choose[W ~string](cmd *cobra.Command, value *W, name, short, usage string, words ...W) {
-	cmd.Flags().VarP(choice[W]{value, words}, name, short, usage+": "+spell.Or(words))
+// registerChoice adds a flag that takes one of words, and lists them in its help.
+func registerChoice[W ~string](cmd *cobra.Command, value *W, name, short, usage string, words ...W) {
+	cmd.Flags().VarP(choiceFlag[W]{value: value, words: words}, name, short, usage+": "+spell.Or(words))
 }

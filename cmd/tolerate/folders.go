@@ -10,45 +10,68 @@ import (
 	"tolerate.example/tolerate/patch"
 )
 
-// walkFlags are the flags for the folders among the paths.
-type walkFlags struct{ exclude []string }
+// folderFlags are the flags for the folders among a command's paths.
+type folderFlags struct{ exclude []string }
 
-func (f *walkFlags) register(cmd *cobra.Command) {
-	cmd.Flags().Var(words{&f.exclude}, "exclude", "leave out the paths below a folder that match this `glob`, where ** crosses folders; repeatable")
+func (f *folderFlags) register(cmd *cobra.Command) {
+	cmd.Flags().Var(repeatable(&f.exclude), "exclude",
+		"leave out the paths below a folder that match this `glob`, where ** crosses folders; repeatable")
 }
 
-// handle counts what became of a file. A template that a walk found is no error.
-func (a *app) handle(f walk.File, report patch.Report, err error) error {
-	switch {
-	case errors.Is(err, patch.ErrTemplate) && f.Origin != patch.NamedFile:
+// listFiles returns the files that paths stand for, and reports what it leaves out.
+func (a *app) listFiles(paths []string, flags folderFlags) ([]walk.File, error) {
+	listing, err := walk.Expand(paths, flags.exclude)
+
+	if listing.Walked {
+		a.tally.walked = true
+	}
+	for _, skipped := range listing.Skipped {
+		a.tally.skip(reason(skipped.Reason))
+		a.warnOfSkipped(skipped)
+	}
+	for _, glob := range listing.UnusedGlobs {
+		a.note("warning: --exclude %s matches no path below a folder; to match at any depth, start it with **/",
+			shell.Quote(glob))
+	}
+
+	return listing.Files, err
+}
+
+// warnOfSkipped names a path that the user may have expected to be read. Hidden and excluded paths are no surprise.
+func (a *app) warnOfSkipped(skipped walk.Skip) {
+	why := reason(skipped.Reason)
+
+	switch skipped.Reason {
+	case walk.Linked:
+		a.warnOfPath(skipped.Path, why, "is a link to a folder, and is not followed; name it to have it read")
+	case walk.Special:
+		a.warnOfPath(skipped.Path, why, "is not a regular file, and is not read")
+	}
+}
+
+// isFoundTemplate reports whether err only says that a file from a folder is a template.
+// Repositories are full of those, whereas naming one is a mistake.
+func isFoundTemplate(f walk.File, err error) bool {
+	return errors.Is(err, patch.ErrTemplate) && f.Origin != patch.NamedFile
+}
+
+// errSkipped is for a file that has been counted as not handled. The command goes on to the next one.
+var errSkipped = errors.New("skipped")
+
+// countFile takes the outcome of reading one file. It returns nil if the file
+// was handled, errSkipped, or else err with the file's name on it.
+func (a *app) countFile(f walk.File, report patch.Report, err error) error {
+	if isFoundTemplate(f, err) {
 		a.tally.skip(template)
 		return errSkipped
-	case err != nil:
+	}
+	if err != nil {
 		return blame(f.Path, err)
 	}
+
 	a.tally.files++
 	a.tally.workloads += report.Picked
 	a.passOver(f.Path, report.PassedOver)
+
 	return nil
-}
-
-// errSkipped is for a file that has been counted as not handled.
-var errSkipped = errors.New("skipped")
-
-func (a *app) expand(paths []string, flags walkFlags) ([]walk.File, error) {
-	listing, err := walk.Expand(paths, flags.exclude)
-	a.tally.walked = a.tally.walked || listing.Walked
-	for _, s := range listing.Skipped {
-		a.tally.skip(reason(s.Reason))
-		switch s.Reason {
-		case walk.Linked:
-			a.warnOfPath(s.Path, linked, "is a link to a folder, and is not followed; name it to have it read")
-		case walk.Special:
-			a.warnOfPath(s.Path, special, "is not a regular file, and is not read")
-		}
-	}
-	for _, glob := range listing.UnusedGlobs {
-		a.note("warning: --exclude %s matches no path below a folder; to match at any depth, start it with **/", shell.Quote(glob))
-	}
-	return listing.Files, err
 }

@@ -6,55 +6,68 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/replace"
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
-
 	"tolerate.example/tolerate/patch"
 )
 
 // hostPath returns the file that --into stands for. A folder stands for its
 // kustomization, unless a release is named, or it has releases and no kustomization.
-func (j *patchJob) hostPath(target *targetFlags) (string, error) {
-	path := walk.KustomizationPath(j.into)
+func (j *patchJob) hostPath() (string, error) {
+	kustomization := walk.KustomizationPath(j.into)
 	if !walk.IsFolder(j.into) {
-		return j.findRelease(path, target, &j.release)
+		return j.findRelease(kustomization, &j.target, &j.release)
 	}
-	if j.release == "" && (walk.IsRegular(path) || len(j.releasesIn(j.into, "")) == 0) {
-		return path, nil
+	if j.release == "" && walk.IsRegular(kustomization) {
+		return kustomization, nil
 	}
-	return j.findRelease(j.into, target, &j.release)
+
+	path, err := j.findRelease(j.into, &j.target, &j.release)
+	if errors.Is(err, errNoRelease) {
+		return kustomization, nil
+	}
+
+	return path, err
 }
 
-// editHost adds the patches to the file that --into names.
+// editHost has edit put the patches into the file of --into, which need not exist yet.
 func (j *patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error)) error {
-	path := j.into
-	text, err := j.read(path, mostManifest)
+	before, err := j.read(j.into, maxManifestBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return blame(path, err)
+		return blame(j.into, err)
 	}
-	beside := func(name string) ([]byte, error) {
-		other := filepath.Join(filepath.Dir(path), name)
-		if !walk.IsRegular(other) && !walk.IsFolder(other) {
-			return nil, fs.ErrNotExist
-		}
-		return j.read(other, mostManifest)
-	}
-	out, report, err := edit(patch.Host{Text: text, ReadFile: beside, Release: j.release})
+
+	after, report, err := edit(patch.Host{Text: before, ReadFile: j.readBesideHost, Release: j.release})
 	j.passOver(j.current, report.PassedOver)
 	switch {
 	case errors.Is(err, patch.ErrInManifests):
 		return blame(j.current, err)
 	case err != nil:
-		return blameHost(path, err)
+		return blameHost(j.into, err)
 	}
-	if err := j.concludeMerge(report); err != nil {
+
+	if err := j.checkPicked(report); err != nil {
 		return err
 	}
-	j.warn(path, report.Findings)
+	j.warn(j.into, report.Findings)
+
 	switch {
-	case path == stdinPath:
-		return j.print(out)
-	case bytes.Equal(out, text):
+	case j.into == walk.Stdin:
+		return j.print(after)
+	case bytes.Equal(after, before):
 		return nil
 	}
-	return j.replaceFiles([]edited{{path, text, out}})
+
+	return j.replaceFiles([]replace.File{{Path: j.into, Before: before, After: after}})
+}
+
+// readBesideHost reads a file that the host refers to. A pipe or a device could
+// block, so it counts as missing. A folder is read, since its error tells the library what it is.
+func (j *patchJob) readBesideHost(name string) ([]byte, error) {
+	path := filepath.Join(filepath.Dir(j.into), name)
+	if !walk.IsRegular(path) && !walk.IsFolder(path) {
+		return nil, fs.ErrNotExist
+	}
+
+	return j.read(path, maxManifestBytes)
 }

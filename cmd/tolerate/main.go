@@ -4,41 +4,65 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/toleration"
 )
 
-func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+func main() {
+	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
 
-// errNo ends a command that has printed its answer, and the answer is no.
-var errNo = errors.New("the answer is no")
+// A command returns one of these once it has printed all that it has to say. They only set the exit status.
+var (
+	errAnswerIsNo = errors.New("the answer is no")
+	errIncomplete = errors.New("some input could not be read")
+)
 
-// errReported ends a command that has said what it could not read, and has done the rest.
-var errReported = errors.New("some input could not be read")
-
-// app is what the commands share.
+// app is the state of one run that all commands share.
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	usedStdin      bool
 	features       toleration.Features
 	progress       *progress
 	warnings       warnings
 	tally          tally
-	usedStdin      bool
 }
 
+// run executes a command line, and returns the exit status.
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, progress: newProgress(stderr)}
 	defer a.progress.clear()
+
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	err := root.Execute()
+	a.printSummary()
+
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errAnswerIsNo):
+		return 1
+	case errors.Is(err, errIncomplete):
+		return 2
+	default:
+		a.note("%v", err)
+		return 2
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tolerate",
 		Short: "Parse, patch, check and explain Kubernetes tolerations and node selectors",
@@ -55,47 +79,31 @@ Exit status: 0 done; 1 the answer is no; 2 bad input or usage.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().BoolVar(&a.features.ComparisonOperators, "comparison-operators", false, "the cluster has the feature gate for Gt and Lt tolerations on")
-	root.AddCommand(a.parseCommand(), a.patchCommand(), a.addCommand(), a.removeCommand(), a.checkCommand(), a.explainCommand(), a.impactCommand(), a.pinCommand(), a.ocmCommand())
-	root.SetArgs(append([]string{}, args...))
-	root.SetOut(stdout)
-	root.SetErr(stderr)
 
-	err := root.Execute()
-	a.finish()
-	switch {
-	case err == nil:
-		return 0
-	case errors.Is(err, errNo):
-		return 1
-	case errors.Is(err, errReported):
-		return 2
-	default:
-		a.note("%v", err)
-		return 2
-	}
+	root.PersistentFlags().BoolVar(&a.features.ComparisonOperators, "comparison-operators", false,
+		"the cluster has the feature gate for Gt and Lt tolerations on")
+
+	root.AddCommand(
+		a.parseCommand(),
+		a.patchCommand(),
+		a.addCommand(),
+		a.removeCommand(),
+		a.checkCommand(),
+		a.explainCommand(),
+		a.impactCommand(),
+		a.pinCommand(),
+		a.ocmCommand(),
+	)
+
+	return root
 }
 
-// version is the module's, which for a build in a clone names the commit.
+// version returns the module's version, which for a build in a clone names the commit.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "(devel)"
 	}
-	return "(devel)"
-}
 
-// note writes a line to standard error, where a failure has nowhere to go.
-func (a *app) note(format string, args ...any) {
-	a.progress.clear()
-	lines := strings.Split(fmt.Sprintf(format, args...), "\n")
-	for i, line := range lines {
-		lines[i] = shell.Printable(strings.ReplaceAll(line, "\t", "    "))
-	}
-	_, _ = fmt.Fprintln(a.stderr, "tolerate:", strings.Join(lines, "\n"))
-}
-
-func (a *app) print(text []byte) error {
-	a.progress.clear()
-	_, err := a.stdout.Write(text)
-	return err
+	return cmp.Or(info.Main.Version, "(devel)")
 }

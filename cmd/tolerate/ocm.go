@@ -16,10 +16,16 @@ import (
 	"tolerate.example/tolerate/patch/ocm"
 )
 
+// ocmJob is one run of ocm.
+type ocmJob struct {
+	*app
+	placement placementFlags
+	options   ocm.Options
+	output    string
+}
+
 func (a *app) ocmCommand() *cobra.Command {
-	var placement placementFlags
-	var options ocm.Options
-	output := "script"
+	j := &ocmJob{app: a, output: "script"}
 	cmd := &cobra.Command{
 		Use:   "ocm PLACEMENT -n NAMESPACE [PATH...]",
 		Short: "Place Open Cluster Management's klusterlet and its add-ons",
@@ -33,99 +39,142 @@ kubectl contexts, and on ACM annotates the ManagedCluster named by ACM_CLUSTER.`
   tolerate ocm -t node-role.kubernetes.io/infra:NoSchedule --node-selector node-role.kubernetes.io/infra= \
     -n open-cluster-management-hub addons.yaml > place.sh
   HUB_CONTEXT=hub MANAGED_CONTEXT=cluster1 sh place.sh`,
-		RunE: func(_ *cobra.Command, paths []string) error {
-			p, err := placement.readToAdd(a, false)
-			if err != nil {
-				return err
-			}
-			var current []runtime.Object
-			if len(paths) > 0 {
-				current, err = a.readObjects(paths)
-			}
-			if err != nil {
-				return err
-			}
-			plan, err := ocm.Place(p, options, current...)
-			if err != nil {
-				return err
-			}
-			for _, w := range plan.Warnings {
-				a.note("warning: %s", w.Message)
-			}
-			if output == "json" {
-				return jsonEncoder(a.stdout).Encode(plan)
-			}
-			text, err := script(plan)
-			if err != nil {
-				return err
-			}
-			return a.print([]byte(text))
-		},
+		RunE: func(_ *cobra.Command, paths []string) error { return j.run(paths) },
 	}
-	placement.register(cmd)
-	cmd.Flags().VarP(once{&options.Namespace}, "namespace", "n", "the AddOnDeploymentConfig's namespace on the hub")
-	cmd.Flags().Var(once{&options.Name}, "name", "the AddOnDeploymentConfig's name (default tolerate-placement)")
-	cmd.Flags().Var(once{&options.APIVersion}, "api-version", "the AddOnDeploymentConfig's API version (default addon.open-cluster-management.io/v1alpha1)")
-	cmd.Flags().StringVar(&options.InstallNamespace, "install-namespace", "", "move the add-ons' agents to this namespace; by default they stay")
-	choose(cmd, &output, "output", "o", "what to print", "script", "json")
+
+	j.placement.register(cmd)
+
+	flags := cmd.Flags()
+	flags.VarP(once(&j.options.Namespace), "namespace", "n", "the AddOnDeploymentConfig's namespace on the hub")
+	flags.Var(once(&j.options.Name), "name", "the AddOnDeploymentConfig's name (default tolerate-placement)")
+	flags.Var(once(&j.options.APIVersion), "api-version",
+		"the AddOnDeploymentConfig's API version (default addon.open-cluster-management.io/v1alpha1)")
+	flags.StringVar(&j.options.InstallNamespace, "install-namespace", "",
+		"move the add-ons' agents to this namespace; by default they stay")
+	registerChoice(cmd, &j.output, "output", "o", "what to print", "script", "json")
+
 	return cmd
 }
 
-func (a *app) readObjects(paths []string) (objects []runtime.Object, err error) {
-	files, err := a.expand(paths, walkFlags{})
+func (j *ocmJob) run(paths []string) error {
+	placement, err := j.placement.readToAdd(j.app, false)
+	if err != nil {
+		return err
+	}
+
+	current, err := j.readCurrent(paths)
+	if err != nil {
+		return err
+	}
+
+	plan, err := ocm.Place(placement, j.options, current...)
+	if err != nil {
+		return err
+	}
+	for _, w := range plan.Warnings {
+		j.note("warning: %s", w.Message)
+	}
+
+	if j.output == "json" {
+		return j.printJSON(plan)
+	}
+
+	script, err := scriptFor(plan)
+	if err != nil {
+		return err
+	}
+
+	return j.print([]byte(script))
+}
+
+// readCurrent returns the objects in paths. They are optional, so no path does not mean standard input here.
+func (j *ocmJob) readCurrent(paths []string) ([]runtime.Object, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+
+	files, err := j.listFiles(paths, folderFlags{})
 	if err != nil {
 		return nil, err
 	}
+
+	var all []runtime.Object
 	for _, f := range files {
-		var found []runtime.Object
-		err := a.stream(f.Path, func(r io.Reader) error {
-			for obj, err := range patch.Objects(r) {
-				if err != nil {
-					return err
-				}
-				found = append(found, obj)
-			}
-			return nil
-		})
-		if err := a.handle(f, patch.Report{}, err); err == nil {
-			objects = append(objects, found...)
-		} else if !errors.Is(err, errSkipped) {
+		objects, err := j.readObjects(f.Path)
+
+		err = j.countFile(f, patch.Report{}, err)
+		switch {
+		case err == nil:
+			all = append(all, objects...)
+		case !errors.Is(err, errSkipped):
 			return nil, err
 		}
 	}
-	return objects, nil
+
+	return all, nil
 }
 
-func script(plan *ocm.Plan) (string, error) {
-	const (
-		managed = `kubectl ${MANAGED_CONTEXT:+--context "$MANAGED_CONTEXT"}`
-		hub     = `kubectl ${HUB_CONTEXT:+--context "$HUB_CONTEXT"}`
-	)
-	lines := []string{"#!/bin/sh", "set -e", "", "# On the managed cluster"}
-	patches := func(kubectl string, patches []ocm.Patch) {
-		for _, p := range patches {
-			command := kubectl + " patch --type merge -p " + shell.Quote(string(p.Body))
-			if p.Target.Namespace != "" {
-				command += " -n " + shell.Quote(p.Target.Namespace)
+func (a *app) readObjects(path string) ([]runtime.Object, error) {
+	var objects []runtime.Object
+	err := a.stream(path, func(r io.Reader) error {
+		for obj, err := range patch.Objects(r) {
+			if err != nil {
+				return err
 			}
-			group, version, _ := strings.Cut(p.Target.APIVersion, "/")
-			lines = append(lines, command+" -- "+shell.Quote(p.Target.Kind+"."+version+"."+group)+" "+shell.Quote(p.Target.Name))
+			objects = append(objects, obj)
 		}
+		return nil
+	})
+
+	return objects, err
+}
+
+// Each of these uses the current context if its variable is not set.
+const (
+	kubectlOnManaged = `kubectl ${MANAGED_CONTEXT:+--context "$MANAGED_CONTEXT"}`
+	kubectlOnHub     = `kubectl ${HUB_CONTEXT:+--context "$HUB_CONTEXT"}`
+)
+
+// scriptFor returns a shell script that carries out a plan.
+func scriptFor(plan *ocm.Plan) (string, error) {
+	lines := []string{"#!/bin/sh", "set -e"}
+
+	lines = append(lines, "", "# On the managed cluster")
+	for _, p := range plan.Klusterlet {
+		lines = append(lines, kubectlPatch(kubectlOnManaged, p))
 	}
-	patches(managed, plan.Klusterlet)
+
 	lines = append(lines, "", "# On the hub")
 	if plan.Config != nil {
 		config, err := json.Marshal(plan.Config)
 		if err != nil {
 			return "", err
 		}
-		lines = append(lines, "printf '%s' "+shell.Quote(string(config))+" | "+hub+" apply -f -")
+		lines = append(lines, "printf '%s' "+shell.Quote(string(config))+" | "+kubectlOnHub+" apply -f -")
 	}
-	patches(hub, plan.Hub)
+	for _, p := range plan.Hub {
+		lines = append(lines, kubectlPatch(kubectlOnHub, p))
+	}
 
-	annotate := `[ -z "$ACM_CLUSTER" ] || ` + hub + ` annotate --overwrite managedcluster "$ACM_CLUSTER"`
+	annotate := `[ -z "$ACM_CLUSTER" ] || ` + kubectlOnHub + ` annotate --overwrite managedcluster "$ACM_CLUSTER"`
 	for _, key := range slices.Sorted(maps.Keys(plan.Annotations)) {
 		annotate += " " + shell.Quote(key+"="+plan.Annotations[key])
 	}
-	return strings.Join(append(lines, "", "# On ACM, which rewrites the Klusterlet from these annotations", annotate, ""), "\n"), nil
+	lines = append(lines, "", "# On ACM, which rewrites the Klusterlet from these annotations", annotate)
+
+	return strings.Join(lines, "\n") + "\n", nil
+}
+
+// kubectlPatch returns the command that applies one patch.
+func kubectlPatch(kubectl string, p ocm.Patch) string {
+	command := kubectl + " patch --type merge -p " + shell.Quote(string(p.Body))
+	if p.Target.Namespace != "" {
+		command += " -n " + shell.Quote(p.Target.Namespace)
+	}
+
+	// The body fits one version of the kind, so the command names that version.
+	group, version, _ := strings.Cut(p.Target.APIVersion, "/")
+	resource := p.Target.Kind + "." + version + "." + group
+
+	return command + " -- " + shell.Quote(resource) + " " + shell.Quote(p.Target.Name)
 }

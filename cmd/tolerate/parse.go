@@ -4,90 +4,131 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/toleration"
 )
 
+// autoSyntax is how the flags spell toleration.Auto, which is the empty string.
+const autoSyntax toleration.Syntax = "auto"
+
+// parseJob is one run of parse.
+type parseJob struct {
+	*app
+	from, to toleration.Syntax
+	file     string
+	taints   bool
+}
+
 func (a *app) parseCommand() *cobra.Command {
-	const auto toleration.Syntax = "auto"
-	from := auto
-	to := toleration.YAML
-	file := ""
-	taints := false
+	j := &parseJob{app: a, from: autoSyntax, to: toleration.YAML}
 	cmd := &cobra.Command{
 		Use:   "parse [--taints] [TEXT... | -f FILE]",
 		Short: "Convert tolerations between notations",
-		Long:  "Convert tolerations between notations, and validate them. With no text and no file, read standard input.",
+		Long: "Convert tolerations between notations, and validate them. " +
+			"With no text and no file, read standard input.",
 		Example: `  tolerate parse pool=batch:NoSchedule drain:NoExecute:5m
   tolerate parse -o compact -f values.yaml
   kubectl describe pod web | tolerate parse -o json
   kubectl describe node gpu-1 | tolerate parse --taints -o hcl`,
-		RunE: func(_ *cobra.Command, args []string) error {
-			for _, s := range []*toleration.Syntax{&from, &to} {
-				if *s == auto {
-					*s = toleration.Auto
-				}
-			}
-			parse := from.Parse
-			if taints {
-				parse = a.tolerationsForTaints
-			}
-			l, err := a.parseAll(parse, args, file)
-			if err != nil {
-				return err
-			}
-			text, err := to.Format(l)
-			if err != nil {
-				return err
-			}
-			return a.print([]byte(strings.TrimSuffix(text, "\n") + "\n"))
-		},
+		RunE: func(_ *cobra.Command, args []string) error { return j.run(args) },
 	}
-	syntaxes := append([]toleration.Syntax{auto}, toleration.Syntaxes()...)
-	choose(cmd, &from, "syntax", "", "the notation to read", syntaxes...)
-	choose(cmd, &to, "output", "o", "the notation to print", syntaxes...)
-	cmd.Flags().VarP(once{&file}, "file", "f", "read this `file`")
-	cmd.Flags().BoolVar(&taints, "taints", false, "read taints, and print the narrowest tolerations for them")
+
+	syntaxes := append([]toleration.Syntax{autoSyntax}, toleration.Syntaxes()...)
+	registerChoice(cmd, &j.from, "syntax", "", "the notation to read", syntaxes...)
+	registerChoice(cmd, &j.to, "output", "o", "the notation to print", syntaxes...)
+	cmd.Flags().VarP(once(&j.file), "file", "f", "read this `file`")
+	cmd.Flags().BoolVar(&j.taints, "taints", false, "read taints, and print the narrowest tolerations for them")
 	cmd.MarkFlagsMutuallyExclusive("taints", "syntax")
+
 	return cmd
 }
 
-// tolerationsForTaints keeps every taint and its order, where match.Suggest picks those that block.
-func (a *app) tolerationsForTaints(text string) (l toleration.List, _ error) {
-	taints, err := toleration.ParseTaints(text)
-	for _, taint := range taints {
-		l = append(l, toleration.ForTaint(taint).Core())
-		if match.Transient(taint) {
-			a.note("warning: %s comes and goes with the node's state; tolerate it only if the pod must run on such a node", toleration.FormatTaint(taint))
-		}
+func (j *parseJob) run(args []string) error {
+	list, err := j.parseInput(args)
+	if err != nil {
+		return err
 	}
-	return l, err
+
+	text, err := librarySyntax(j.to).Format(list)
+	if err != nil {
+		return err
+	}
+
+	return j.print([]byte(strings.TrimSuffix(text, "\n") + "\n"))
 }
 
-func (a *app) parseAll(parse func(string) (toleration.List, error), args []string, file string) (all toleration.List, err error) {
-	if len(args) > 0 && file != "" {
+func librarySyntax(flag toleration.Syntax) toleration.Syntax {
+	if flag == autoSyntax {
+		return toleration.Auto
+	}
+
+	return flag
+}
+
+// parseInput reads the arguments, or else the file, or else standard input.
+func (j *parseJob) parseInput(args []string) (toleration.List, error) {
+	if len(args) > 0 && j.file != "" {
 		return nil, errors.New("give text or -f, but not both")
 	}
-	if len(args) == 0 || len(args) == 1 && args[0] == stdinPath {
-		return parseFile(a, cmp.Or(file, stdinPath), func(text []byte) (toleration.List, error) { return parse(string(text)) })
+
+	if len(args) == 0 || slices.Equal(args, []string{walk.Stdin}) {
+		return parseFile(j.app, cmp.Or(j.file, walk.Stdin), func(text []byte) (toleration.List, error) {
+			return j.parse(string(text))
+		})
 	}
-	for i, text := range args {
-		if namesFile(text) {
-			return nil, fmt.Errorf("%q names a file; give it as -f %s", text, shell.Quote(strings.TrimPrefix(text, "@")))
+
+	var all toleration.List
+	for i, arg := range args {
+		if path, ok := fileNamedBy(arg); ok {
+			return nil, fmt.Errorf("%q names a file; give it as -f %s", arg, shell.Quote(path))
 		}
-		l, err := parse(text)
-		if err != nil && len(args) > 1 {
-			err = fmt.Errorf("argument %d: %w", i+1, err)
-		}
-		if err != nil {
+
+		list, err := j.parse(arg)
+		switch {
+		case err == nil:
+			all = append(all, list...)
+		case len(args) > 1:
+			return nil, fmt.Errorf("argument %d: %w", i+1, err)
+		default:
 			return nil, err
 		}
-		all = append(all, l...)
 	}
+
 	return all, nil
+}
+
+func (j *parseJob) parse(text string) (toleration.List, error) {
+	if j.taints {
+		return j.tolerationsForTaints(text)
+	}
+
+	return librarySyntax(j.from).Parse(text)
+}
+
+// tolerationsForTaints returns a toleration for every taint, in order. That is
+// more than match.Suggest gives, which leaves out those that do not block a pod.
+func (j *parseJob) tolerationsForTaints(text string) (toleration.List, error) {
+	taints, err := toleration.ParseTaints(text)
+	if err != nil {
+		return nil, err
+	}
+
+	var list toleration.List
+	for _, taint := range taints {
+		list = append(list, toleration.ForTaint(taint).Core())
+
+		if match.Transient(taint) {
+			j.note("warning: %s comes and goes with the node's state; "+
+				"tolerate it only if the pod must run on such a node", toleration.FormatTaint(taint))
+		}
+	}
+
+	return list, nil
 }

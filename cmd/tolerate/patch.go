@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -9,28 +10,19 @@ import (
 	"tolerate.example/tolerate/patch"
 )
 
-// patchJob is one run of the patch command.
+// patchJob is one run of patch.
 type patchJob struct {
 	*app
-	format        patch.Format
-	current, into string
-	release       string
-	placement     patch.Placement
-	picking       *picking
+	format    patch.Format
+	placement placementFlags
+	target    targetFlags
+	current   string // the file of -f
+	into      string
+	release   string
+	selected  *selection
 }
 
-func (a *app) patchCommand() *cobra.Command {
-	j := &patchJob{app: a}
-	var placement placementFlags
-	var target targetFlags
-	cmd := &cobra.Command{
-		Use:   "patch --format FORMAT PLACEMENT TARGET [-f CURRENT] [--into FILE]",
-		Short: "Print a placement for kubectl, kustomize, Helm or Terraform",
-		Long: `Print a placement for kubectl, kustomize, Helm or Terraform.
-
-No patch format merges tolerations. With -f the output is merged with the objects
-in that file, so that nothing is lost. Without it, most formats replace the list.`,
-		Example: `  # Flux's controllers
+const patchExample = `  # Flux's controllers
   tolerate patch --format kustomize -t dedicated=Group:NoSchedule --kind Deployment -l app.kubernetes.io/part-of=flux
   tolerate patch --into kustomization.yaml -f gotk-components.yaml -t dedicated=Group:NoSchedule
 
@@ -44,128 +36,198 @@ in that file, so that nothing is lost. Without it, most formats replace the list
 
   # Akuity's agents, and a chart's values
   tolerate patch --format terraform-kustomize -t workload=akpsystem:NoSchedule --kind Deployment
-  tolerate patch --format helm --node-selector pool=infra --path controller`,
-		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) (err error) {
-			if j.into != "" && j.format == "" {
-				j.format = patch.Kustomize
-			}
-			switch {
-			case j.format == "":
-				return errors.New("give --format: " + spell.Or(patch.Formats()))
-			case j.into != "" && j.format != patch.Kustomize:
-				return errors.New("--into takes only --format kustomize")
-			case j.into == "" && j.release != "":
-				return errors.New("--release needs --into")
-			case j.into != "":
-				j.into, err = j.hostPath(&target)
-			}
-			if err != nil {
-				return err
-			}
-			j.picking, err = target.read(a)
-			if err != nil {
-				return err
-			}
-			j.picking.scope.Origin = patch.NamedFile
-			j.placement, err = placement.readToAdd(a, target.onlyDaemonSets())
-			if err != nil {
-				return err
-			}
-			if j.current == "" {
-				return j.blind()
-			}
-			return j.merged()
-		},
+  tolerate patch --format helm --node-selector pool=infra --path controller`
+
+func (a *app) patchCommand() *cobra.Command {
+	j := &patchJob{app: a}
+	cmd := &cobra.Command{
+		Use:   "patch --format FORMAT PLACEMENT TARGET [-f CURRENT] [--into FILE]",
+		Short: "Print a placement for kubectl, kustomize, Helm or Terraform",
+		Long: `Print a placement for kubectl, kustomize, Helm or Terraform.
+
+No patch format merges tolerations. With -f the output is merged with the objects
+in that file, so that nothing is lost. Without it, most formats replace the list.`,
+		Example: patchExample,
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return j.run() },
 	}
-	choose(cmd, &j.format, "format", "", "what to print", patch.Formats()...)
-	placement.register(cmd)
-	target.register(cmd)
-	cmd.Flags().VarP(once{&j.current}, "file", "f", "merge with the current objects in this `file`")
-	cmd.Flags().Var(once{&j.into}, "into", "add or update the patch in this `file`: a kustomization.yaml, a Flux Kustomization, a HelmRelease or an Application")
-	cmd.Flags().Var(once{&j.release}, "release", releaseUsage)
+
+	registerChoice(cmd, &j.format, "format", "", "what to print", patch.Formats()...)
+	j.placement.register(cmd)
+	j.target.register(cmd)
+
+	flags := cmd.Flags()
+	flags.VarP(once(&j.current), "file", "f", "merge with the current objects in this `file`")
+	flags.Var(once(&j.into), "into", "add or update the patch in this `file`: "+
+		"a kustomization.yaml, a Flux Kustomization, a HelmRelease or an Application")
+	flags.Var(once(&j.release), "release", releaseUsage)
+
 	return cmd
 }
 
-func (j *patchJob) blind() error {
-	var err error
-	if j.into != "" {
-		err = j.editHost(func(h patch.Host) ([]byte, patch.Report, error) {
-			return j.picking.scope.EditKustomization(h, j.placement)
-		})
-	} else {
-		err = j.output(j.picking.scope.Render(j.format, j.placement))
-	}
+func (j *patchJob) run() error {
+	err := j.settleOutput()
 	if err != nil {
 		return err
 	}
-	replaces := func(what string) {
-		j.note("note: this replaces any %s already there; to keep what exists, give the current objects with -f", what)
+
+	j.selected, err = j.target.read(j.app)
+	if err != nil {
+		return err
 	}
-	if len(j.placement.Tolerations) > 0 && j.format.Replaces() {
-		replaces("tolerations")
+	j.selected.scope.Origin = patch.NamedFile
+
+	placement, err := j.placement.readToAdd(j.app, j.target.onlyDaemonSets())
+	if err != nil {
+		return err
 	}
-	if len(j.placement.NodeSelector) > 0 && (j.format == patch.JSONPatch || j.format == patch.ServerSideApply) {
-		replaces("node selector")
+
+	if j.current == "" {
+		return j.patchUnseen(placement)
 	}
-	if j.placement.NodeAffinity != nil {
-		replaces("node affinity")
+
+	return j.patchCurrent(placement)
+}
+
+// settleOutput checks that the flags for the output agree, and works out the format and the file of --into.
+func (j *patchJob) settleOutput() error {
+	if j.into == "" {
+		if j.format == "" {
+			return errors.New("give --format: " + spell.Or(patch.Formats()))
+		}
+		if j.release != "" {
+			return errors.New("--release needs --into")
+		}
+		return nil
 	}
+
+	j.format = cmp.Or(j.format, patch.Kustomize)
+	if j.format != patch.Kustomize {
+		return errors.New("--into takes only --format kustomize")
+	}
+
+	var err error
+	j.into, err = j.hostPath()
+
+	return err
+}
+
+// patchUnseen makes a patch without the current objects, and says what it would therefore replace.
+func (j *patchJob) patchUnseen(placement patch.Placement) error {
+	if err := j.writeUnseen(placement); err != nil {
+		return err
+	}
+
+	for _, field := range replacedFields(j.format, placement) {
+		j.note("note: this replaces any %s already there; to keep what exists, give the current objects with -f", field)
+	}
+
 	return nil
 }
 
-func (j *patchJob) output(text []byte, err error) error {
+func (j *patchJob) writeUnseen(placement patch.Placement) error {
+	scope := j.selected.scope
+	if j.into != "" {
+		return j.editHost(func(host patch.Host) ([]byte, patch.Report, error) {
+			return scope.EditKustomization(host, placement)
+		})
+	}
+
+	text, err := scope.Render(j.format, placement)
 	if err != nil {
 		return err
 	}
-	if j.format == patch.NamespaceDefaults {
-		j.note("note: the annotations need the admission plugins PodTolerationRestriction and PodNodeSelector, and apply to new pods; to merge with annotations that the Namespace has, give it with -f")
-	}
-	if j.format == patch.NamespaceDefaults && len(j.placement.NodeSelector) > 0 {
-		j.note("warning: the node selector holds for the pods of DaemonSets in the namespace too")
-	}
-	return j.print(text)
+
+	return j.printPatch(text, placement)
 }
 
-func (j *patchJob) merged() error {
-	current, err := j.read(j.current, mostManifest)
+// replacedFields names the parts of a placement that a patch in some format does not merge.
+func replacedFields(format patch.Format, placement patch.Placement) []string {
+	replacesSelector := format == patch.JSONPatch || format == patch.ServerSideApply
+
+	var fields []string
+	if len(placement.Tolerations) > 0 && format.Replaces() {
+		fields = append(fields, "tolerations")
+	}
+	if len(placement.NodeSelector) > 0 && replacesSelector {
+		fields = append(fields, "node selector")
+	}
+	if placement.NodeAffinity != nil {
+		fields = append(fields, "node affinity")
+	}
+
+	return fields
+}
+
+// patchCurrent makes a patch that keeps what the objects of -f have.
+func (j *patchJob) patchCurrent(placement patch.Placement) error {
+	current, err := j.read(j.current, maxManifestBytes)
 	if err != nil {
 		return blame(j.current, err)
 	}
-	j.picking.learnFrom(current)
-	scope := j.picking.scope
-	add := patch.Add(j.placement)
+	j.selected.learn(current)
+
+	scope := j.selected.scope
 	if j.into != "" {
-		return j.editHost(func(h patch.Host) ([]byte, patch.Report, error) { return scope.EditKustomizationFrom(h, current, add) })
+		return j.editHost(func(host patch.Host) ([]byte, patch.Report, error) {
+			return scope.EditKustomizationFrom(host, current, patch.Add(placement))
+		})
 	}
-	text, report, err := scope.RenderFrom(j.format, current, add)
+
+	text, report, err := scope.RenderFrom(j.format, current, patch.Add(placement))
 	j.passOver(j.current, report.PassedOver)
+
+	// If nothing matches, checkPicked has the more helpful error.
 	if err != nil && !errors.Is(err, patch.ErrNoMatch) {
 		return blame(j.current, err)
 	}
-	if err := j.concludeMerge(report); err != nil {
+	if err := j.checkPicked(report); err != nil {
 		return err
 	}
 	j.warn(j.current, report.Findings)
+
 	if text == nil {
 		j.note("note: the placement is already there, so there is nothing to patch")
 		return nil
 	}
-	return j.output(text, nil)
+
+	return j.printPatch(text, placement)
 }
 
-// concludeMerge refuses current objects among which nothing was picked.
-func (j *patchJob) concludeMerge(report patch.Report) error {
+// checkPicked refuses current objects among which no workload was picked.
+func (j *patchJob) checkPicked(report patch.Report) error {
+	// A Namespace's annotations are not made from workloads.
 	if j.current == "" || j.format == patch.NamespaceDefaults {
 		return nil
 	}
-	j.picking.record(report)
-	err := j.picking.conclude(j.app)
-	if err == nil && report.Picked == 0 {
-		err = errNoWorkload
-	}
-	if err != nil {
+
+	j.selected.record(report)
+	if err := j.selected.checkMatches(j.app); err != nil {
 		return blame(j.current, err)
 	}
+	if report.Picked == 0 {
+		return blame(j.current, errNoWorkload)
+	}
+
 	return nil
+}
+
+func (j *patchJob) printPatch(text []byte, placement patch.Placement) error {
+	if j.format == patch.NamespaceDefaults {
+		j.explainAnnotations(placement)
+	}
+
+	return j.print(text)
+}
+
+// explainAnnotations says what a Namespace's annotations need, and how far they reach.
+func (j *patchJob) explainAnnotations(placement patch.Placement) {
+	note := "the annotations need the admission plugins PodTolerationRestriction and PodNodeSelector, " +
+		"and apply to new pods"
+	note += "; to merge with annotations that the Namespace has, give it with -f"
+	j.note("note: %s", note)
+
+	if len(placement.NodeSelector) > 0 {
+		j.note("warning: the node selector holds for the pods of DaemonSets in the namespace too")
+	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -11,9 +10,15 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
+// pinJob is one run of pin.
+type pinJob struct {
+	*app
+	nodes nodeFlags
+	pool  nodeselector.Labels
+}
+
 func (a *app) pinCommand() *cobra.Command {
-	var flags clusterFlags
-	var pool nodeselector.Labels
+	j := &pinJob{app: a}
 	cmd := &cobra.Command{
 		Use:   "pin --nodes FILE --pool LABELS",
 		Short: "Print the placement that keeps pods on a pool of nodes",
@@ -22,31 +27,44 @@ narrowest tolerations for its taints. Taints that come and go are left out.`,
 		Example: `  kubectl get nodes -o json | tolerate pin --nodes - --pool pool=batch > batch.yaml
   tolerate add --placement batch.yaml -i manifests/`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			if len(pool) == 0 {
-				return errors.New("give --pool, the labels of the pool's nodes, such as pool=batch")
-			}
-			cluster, err := flags.readNodes(a)
-			if err != nil {
-				return err
-			}
-			l, err := cluster.Pin(pool)
-			if err != nil {
-				return err
-			}
-			// A chart's values at the top level have the shape of a placement file.
-			text, err := patch.Render(patch.HelmValues, patch.Placement{NodeSelector: pool})
-			if err != nil || len(l) == 0 {
-				return cmp.Or(err, a.print(text))
-			}
-			tolerations, err := toleration.YAML.Format(l)
-			if err != nil {
-				return err
-			}
-			return a.print(append(text, "tolerations:\n"+tolerations...))
-		},
+		RunE: func(*cobra.Command, []string) error { return j.run() },
 	}
-	flags.registerNodes(cmd)
-	cmd.Flags().Var(nodeselector.NewFlag(&pool), "pool", "the labels of the pool's nodes, such as pool=batch")
+
+	j.nodes.register(cmd)
+	cmd.Flags().Var(nodeselector.NewFlag(&j.pool), "pool", "the labels of the pool's nodes, such as pool=batch")
+
 	return cmd
+}
+
+func (j *pinJob) run() error {
+	if len(j.pool) == 0 {
+		return errors.New("give --pool, the labels of the pool's nodes, such as pool=batch")
+	}
+
+	cluster, err := j.nodes.read(j.app)
+	if err != nil {
+		return err
+	}
+
+	tolerations, err := cluster.Pin(j.pool)
+	if err != nil {
+		return err
+	}
+
+	// A chart's values at the top level have the shape of a placement file.
+	// The tolerations are written apart, so that they come after the selector.
+	text, err := patch.Render(patch.HelmValues, patch.Placement{NodeSelector: j.pool})
+	if err != nil {
+		return err
+	}
+
+	if len(tolerations) > 0 {
+		list, err := toleration.YAML.Format(tolerations)
+		if err != nil {
+			return err
+		}
+		text = append(text, "tolerations:\n"+list...)
+	}
+
+	return j.print(text)
 }

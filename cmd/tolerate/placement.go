@@ -14,69 +14,104 @@ import (
 
 // placementFlags are the flags that spell a placement.
 type placementFlags struct {
-	flags    patch.Placement
-	affinity []string
-	required nodeselector.Requirements // what affinity spells
-	file     string
+	tolerations  toleration.List
+	nodeSelector nodeselector.Labels
+	affinity     []string
+	file         string
+
+	required nodeselector.Requirements // affinity, once read has parsed it
 }
 
 func (f *placementFlags) register(cmd *cobra.Command) {
-	cmd.Flags().VarP(inline{toleration.NewFlag(&f.flags.Tolerations, toleration.Auto)}, "toleration", "t", "tolerations, such as pool=batch:NoSchedule; repeatable")
-	cmd.Flags().Var(inline{nodeselector.NewFlag(&f.flags.NodeSelector)}, "node-selector", "node labels, such as pool=batch; repeatable")
-	cmd.Flags().Var(inline{words{&f.affinity}}, "node-affinity", "required node affinity, such as 'zone in (a,b),!spot'; repeatable")
-	cmd.Flags().Var(once{&f.file}, "placement", "a `file` with tolerations, nodeSelector and nodeAffinity")
+	flags := cmd.Flags()
+	flags.VarP(inline(toleration.NewFlag(&f.tolerations, toleration.Auto)), "toleration", "t",
+		"tolerations, such as pool=batch:NoSchedule; repeatable")
+	flags.Var(inline(nodeselector.NewFlag(&f.nodeSelector)), "node-selector",
+		"node labels, such as pool=batch; repeatable")
+	flags.Var(inline(repeatable(&f.affinity)), "node-affinity",
+		"required node affinity, such as 'zone in (a,b),!spot'; repeatable")
+	flags.Var(once(&f.file), "placement", "a `file` with tolerations, nodeSelector and nodeAffinity")
 }
 
-// read returns the file's placement with the other flags added.
-func (f *placementFlags) read(a *app) (p patch.Placement, err error) {
+var errEmptyPlacement = errors.New("the placement is empty; give -t, --node-selector, --node-affinity or --placement")
+
+// read returns the placement in the file, with that of the other flags added.
+func (f *placementFlags) read(a *app) (patch.Placement, error) {
+	var placement patch.Placement
 	if f.file != "" {
-		p, err = parseFile(a, f.file, patch.ParsePlacement)
+		var err error
+		placement, err = parseFile(a, f.file, patch.ParsePlacement)
 		if err != nil {
-			return p, err
+			return patch.Placement{}, err
 		}
 	}
-	if _, err := p.NodeSelector.Intersect(f.flags.NodeSelector); err != nil {
-		return p, fmt.Errorf("--node-selector and --placement: %w", err)
+
+	// Adding would let the flag's value win in silence.
+	if _, err := placement.NodeSelector.Intersect(f.nodeSelector); err != nil {
+		return patch.Placement{}, fmt.Errorf("--node-selector and --placement: %w", err)
 	}
+
 	for _, text := range f.affinity {
 		more, err := nodeselector.ParseRequirements(text)
 		if err != nil {
-			return p, fmt.Errorf("--node-affinity: %w", err)
+			return patch.Placement{}, fmt.Errorf("--node-affinity: %w", err)
 		}
 		f.required = append(f.required, more...)
 	}
-	f.flags.NodeAffinity = f.required.Affinity()
-	if err := patch.Add(f.flags)(&p); err != nil {
-		return p, err
+
+	addFlags := patch.Add(patch.Placement{
+		Tolerations:  f.tolerations,
+		NodeSelector: f.nodeSelector,
+		NodeAffinity: f.required.Affinity(),
+	})
+	if err := addFlags(&placement); err != nil {
+		return patch.Placement{}, err
 	}
-	if len(p.Tolerations) == 0 && len(p.NodeSelector) == 0 && p.NodeAffinity == nil {
-		return p, errors.New("the placement is empty; give -t, --node-selector, --node-affinity or --placement")
+
+	if len(placement.Tolerations) == 0 && len(placement.NodeSelector) == 0 && placement.NodeAffinity == nil {
+		return patch.Placement{}, errEmptyPlacement
 	}
-	return p, nil
+
+	return placement, nil
 }
 
-// readToAdd is read, for a placement that is to go into a cluster.
+// readToAdd is read, for a placement that is to go into a cluster. It refuses one
+// that could not work there, and warns of likely mistakes.
 func (f *placementFlags) readToAdd(a *app, forDaemonSets bool) (patch.Placement, error) {
-	p, err := f.read(a)
+	placement, err := f.read(a)
 	if err != nil {
-		return p, err
+		return patch.Placement{}, err
 	}
-	if errs := p.Validate(nil, a.features); len(errs) > 0 {
-		return p, fmt.Errorf("%w; if the cluster has it on, pass --comparison-operators", errs[0])
+
+	// The parsers validate with every feature on, so only Gt and Lt can fail here.
+	if errs := placement.Validate(nil, a.features); len(errs) > 0 {
+		return patch.Placement{}, fmt.Errorf("%w; if the cluster has it on, pass --comparison-operators", errs[0])
 	}
-	if len(f.required) > 0 {
-		reqs := append(p.NodeSelector.Requirements(), f.required...)
-		if !reqs.Satisfiable() {
-			return p, fmt.Errorf("no node can satisfy %s", reqs)
+
+	required := append(placement.NodeSelector.Requirements(), f.required...)
+	if !required.Satisfiable() {
+		return patch.Placement{}, fmt.Errorf("no node can satisfy %s", required)
+	}
+
+	for _, lint := range placement.Tolerations.Lint() {
+		if !isIntended(lint, placement.Tolerations, forDaemonSets) {
+			a.note("warning: %s", lint.Message)
 		}
 	}
-	for _, w := range p.Tolerations.Lint() {
+
+	return placement, nil
+}
+
+// isIntended reports whether a warning is about something that the user has plainly asked for.
+func isIntended(lint toleration.Warning, list toleration.List, forDaemonSets bool) bool {
+	switch lint.Code {
+	case finding.EmptyValue:
 		// Whoever typed "key=", or took it from explain or pin, means the empty value.
-		meant := w.Code == finding.EmptyValue && p.Tolerations[w.Index].Operator == toleration.Equal ||
-			w.Code == finding.ToleratesEverything && forDaemonSets
-		if !meant {
-			a.note("warning: %s", w.Message)
-		}
+		return list[lint.Index].Operator == toleration.Equal
+	case finding.ToleratesEverything:
+		// An agent that must run on every node does tolerate everything.
+		return forDaemonSets
+	default:
+		return false
 	}
-	return p, nil
 }

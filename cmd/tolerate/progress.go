@@ -7,38 +7,57 @@ import (
 	"time"
 )
 
+const (
+	progressDelay    = time.Second // a shorter run shows nothing
+	progressInterval = 200 * time.Millisecond
+	eraseLine        = "\r\x1b[K"
+)
+
 // progress keeps one line up to date on a terminal, once a run has proved long.
 type progress struct {
 	terminal io.Writer // nil shows nothing
-	next     time.Time
+	next     time.Time // when the line may change again
 	shown    bool
 }
 
 func newProgress(w io.Writer) *progress {
-	p := &progress{next: time.Now().Add(time.Second)}
-	if f, ok := w.(*os.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-			p.terminal = w
-		}
+	p := &progress{next: time.Now().Add(progressDelay)}
+	if isTerminal(w) {
+		p.terminal = w
 	}
+
 	return p
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+
+	info, err := f.Stat()
+
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }
 
 func (p *progress) show(format string, args ...any) {
 	if p.terminal == nil || time.Now().Before(p.next) {
 		return
 	}
-	p.next = time.Now().Add(200 * time.Millisecond)
+
+	p.next = time.Now().Add(progressInterval)
 	p.shown = true
-	_, _ = fmt.Fprintf(p.terminal, "\r\x1b[K"+format, args...)
+	fmt.Fprintf(p.terminal, eraseLine+format, args...) //nolint:errcheck // the line is no part of the result
 }
 
 // clear makes way for other output.
 func (p *progress) clear() {
-	if p.shown {
-		p.shown = false
-		_, _ = fmt.Fprint(p.terminal, "\r\x1b[K")
+	if !p.shown {
+		return
 	}
+
+	p.shown = false
+	fmt.Fprint(p.terminal, eraseLine) //nolint:errcheck // the line is no part of the result
 }
 
 // watch returns a reader that shows how much of r has been read.
@@ -50,12 +69,14 @@ type watchedReader struct {
 	io.Reader
 	progress *progress
 	name     string
-	bytes    int64
+	total    int64
 }
 
 func (w *watchedReader) Read(b []byte) (int, error) {
 	n, err := w.Reader.Read(b)
-	w.bytes += int64(n)
-	w.progress.show("read %d MB of %s", w.bytes/1e6, w.name)
+
+	w.total += int64(n)
+	w.progress.show("read %d MB of %s", w.total/1e6, w.name)
+
 	return n, err
 }

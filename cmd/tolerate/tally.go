@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,64 +9,74 @@ import (
 	"tolerate.example/tolerate/finding"
 )
 
-// reason is why something was not handled, as a noun that takes an "s".
+// reason says why something was not handled. It is a noun whose plural takes an "s".
+// Package walk has more of them, and reasonFor those of the library.
 type reason string
 
 const (
-	ignored    reason = "folder of git's own" // is not worth a word
 	template   reason = "template"
 	unreadable reason = "unreadable file"
-	excluded   reason = "excluded path"
-	hidden     reason = "hidden path"
-	linked     reason = "linked folder"
-	special    reason = "special file"
 )
 
-// reasonFor names what the library passed over, by its code.
+// reasonFor names what the library passed over, by the code of its finding.
 func reasonFor(code string) reason {
-	return cmp.Or(map[string]reason{
-		finding.Release:     "release",
-		finding.UnknownKind: "unknown kind",
-		finding.NoKind:      "values file",
-		finding.NoKey:       "unreached workload",
-		finding.NoSite:      "missing pod template",
-		finding.Fragment:    "patch file",
-		finding.Encrypted:   "encrypted workload",
-		finding.Finished:    "finished workload",
-	}[code], reason(code+" case"))
+	switch code {
+	case finding.Release:
+		return "release"
+	case finding.UnknownKind:
+		return "unknown kind"
+	case finding.NoKind:
+		return "values file"
+	case finding.NoKey:
+		return "unreached workload"
+	case finding.NoSite:
+		return "missing pod template"
+	case finding.Fragment:
+		return "patch file"
+	case finding.Encrypted:
+		return "encrypted workload"
+	case finding.Finished:
+		return "finished workload"
+	default:
+		return reason(code + " case")
+	}
 }
 
-// tally is what a run has handled, and what not.
+// tally counts what a run has handled, and what it has not.
 type tally struct {
-	walked           bool
+	walked           bool // whether any path was a folder; only then is the tally printed
 	files, workloads int
 	skipped          map[reason]int
 }
 
-func (t *tally) skip(r reason) {
+func (t *tally) skip(why reason) {
 	if t.skipped == nil {
 		t.skipped = map[reason]int{}
 	}
-	if r != ignored {
-		t.skipped[r]++
-	}
+
+	t.skipped[why]++
 }
 
+// String returns a line such as "handled 3 files and 2 workloads; not handled: 1 template".
 func (t *tally) String() string {
 	line := fmt.Sprintf("handled %s and %s", count(t.files, "file"), count(t.workloads, "workload"))
-	var rest []string
-	for _, r := range slices.Sorted(maps.Keys(t.skipped)) {
-		rest = append(rest, count(t.skipped[r], string(r)))
+	if len(t.skipped) == 0 {
+		return line
 	}
-	if len(rest) > 0 {
-		line += "; not handled: " + strings.Join(rest, ", ")
+
+	var counts []string
+	for _, why := range slices.Sorted(maps.Keys(t.skipped)) {
+		counts = append(counts, count(t.skipped[why], string(why)))
 	}
-	return line
+
+	return line + "; not handled: " + strings.Join(counts, ", ")
 }
 
+// count returns "1 file" or "2 files".
 func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
+
 	return fmt.Sprintf("%d %s", n, noun)
 }

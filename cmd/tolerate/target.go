@@ -1,108 +1,132 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
-
 	"github.com/spf13/cobra"
 
-	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 )
 
-// targetFlags are the flags that pick objects: any of a flag's values, and all of the flags.
+// targetFlags are the flags that pick objects. An object must match every flag
+// that is given, in any one of that flag's values.
 type targetFlags struct {
-	apiVersion, selector                    string
-	kinds, namespaces, names, paths, except []string
-	crds                                    []string
+	apiVersion, selector            string
+	kinds, namespaces, names, paths []string
+	excludedKinds                   []string
+	crds                            []string
 }
 
 func (f *targetFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Var(once{&f.apiVersion}, "api-version", "the objects' API version, such as apps/v1")
-	flags.Var(words{&f.kinds}, "kind", "the objects' kind, such as Deployment; repeatable")
-	flags.Var(words{&f.except}, "exclude-kind", "a `kind` to leave alone; repeatable")
-	flags.VarP(words{&f.namespaces}, "namespace", "n", "the objects' namespace; repeatable")
-	flags.Var(words{&f.names}, "name", "the object's name; repeatable")
-	flags.VarP(once{&f.selector}, "selector", "l", "a selector on the objects' own labels")
-	flags.Var(words{&f.crds}, "crds", "a file or a folder of CustomResourceDefinitions, whose kinds are then known; repeatable")
-	flags.Var(words{&f.paths}, "path", "the map that holds the fields, such as spec.workers[*].pod or . for the top level; for Helm, the key prefix; repeatable")
+	flags.Var(once(&f.apiVersion), "api-version", "the objects' API version, such as apps/v1")
+	flags.Var(repeatable(&f.kinds), "kind", "the objects' kind, such as Deployment; repeatable")
+	flags.Var(repeatable(&f.excludedKinds), "exclude-kind", "a `kind` to leave alone; repeatable")
+	flags.VarP(repeatable(&f.namespaces), "namespace", "n", "the objects' namespace; repeatable")
+	flags.Var(repeatable(&f.names), "name", "the object's name; repeatable")
+	flags.VarP(once(&f.selector), "selector", "l", "a selector on the objects' own labels")
+	flags.Var(repeatable(&f.crds), "crds",
+		"a file or a folder of CustomResourceDefinitions, whose kinds are then known; repeatable")
+	flags.Var(repeatable(&f.paths), "path", "the map that holds the fields, "+
+		"such as spec.workers[*].pod or . for the top level; for Helm, the key prefix; repeatable")
 }
 
-func (f *targetFlags) namesKind(kind string) bool {
-	return slices.ContainsFunc(f.kinds, func(k string) bool { return strings.EqualFold(k, kind) })
+func (f *targetFlags) onlyDaemonSets() bool {
+	return len(f.kinds) == 1 && strings.EqualFold(f.kinds[0], "DaemonSet")
 }
 
-// picking is the targets, and which of them have matched in any file so far.
-type picking struct {
-	scope     patch.Scope
-	flags     [][]string // that each target is made of
-	unmatched []error
-}
-
-// read returns a target for each combination of the values, or none if no flag was given.
-func (f *targetFlags) read(a *app) (*picking, error) {
+// read returns what the flags select.
+func (f *targetFlags) read(a *app) (*selection, error) {
 	catalog, err := a.readCRDs(f.crds)
 	if err != nil {
 		return nil, err
 	}
-	p := &picking{scope: patch.Scope{ExcludeKinds: f.except, Catalog: catalog}}
-	if f.apiVersion == "" && f.selector == "" && len(slices.Concat(f.kinds, f.namespaces, f.names, f.paths)) == 0 {
-		return p, nil
+
+	combinations, err := f.combinations()
+	if err != nil {
+		return nil, err
 	}
-	p.scope.Targets = []patch.Target{{APIVersion: f.apiVersion, LabelSelector: f.selector}}
-	p.flags = [][]string{nil}
-	p.multiply("--kind", f.kinds, func(t *patch.Target, kind string) { t.Kind = kind })
-	p.multiply("--namespace", f.namespaces, func(t *patch.Target, namespace string) { t.Namespace = namespace })
-	p.multiply("--name", f.names, func(t *patch.Target, name string) { t.Name = name })
-	var invalid error
-	p.multiply("--path", f.paths, func(t *patch.Target, path string) {
-		steps, err := parsePath(path)
-		t.Path = steps
-		invalid = cmp.Or(invalid, err)
-	})
-	p.unmatched = slices.Repeat([]error{patch.ErrNoMatch}, len(p.flags))
-	return p, invalid
+
+	return newSelection(patch.Scope{ExcludeKinds: f.excludedKinds, Catalog: catalog}, combinations), nil
 }
 
-func (p *picking) multiply(flag string, values []string, set func(*patch.Target, string)) {
-	if len(values) == 0 {
-		return
+// combination is the target that one value of each flag makes.
+type combination struct {
+	target patch.Target
+	values []string // those of the repeatable flags, as in "--name web"
+}
+
+// combinations returns every way to take one value of each flag, or none if no flag was given.
+func (f *targetFlags) combinations() ([]combination, error) {
+	repeated := slices.Concat(f.kinds, f.namespaces, f.names, f.paths)
+	if f.apiVersion == "" && f.selector == "" && len(repeated) == 0 {
+		return nil, nil
 	}
-	var targets []patch.Target
-	var flags [][]string
-	for i, t := range p.scope.Targets {
-		for j, value := range values {
-			if slices.Index(values, value) == j {
-				set(&t, value)
-				targets = append(targets, t)
-				flags = append(flags, append(slices.Clip(p.flags[i]), flag+" "+shell.Quote(value)))
+
+	steps := map[string][]string{}
+	for _, path := range f.paths {
+		parsed, err := parsePath(path)
+		if err != nil {
+			return nil, err
+		}
+		steps[path] = parsed
+	}
+
+	all := []combination{{target: patch.Target{APIVersion: f.apiVersion, LabelSelector: f.selector}}}
+	all = combine(all, "--kind", f.kinds, func(t *patch.Target, kind string) { t.Kind = kind })
+	all = combine(all, "--namespace", f.namespaces, func(t *patch.Target, name string) { t.Namespace = name })
+	all = combine(all, "--name", f.names, func(t *patch.Target, name string) { t.Name = name })
+	all = combine(all, "--path", f.paths, func(t *patch.Target, path string) { t.Path = steps[path] })
+
+	return all, nil
+}
+
+// combine extends each combination by each value of one more flag.
+func combine(all []combination, flag string, values []string, set func(*patch.Target, string)) []combination {
+	if len(values) == 0 {
+		return all
+	}
+
+	var extended []combination
+	for _, base := range all {
+		for i, value := range values {
+			if slices.Contains(values[:i], value) {
+				continue // a value given twice would print its patch twice
 			}
+
+			next := combination{target: base.target, values: slices.Clone(base.values)}
+			set(&next.target, value)
+			next.values = append(next.values, flag+" "+shell.Quote(value))
+			extended = append(extended, next)
 		}
 	}
-	p.scope.Targets = targets
-	p.flags = flags
+
+	return extended
 }
 
-func parsePath(path string) (steps []string, _ error) {
+// parsePath splits the value of --path into steps. It takes a.b[0], a.b.0,
+// jq's .a.b[] for a.b[*], and a\.b for a key with a dot in it.
+func parsePath(path string) ([]string, error) {
 	if path == "." {
 		return []string{path}, nil
 	}
-	const dot = "\x00" // stands for an escaped dot, and cannot be in an argument
-	dotted := strings.NewReplacer(`\.`, dot, "[]", ".*", "[", ".", "]", "").Replace(strings.TrimPrefix(path, "."))
-	for step := range strings.SplitSeq(dotted, ".") {
-		steps = append(steps, strings.ReplaceAll(step, dot, "."))
+
+	const escapedDot = "\x00" // no argument can have this byte
+	toDots := strings.NewReplacer(`\.`, escapedDot, "[]", ".*", "[", ".", "]", "")
+
+	var steps []string
+	for step := range strings.SplitSeq(toDots.Replace(strings.TrimPrefix(path, ".")), ".") {
+		if step == "" {
+			return nil, fmt.Errorf("--path %q has an empty step; write it as spec.template.spec", path)
+		}
+		steps = append(steps, strings.ReplaceAll(step, escapedDot, "."))
 	}
-	switch last := steps[len(steps)-1]; {
-	case slices.Contains(steps, ""):
-		return nil, fmt.Errorf("--path %q has an empty step; write it as spec.template.spec", path)
+
+	last := steps[len(steps)-1]
+	switch {
 	case last != "tolerations" && last != "nodeSelector":
 		return steps, nil
 	case len(steps) == 1:
@@ -112,40 +136,16 @@ func parsePath(path string) (steps []string, _ error) {
 	}
 }
 
-// in returns the scope for one file.
-func (p *picking) in(f walk.File) patch.Scope {
-	s := p.scope
-	s.Origin = f.Origin
-	return s
-}
+// formatPath is the reverse of parsePath.
+func formatPath(steps []string) string {
+	if slices.Equal(steps, []string{"."}) {
+		return "."
+	}
 
-// record takes the report on one more file.
-func (p *picking) record(r patch.Report) {
-	for i, err := range r.TargetErrors {
-		// A file with an object of an unknown kind has the better reason.
-		if old := p.unmatched[i]; old != nil && (err == nil || !errors.Is(old, patch.ErrUnknownKind)) {
-			p.unmatched[i] = err
-		}
+	escaped := make([]string, len(steps))
+	for i, step := range steps {
+		escaped[i] = strings.ReplaceAll(step, ".", `\.`)
 	}
-}
 
-// conclude returns an error if no target has matched, and warns of a value that has not.
-func (p *picking) conclude(a *app) error {
-	matched := map[string]bool{}
-	for i, err := range p.unmatched {
-		for _, flag := range p.flags[i] {
-			matched[flag] = matched[flag] || err == nil
-		}
-	}
-	if len(p.unmatched) > 0 && !slices.Contains(p.unmatched, nil) {
-		return p.unmatched[0]
-	}
-	for _, flag := range slices.Sorted(maps.Keys(matched)) {
-		if !matched[flag] {
-			a.warnings.add(finding.NoMatch, "warning: "+flag+" matches no workload", flag, "")
-		}
-	}
-	return nil
+	return strings.Join(escaped, ".")
 }
-
-func (f *targetFlags) onlyDaemonSets() bool { return len(f.kinds) == 1 && f.namesKind("DaemonSet") }

@@ -1,121 +1,119 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 
-	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/shell"
+	"tolerate.example/tolerate/internal/text/spell"
 	"tolerate.example/tolerate/patch"
 )
 
-// Warnings wait until the end of a run, so that a thousand alike take one line.
 const (
-	mostLinesPerCode = 5
-	mostNamesPerLine = 20
+	maxLinesPerCode = 5
+	maxNamesPerLine = 20
 )
 
-// warningGroup is a warning, and the others that say the same of something else.
+// warning is one thing to say about one subject.
+type warning struct {
+	code    string
+	subject string // an object, a path or a flag
+	text    string // what is said of the subject; warnings with the same code and text share a line
+	line    string // the whole warning, as it is printed if it is the first of its group
+}
+
+// warningGroup is a warning, and the other subjects of which the same is said.
 type warningGroup struct {
 	line   string
-	code   string
 	others []string
-	more   int // beyond those that are named
-}
-
-type warnings struct {
-	groups []*warningGroup
-	byText map[string]*warningGroup
-	lines  map[string]int // by code
-}
-
-// add takes the whole line, and the subject and the text that it is made of.
-func (w *warnings) add(code, line, subject, text string) {
-	if w.byText == nil {
-		w.byText = map[string]*warningGroup{}
-		w.lines = map[string]int{}
-	}
-	key := code + " " + text
-	if w.byText[key] == nil && w.lines[code] >= mostLinesPerCode {
-		key = code
-	}
-	switch g := w.byText[key]; {
-	case g == nil:
-		w.byText[key] = &warningGroup{line: line, code: code}
-		w.groups = append(w.groups, w.byText[key])
-		w.lines[code]++
-	case g.line == line:
-	case len(g.others) < mostNamesPerLine:
-		g.others = append(g.others, subject)
-	default:
-		g.more++
-	}
 }
 
 func (g *warningGroup) String() string {
 	if len(g.others) == 0 {
 		return g.line
 	}
-	line := g.line + "; likewise " + strings.Join(g.others, ", ")
-	if g.more > 0 {
-		line += fmt.Sprintf(" and %d more", g.more)
-	}
-	return line
+
+	return g.line + "; likewise " + listFew(g.others)
 }
 
-// adviceFor says in the command's terms what to do about a finding.
-func adviceFor(f patch.Finding) string {
-	switch f.Code {
-	case finding.NarrowedDaemon:
-		return "; to keep them there, add --exclude-kind " + shell.Quote(f.Target.Kind)
-	case finding.UnknownKind:
-		return " (--crds, or --kind and --path)"
-	case finding.NoKind:
-		return " (--path)"
-	case finding.NoKey:
-		return " (patch --into)"
-	case finding.Fragment:
-		if f.Target.Kind != "HelmRelease" {
-			return "; to edit it all the same, name the file"
-		}
-	case finding.Release:
-		if f.Target.Kind == "Kustomization" {
-			return "; place its files, or use patch --into"
-		}
-		return "; use add --chart, or patch --into"
+// listFew returns "a, b, c", or for more names than fit on a line, "a, b and 7 more".
+func listFew(names []string) string {
+	few := spell.Few(names, maxNamesPerLine)
+	if len(few) <= maxNamesPerLine {
+		return strings.Join(few, ", ")
 	}
-	return ""
+
+	return strings.Join(few[:maxNamesPerLine], ", ") + " and " + few[maxNamesPerLine]
 }
 
-// warn takes warnings about a file.
+// warnings holds the warnings until the end of a run, so that a thousand alike take one line.
+type warnings struct {
+	groups       []*warningGroup // in the order in which they came
+	byKey        map[string]*warningGroup
+	linesPerCode map[string]int
+}
+
+func (ws *warnings) add(w warning) {
+	if ws.byKey == nil {
+		ws.byKey = map[string]*warningGroup{}
+		ws.linesPerCode = map[string]int{}
+	}
+
+	// Once a code has had its lines, all its further texts share one more.
+	key := w.code + " " + w.text
+	if ws.byKey[key] == nil && ws.linesPerCode[w.code] >= maxLinesPerCode {
+		key = w.code
+	}
+
+	group := ws.byKey[key]
+	switch {
+	case group == nil:
+		group = &warningGroup{line: w.line}
+		ws.byKey[key] = group
+		ws.groups = append(ws.groups, group)
+		ws.linesPerCode[w.code]++
+	case group.line != w.line:
+		group.others = append(group.others, w.subject)
+	}
+}
+
+// warn takes the library's warnings about a file.
 func (a *app) warn(path string, findings []patch.Finding) {
+	name := displayName(path)
+
 	for _, f := range findings {
 		f.Message += adviceFor(f)
-		subject := displayName(path)
+
+		subject := name
 		if f.Target.Name != "" {
 			subject = f.Target.String()
 		}
-		a.warnings.add(f.Code, fileFinding{displayName(path), f}.String(), subject, f.Message)
+
+		line := fileFinding{File: name, Finding: f}.String()
+		a.warnings.add(warning{code: f.Code, subject: subject, text: f.Message, line: line})
 	}
 }
 
-// passOver takes what the library left alone in a file.
+// passOver warns of what the library left alone in a file, and counts it.
 func (a *app) passOver(path string, findings []patch.Finding) {
 	a.warn(path, findings)
+
 	for _, f := range findings {
 		a.tally.skip(reasonFor(f.Code))
 	}
 }
 
-func (a *app) warnOfPath(path string, r reason, text string) {
-	a.warnings.add(string(r), "warning: "+displayName(path)+" "+text, displayName(path), text)
+// warnOfPath takes a warning about a whole file or folder. The text continues a sentence that starts with the path.
+func (a *app) warnOfPath(path string, why reason, text string) {
+	name := displayName(path)
+	a.warnings.add(warning{code: string(why), subject: name, text: text, line: "warning: " + name + " " + text})
 }
 
-// finish prints the warnings, and for a walk what it has handled.
-func (a *app) finish() {
-	for _, g := range a.warnings.groups {
-		a.note("%s", shell.Printable(g.String()))
+// printSummary ends a run with its warnings and, if it walked a folder, its tally.
+func (a *app) printSummary() {
+	for _, group := range a.warnings.groups {
+		a.note("%s", shell.Printable(group.String()))
 	}
+
 	if a.tally.walked {
 		a.note("%s", &a.tally)
 	}

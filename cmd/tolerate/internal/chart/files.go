@@ -1,157 +1,172 @@
+// Package chart reads a Helm chart's default values, and has Helm render it.
+//
+// It does not link Helm. Of a chart's folder or archive it reads only the files
+// that say what the values are, at every level:
+//
+//	Chart.yaml                    dependencies: [{name: redis, alias: cache}]
+//	values.yaml
+//	charts/redis-1.0.0.tgz        with a Chart.yaml and a values.yaml of its own
+//
+// The defaults of this chart are its values.yaml, and under the key "cache" those
+// of redis. Everything else is left to the program that [Template] runs.
 package chart
 
 import (
 	"archive/tar"
-	"bytes"
 	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
-
-	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/helm"
 )
 
-// mostSubcharts is the limit on how deep charts are nested.
-const mostSubcharts = 10
+// The limits on a chart.
+const (
+	maxBytes = 128 << 20 // unpacked
+	maxDepth = 10        // of subcharts within subcharts
+)
 
-// chartFiles are the files of a chart that say what its values are, by their paths in it.
-type chartFiles map[string][]byte
+var errTooLarge = errors.New("the chart is larger than 128 MiB or nested more than 10 deep, which are the limits")
 
-func (c chartFiles) addFolder(folder, prefix string, budget *int64) error {
-	entries, err := os.ReadDir(folder)
-	for _, e := range entries {
-		path := filepath.Join(folder, e.Name())
-		switch isChart := strings.HasSuffix(prefix, "charts/"); {
-		case err != nil:
-		case walk.IsRegular(path):
-			err = c.addFile(path, prefix+e.Name(), budget)
-		case (isChart || e.Name() == "charts") && strings.Count(prefix, "charts/") <= mostSubcharts:
-			err = c.addFolder(path, prefix+e.Name()+"/", budget)
-		}
-	}
-	return err
+// Chart is what the files of a chart say about its values.
+type Chart struct {
+	Name     string
+	Defaults helm.Defaults
 }
 
-func (c chartFiles) addFile(path, name string, budget *int64) error {
-	f, err := os.Open(path)
+// ReadFolder reads an unpacked chart. Its subcharts may be folders or archives.
+func ReadFolder(folder string) (Chart, error) {
+	l := newLoader()
+	if err := l.addFolder(folder, ""); err != nil {
+		return Chart{}, err
+	}
+
+	return l.files.chart()
+}
+
+// ReadArchive reads a chart in the form that "helm package" makes.
+func ReadArchive(r io.Reader) (Chart, error) {
+	l := newLoader()
+	if err := l.addArchive(r, ""); err != nil {
+		return Chart{}, err
+	}
+
+	return l.files.chart()
+}
+
+// files holds texts by their paths in a chart. A subchart's archive counts as a
+// folder, as in "charts/redis-1.0.0.tgz/values.yaml".
+type files map[string][]byte
+
+// loader collects the files of a chart. Its methods take a prefix, which is the
+// path of a chart within the top one: "", or a folder with a slash at its end.
+type loader struct {
+	files     files
+	bytesLeft int64
+}
+
+func newLoader() *loader {
+	return &loader{files: files{}, bytesLeft: maxBytes}
+}
+
+// depthOf returns how many charts are around the one at prefix.
+func depthOf(prefix string) int {
+	return strings.Count(prefix, "charts/")
+}
+
+// addFolder reads a chart's folder, or the folder "charts" in it.
+func (l *loader) addFolder(folder, prefix string) error {
+	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(c.add(f, name, budget), f.Close())
+
+	holdsSubcharts := strings.HasSuffix(prefix, "charts/")
+	for _, entry := range entries {
+		onDisk := filepath.Join(folder, entry.Name())
+		name := prefix + entry.Name()
+
+		switch {
+		case walk.IsRegular(onDisk):
+			err = l.addFile(onDisk, name)
+		case depthOf(prefix) > maxDepth:
+		case holdsSubcharts, entry.Name() == "charts":
+			err = l.addFolder(onDisk, name+"/")
+		}
+		if err != nil {
+			return err
+		}
+	}
+
+	return nil
 }
 
-// addArchive leaves out the one folder that an archive has at its top.
-func (c chartFiles) addArchive(r io.Reader, prefix string, budget *int64) error {
+func (l *loader) addFile(onDisk, name string) error {
+	f, err := os.Open(onDisk)
+	if err != nil {
+		return err
+	}
+
+	err = l.add(f, name)
+
+	return cmp.Or(err, f.Close())
+}
+
+func (l *loader) addArchive(r io.Reader, prefix string) error {
+	if depthOf(prefix) > maxDepth {
+		return errTooLarge
+	}
+
 	unzipped, err := gzip.NewReader(r)
 	if err != nil {
 		return fmt.Errorf("this is no chart's archive: %w", err)
 	}
-	for archive := tar.NewReader(unzipped); ; {
+
+	archive := tar.NewReader(unzipped)
+	for {
 		header, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
+		if errors.Is(err, io.EOF) {
 			return nil
-		case err != nil:
+		}
+		if err != nil {
 			return fmt.Errorf("the archive is damaged: %w", err)
 		}
-		*budget -= header.Size
-		if *budget < 0 || strings.Count(prefix, "charts/") > mostSubcharts {
-			return errChartTooLarge
+
+		// Files that are not kept count too, since passing over one means unpacking it.
+		l.bytesLeft -= header.Size
+		if l.bytesLeft < 0 {
+			return errTooLarge
 		}
+
+		// An archive has one folder at its top, whose name means nothing to Helm.
 		_, name, _ := strings.Cut(strings.TrimPrefix(header.Name, "./"), "/")
-		if err := c.add(archive, prefix+name, budget); err != nil {
+		if err := l.add(archive, prefix+name); err != nil {
 			return err
 		}
 	}
 }
 
-var errChartTooLarge = errors.New("the chart is larger than 128 MiB or nested more than 10 deep, which are the limits")
-
-func (c chartFiles) add(r io.Reader, name string, budget *int64) (err error) {
-	switch folder, base := path.Split(name); {
-	case strings.HasSuffix(folder, "charts/") && strings.HasSuffix(base, ".tgz"):
-		return c.addArchive(r, name+"/", budget)
-	case base == "Chart.yaml" || base == "requirements.yaml" || base == "values.yaml":
-		c[name], err = io.ReadAll(io.LimitReader(r, mostBytes+1))
+// add keeps a file if it bears on the values, and unpacks it if it is a subchart.
+func (l *loader) add(r io.Reader, name string) error {
+	folder, base := path.Split(name)
+	if strings.HasSuffix(folder, "charts/") && strings.HasSuffix(base, ".tgz") {
+		return l.addArchive(r, name+"/")
 	}
-	return err
-}
 
-type chartMetadata struct {
-	name    string
-	aliases map[string][]string // the keys of each dependency's values
-}
-
-// metadata leaves what is wrong with the files for Helm to say.
-func (c chartFiles) metadata(prefix string) chartMetadata {
-	m := chartMetadata{aliases: map[string][]string{}}
-	for _, file := range []string{"Chart.yaml", "requirements.yaml"} {
-		for u, err := range patch.Objects(bytes.NewReader(c[prefix+file])) {
-			if err != nil {
-				break
-			}
-			name, _ := u.Object["name"].(string)
-			m.name = cmp.Or(m.name, name)
-			dependencies, _ := u.Object["dependencies"].([]any)
-			for _, dependency := range dependencies {
-				fields, _ := dependency.(map[string]any)
-				name, _ := fields["name"].(string)
-				alias, _ := fields["alias"].(string)
-				m.aliases[name] = append(m.aliases[name], cmp.Or(alias, name))
-			}
-		}
+	switch base {
+	case "Chart.yaml", "requirements.yaml", "values.yaml":
+		// One byte past the limit is enough for the library to refuse the text.
+		text, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
+		l.files[name] = text
+		return err
 	}
-	return m
-}
 
-func (c chartFiles) defaults(prefix string) helm.Defaults {
-	d := helm.Defaults{Values: c[prefix+"values.yaml"], Subcharts: map[string]helm.Defaults{}}
-	aliases := c.metadata(prefix).aliases
-	for _, file := range slices.Sorted(maps.Keys(c)) {
-		if isSubchart, _ := path.Match("charts/*/Chart.yaml", strings.TrimPrefix(file, prefix)); !isSubchart || !strings.HasPrefix(file, prefix) {
-			continue
-		}
-		folder := path.Dir(file) + "/"
-		name := c.metadata(folder).name
-		keys := aliases[name]
-		if keys == nil {
-			keys = []string{name}
-		}
-		for _, key := range keys {
-			d.Subcharts[key] = c.defaults(folder)
-		}
-	}
-	return d
-}
-
-const mostBytes = 128 << 20
-
-func ReadFolder(path string) (helm.Chart, error) {
-	files, budget := chartFiles{}, int64(mostBytes)
-	return files.chart(files.addFolder(path, "", &budget))
-}
-
-func ReadArchive(r io.Reader) (helm.Chart, error) {
-	files, budget := chartFiles{}, int64(mostBytes)
-	return files.chart(files.addArchive(r, "", &budget))
-}
-
-func (c chartFiles) chart(err error) (helm.Chart, error) {
-	if err == nil && c["Chart.yaml"] == nil {
-		err = errors.New("this is no chart, since it has no Chart.yaml")
-	}
-	if err != nil {
-		return helm.Chart{}, err
-	}
-	return helm.Chart{Name: c.metadata("").name, Defaults: c.defaults("")}, nil
+	return nil
 }

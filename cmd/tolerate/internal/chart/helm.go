@@ -7,34 +7,41 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"tolerate.example/tolerate/patch/helm"
 )
 
-// Template runs the Helm on PATH, which reads only the chart and the values.
-func Template(chart string, values []byte, r helm.Release) ([]byte, error) {
+// HelmError says that Helm is missing or has failed. The file that is being edited is not to blame for it.
+type HelmError struct{ error }
+
+// Template returns what the Helm on PATH renders from the chart at path.
+// Helm reads only that chart and the values.
+func Template(path string, values []byte, release helm.Release) ([]byte, error) {
 	// An absolute path is neither a flag nor the name of a chart in some repository.
-	chart, err := filepath.Abs(chart)
+	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command("helm", "template", "--values=-", "--namespace="+r.Namespace, "--", r.Name, chart)
-	if r.Upgrade {
-		cmd.Args = slices.Insert(cmd.Args, 2, "--is-upgrade")
+
+	args := []string{"template"}
+	if release.Upgrade {
+		args = append(args, "--is-upgrade")
 	}
+	args = append(args, "--values=-", "--namespace="+release.Namespace, "--", release.Name, path)
+
+	cmd := exec.Command("helm", args...)
 	cmd.Stdin = bytes.NewReader(values)
 	out, err := cmd.Output()
+
 	var exit *exec.ExitError
 	switch {
 	case errors.As(err, &exit):
-		return nil, HelmError{fmt.Errorf("helm template: %s", cmp.Or(strings.TrimSpace(string(exit.Stderr)), exit.Error()))}
+		reason := cmp.Or(strings.TrimSpace(string(exit.Stderr)), exit.Error())
+		return nil, HelmError{error: fmt.Errorf("helm template: %s", reason)}
 	case err != nil:
-		return nil, HelmError{fmt.Errorf("--chart needs Helm: %w", err)}
+		return nil, HelmError{error: fmt.Errorf("--chart needs Helm: %w", err)}
 	}
+
 	return out, nil
 }
-
-// HelmError is one that no file of the user's is to blame for.
-type HelmError struct{ error }

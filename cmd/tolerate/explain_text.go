@@ -1,0 +1,168 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/match/fleet"
+	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
+)
+
+// explanationText returns what explain prints about one workload.
+func explanationText(e fleet.Explanation) []byte {
+	var p page
+
+	p.line("%s: %s eligible%s", e.Workload, eligibleShare(e), sample(e.Eligible))
+	p.premises(e)
+	p.evictions(e.Evictions)
+	p.caveats(e)
+	p.elsewhere(e)
+	p.groups(e)
+
+	return p.Bytes()
+}
+
+// eligibleShare returns a phrase such as "1 of 2 nodes and 0 of 1 pool".
+func eligibleShare(e fleet.Explanation) string {
+	nodes := e.Total - e.Pools
+	eligiblePools := countPools(e.Eligible)
+
+	ofNodes := fmt.Sprintf("%d of %s", len(e.Eligible)-eligiblePools, count(nodes, "node"))
+	ofPools := fmt.Sprintf("%d of %s", eligiblePools, count(e.Pools, "pool"))
+
+	switch {
+	case e.Pools == 0:
+		return ofNodes
+	case nodes == 0:
+		return ofPools
+	default:
+		return ofNodes + " and " + ofPools
+	}
+}
+
+// premises says what the count of eligible nodes rests on.
+func (p *page) premises(e fleet.Explanation) {
+	if e.Refused != "" {
+		p.line("  The API server would refuse its pods: %s.", e.Refused)
+	}
+	if e.MissingRuntimeClass != "" {
+		p.line("  The RuntimeClass %s is missing from the input, so what it adds was not considered.",
+			e.MissingRuntimeClass)
+	}
+	if len(e.Assumed) > 0 {
+		p.line("  A pool's machines are assumed to have the %s that it asks for.", strings.Join(e.Assumed, " and "))
+	}
+
+	switch {
+	case e.Node != "" && e.Total == 0:
+		p.line("  It is bound to %s, which is not among the nodes.", e.Node)
+	case e.Node != "":
+		p.line("  It is bound to %s.", e.Node)
+	}
+
+	if len(e.Ignored) > 0 {
+		p.line("  This cluster never matches %s; Gt and Lt need --comparison-operators.", e.Ignored)
+	}
+}
+
+func (p *page) evictions(all []fleet.Eviction) {
+	shown, rest := splitAt(all, shownGroups)
+
+	for _, e := range shown {
+		p.line("  It would be evicted %s from %s, by %s.",
+			when(e.AfterSeconds), describeNodes(e.Nodes), toleration.FormatTaint(e.Taint))
+	}
+	if len(rest) > 0 {
+		p.line("  It would be evicted by %s too.", count(len(rest), "other taint"))
+	}
+}
+
+// caveats says why an eligible node may still not get the pod.
+func (p *page) caveats(e fleet.Explanation) {
+	if len(e.Discouraged) > 0 {
+		p.line("  PreferNoSchedule taints discourage %s.", describeNodes(e.Discouraged))
+	}
+	if len(e.NotConsidered) > 0 {
+		p.line("  Not considered: its %s, which may rule out more nodes.", strings.Join(e.NotConsidered, " and "))
+	}
+	if e.SchedulerSays != "" {
+		p.line("  The scheduler says: %s", e.SchedulerSays)
+	}
+}
+
+// elsewhere warns of a workload that tolerates a pool's taints, but is not held to that pool.
+func (p *page) elsewhere(e fleet.Explanation) {
+	if e.Elsewhere == nil {
+		return
+	}
+
+	p.line("  It may also run elsewhere, on %s: a toleration does not keep a pod on its pool.",
+		describeNodes(e.Elsewhere.Nodes))
+
+	if e.Elsewhere.NodeSelector == nil {
+		p.line("    to pin it: give the pool's nodes a label that the others lack, and select that")
+		return
+	}
+
+	flags := flagsFor(&patch.Placement{NodeSelector: e.Elsewhere.NodeSelector})
+	p.line("    to pin it: %s", editCommand("add", e.Workload, e.Source, flags))
+}
+
+// groups says why the other nodes are not eligible and, if no node is, what would fix that.
+func (p *page) groups(e fleet.Explanation) {
+	shown, rest := splitAt(e.Groups, shownGroups)
+	hasNoNode := len(e.Eligible) == 0
+
+	for i, group := range shown {
+		lead := "Not on"
+		if i == 0 && hasNoNode {
+			lead = "Nearest:"
+		}
+		p.line("  %s %s", lead, describeNodes(group.Nodes))
+
+		p.reasons(group.Reasons)
+		if hasNoNode {
+			p.remedy(remedyFor(e, group))
+		}
+	}
+
+	if len(rest) == 0 {
+		return
+	}
+
+	var total, pools int
+	for _, group := range rest {
+		total += len(group.Nodes)
+		pools += countPools(group.Nodes)
+	}
+	p.line("  Not on %s in %s; -o json has them all.", nodesAndPools(total, pools, "more "), count(len(rest), "group"))
+}
+
+func (p *page) reasons(all []match.Reason) {
+	shown, rest := splitAt(all, shownReasons)
+
+	for _, why := range shown {
+		// A reason prints its hint in parentheses, but here the hint gets a line of its own.
+		hint := why.Hint
+		why.Hint = ""
+
+		p.line("    %s", why)
+		if hint != "" {
+			p.line("      hint: %s", hint)
+		}
+	}
+	if len(rest) > 0 {
+		p.line("    and %s", count(len(rest), "more reason"))
+	}
+}
+
+func (p *page) remedy(r remedy) {
+	if len(r.commands) > 0 {
+		p.line("    fix: %s", strings.Join(r.commands, " && "))
+	}
+	if len(r.byHand) > 0 {
+		p.line("    to do: %s", strings.Join(r.byHand, "; "))
+	}
+}

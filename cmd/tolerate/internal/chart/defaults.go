@@ -1,0 +1,107 @@
+package chart
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/patch/helm"
+)
+
+func (f files) chart() (Chart, error) {
+	if f["Chart.yaml"] == nil {
+		return Chart{}, errors.New("this is no chart, since it has no Chart.yaml")
+	}
+
+	return f.chartAt(""), nil
+}
+
+// chartAt returns the chart at prefix, with the defaults of its subcharts.
+func (f files) chartAt(prefix string) Chart {
+	meta := f.metadata(prefix)
+	c := Chart{
+		Name:     meta.name,
+		Defaults: helm.Defaults{Values: f[prefix+"values.yaml"], Subcharts: map[string]helm.Defaults{}},
+	}
+
+	for _, folder := range f.subchartsOf(prefix) {
+		subchart := f.chartAt(folder)
+
+		// Helm also renders a subchart that no dependency lists.
+		keys, listed := meta.keys[subchart.Name]
+		if !listed {
+			keys = []string{subchart.Name}
+		}
+		for _, key := range keys {
+			c.Defaults.Subcharts[key] = subchart.Defaults
+		}
+	}
+
+	return c
+}
+
+// subchartsOf returns the prefixes of the charts directly within the one at prefix, in order.
+func (f files) subchartsOf(prefix string) []string {
+	var folders []string
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		below, isInside := strings.CutPrefix(name, prefix+"charts/")
+		_, file, _ := strings.Cut(below, "/")
+		if isInside && file == "Chart.yaml" {
+			folders = append(folders, strings.TrimSuffix(name, file))
+		}
+	}
+
+	return folders
+}
+
+// metadata is what a chart says about itself.
+type metadata struct {
+	name string
+	// keys has the keys of each dependency's values. A chart that is listed twice, under aliases, has two.
+	keys map[string][]string
+}
+
+// metadata reads Chart.yaml, and requirements.yaml, where charts of apiVersion v1 list their dependencies.
+func (f files) metadata(prefix string) metadata {
+	meta := metadata{keys: map[string][]string{}}
+
+	for _, file := range []string{"Chart.yaml", "requirements.yaml"} {
+		for doc, err := range patch.Objects(bytes.NewReader(f[prefix+file])) {
+			if err != nil {
+				break
+			}
+			meta.add(doc.Object)
+		}
+	}
+
+	return meta
+}
+
+// add takes the fields of one file. Helm refuses those of a wrong type when it renders the chart.
+func (m *metadata) add(fields map[string]any) {
+	m.name = cmp.Or(m.name, textAt(fields, "name"))
+
+	dependencies, ok := fields["dependencies"].([]any)
+	if !ok {
+		return
+	}
+
+	for _, item := range dependencies {
+		if dependency, ok := item.(map[string]any); ok {
+			name := textAt(dependency, "name")
+			m.keys[name] = append(m.keys[name], cmp.Or(textAt(dependency, "alias"), name))
+		}
+	}
+}
+
+func textAt(fields map[string]any, key string) string {
+	if text, ok := fields[key].(string); ok {
+		return text
+	}
+
+	return ""
+}

@@ -79,6 +79,10 @@ func (a *app) openChart(path string) (helm.Chart, error) {
 		return helm.Chart{}, blame(path, err)
 	}
 
+	for _, file := range contents.Unread {
+		a.warnOfUnread(filepath.Join(path, file.Path), file.Err, "the defaults of a subchart may be missed")
+	}
+
 	render := func(values []byte, release helm.Release) ([]byte, error) {
 		a.progress.show("rendering %s", shell.Printable(filepath.Base(path)))
 		return chart.Template(path, values, release)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"tolerate.example/tolerate/internal/text/shell"
@@ -106,6 +107,13 @@ func (a *app) passOver(path string, findings []patch.Finding) {
 func (a *app) warnOfPath(path string, why reason, text string) {
 	name := displayName(path)
 	a.warnings.add(warning{code: string(why), subject: name, text: text, line: "warning: " + name + " " + text})
+}
+
+// warnOfUnread takes a warning about a file that the command can do without, and says what follows from that.
+func (a *app) warnOfUnread(path string, err error, consequence string) {
+	text := "it cannot be read, so " + consequence
+	line := fmt.Sprintf("warning: %v; %s", blame(path, err), text)
+	a.warnings.add(warning{code: string(unreadable), subject: path, text: text, line: line})
 }
 
 // printSummary ends a run with its warnings and, if it walked a folder, its tally.

@@ -26,10 +26,12 @@ func (f files) chartAt(prefix string) Chart {
 	c := Chart{
 		Name:     meta.name,
 		Defaults: helm.Defaults{Values: f[prefix+"values.yaml"], Subcharts: map[string]helm.Defaults{}},
+		Unread:   meta.unread,
 	}
 
 	for _, folder := range f.subchartsOf(prefix) {
 		subchart := f.chartAt(folder)
+		c.Unread = append(c.Unread, subchart.Unread...)
 
 		// Helm also renders a subchart that no dependency lists.
 		keys, listed := meta.keys[subchart.Name]
@@ -62,7 +64,8 @@ func (f files) subchartsOf(prefix string) []string {
 type metadata struct {
 	name string
 	// keys has the keys of each dependency's values. A chart that is listed twice, under aliases, has two.
-	keys map[string][]string
+	keys   map[string][]string
+	unread []Unread
 }
 
 // metadata reads Chart.yaml, and requirements.yaml, where charts of apiVersion v1 list their dependencies.
@@ -72,6 +75,7 @@ func (f files) metadata(prefix string) metadata {
 	for _, file := range []string{"Chart.yaml", "requirements.yaml"} {
 		for doc, err := range patch.Objects(bytes.NewReader(f[prefix+file])) {
 			if err != nil {
+				meta.unread = append(meta.unread, Unread{Path: prefix + file, Err: err})
 				break
 			}
 			meta.add(doc.Object)

@@ -39,6 +39,15 @@ var errTooLarge = errors.New("the chart is larger than 128 MiB or nested more th
 type Chart struct {
 	Name     string
 	Defaults helm.Defaults
+	// Unread are the files whose names and aliases could not be read, so that Defaults
+	// may lack a subchart's. They are no error here, since it is for Helm to refuse a chart.
+	Unread []Unread
+}
+
+// Unread is a file of a chart's metadata that is not YAML.
+type Unread struct {
+	Path string // within the chart
+	Err  error
 }
 
 // ReadFolder reads an unpacked chart. Its subcharts may be folders or archives.
@@ -76,29 +85,38 @@ func newLoader() *loader {
 	return &loader{files: files{}, bytesLeft: maxBytes}
 }
 
-// depthOf returns how many charts are around the one at prefix.
+// depthOf returns how many charts are around the one at prefix. Each adds two steps, as in "charts/redis/".
 func depthOf(prefix string) int {
-	return strings.Count(prefix, "charts/")
+	return strings.Count(prefix, "/") / 2
 }
 
-// addFolder reads a chart's folder, or the folder "charts" in it.
 func (l *loader) addFolder(folder, prefix string) error {
+	// The limit also ends a loop of symbolic links.
+	if depthOf(prefix) > maxDepth {
+		return errTooLarge
+	}
+
+	return l.addEntries(folder, prefix, func(onDisk, name string) error {
+		if path.Base(name) != "charts" {
+			return nil // templates and the like are for Helm to read
+		}
+		return l.addEntries(onDisk, name, l.addFolder)
+	})
+}
+
+// addEntries adds the files in a folder, and gives each of the folders in it to enter.
+func (l *loader) addEntries(folder, prefix string, enter func(folder, prefix string) error) error {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return err
 	}
 
-	holdsSubcharts := strings.HasSuffix(prefix, "charts/")
 	for _, entry := range entries {
 		onDisk := filepath.Join(folder, entry.Name())
-		name := prefix + entry.Name()
-
-		switch {
-		case walk.IsRegular(onDisk):
-			err = l.addFile(onDisk, name)
-		case depthOf(prefix) > maxDepth:
-		case holdsSubcharts, entry.Name() == "charts":
-			err = l.addFolder(onDisk, name+"/")
+		if walk.IsRegular(onDisk) {
+			err = l.addFile(onDisk, prefix+entry.Name())
+		} else {
+			err = enter(onDisk, prefix+entry.Name()+"/")
 		}
 		if err != nil {
 			return err
@@ -156,7 +174,7 @@ func (l *loader) addArchive(r io.Reader, prefix string) error {
 // add keeps a file if it bears on the values, and unpacks it if it is a subchart.
 func (l *loader) add(r io.Reader, name string) error {
 	folder, base := path.Split(name)
-	if strings.HasSuffix(folder, "charts/") && strings.HasSuffix(base, ".tgz") {
+	if path.Base(folder) == "charts" && strings.HasSuffix(base, ".tgz") {
 		return l.addArchive(r, name+"/")
 	}
 

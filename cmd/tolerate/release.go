@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -94,11 +95,26 @@ func (h hostFile) releases(name string) []foundRelease {
 // searchFolder finds the releases below a folder. The files are not the
 // command's input, so the tally leaves them out.
 func (a *app) searchFolder(folder string) (*releaseSearch, error) {
-	listing, _ := walk.Expand([]string{folder}, nil)
+	listing, err := walk.Expand([]string{folder}, nil)
 
+	// A folder without manifests has no release, and the caller says so or starts a kustomization in it.
+	if err != nil && !errors.Is(err, walk.ErrNoManifests) {
+		return nil, err
+	}
+	for _, skipped := range listing.Skipped {
+		a.warnOfSkipped(skipped)
+	}
+
+	// A file that cannot be searched may have the release that is meant.
 	search := &releaseSearch{folder: folder}
 	for _, f := range listing.Files {
-		_ = a.searchFile(search, f.Path)
+		err := a.searchFile(search, f.Path)
+		switch {
+		case isFoundTemplate(f, err):
+			a.warnOfPath(f.Path, template, "is a template, so it was not searched for releases")
+		case err != nil:
+			a.warnOfUnread(f.Path, err, "it was not searched for releases")
+		}
 	}
 
 	return search, nil
@@ -112,9 +128,23 @@ func (a *app) searchFile(search *releaseSearch, path string) error {
 	}
 
 	host := hostFile{path: path, text: text}
-	if found := host.releases(""); len(found) > 0 {
-		search.all = append(search.all, found...)
-		search.hosts = append(search.hosts, host)
+	found := host.releases("")
+	if len(found) == 0 {
+		// The library also finds none in a text that it cannot parse.
+		return syntaxErrorIn(text)
+	}
+
+	search.all = append(search.all, found...)
+	search.hosts = append(search.hosts, host)
+
+	return nil
+}
+
+func syntaxErrorIn(text []byte) error {
+	for _, err := range patch.Objects(bytes.NewReader(text)) {
+		if err != nil {
+			return err
+		}
 	}
 
 	return nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -53,4 +54,36 @@ func TestCRDs(t *testing.T) {
 	tolerate("", "check r").require(t, result{1, "error", "1 workload"})
 	tolerate(fleet+"---\n"+crd, "add -t b --check").require(t, result{1, "Fleet a would change", "spec.job.template"})
 	tolerate("", "add -t b --crds web.yaml r/a.yaml").require(t, result{2, "", "no CustomResourceDefinition"})
+}
+
+const helmRelease = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: app}\nspec:\n  chart: {spec: {chart: app}}\n"
+
+func TestWhatCannotBeSearchedForReleasesIsNamed(t *testing.T) {
+	inFolder(t, map[string]string{
+		"r/app.yaml": helmRelease, "r/web.yaml": web, "other/a.yaml": helmRelease,
+		"r/broken.yaml": helmRelease + "  values: [\n", "r/template.yaml": "{{- if .Values.on }}\n" + helmRelease + "{{- end }}\n",
+	})
+	require.NoError(t, os.Symlink("../other", "r/linked"))
+	require.NoError(t, os.Symlink("nowhere", "r/gone.yaml"))
+
+	got := tolerate("", "patch -t a --kind Deployment --into r")
+
+	require.Zero(t, got.status)
+	require.Regexp(t, `warning: r/broken.yaml:\d+:\d+: invalid YAML.*so it was not searched for releases; likewise r/gone.yaml\n`, got.stderr)
+	require.Contains(t, got.stderr, "r/template.yaml is a template, so it was not searched for releases")
+	require.Contains(t, got.stderr, "r/linked is a link to a folder")
+	require.NotContains(t, got.stderr, "web.yaml")
+	require.Contains(t, read(t, "r/app.yaml"), "postRenderers")
+}
+
+// The error of the reading ahead is dropped, so every command must meet it again.
+func TestAFileWhoseCRDsCannotBeLearnedIsReported(t *testing.T) {
+	inFolder(t, map[string]string{"r/a.yaml": web, "r/crd.yaml": "kind: CustomResourceDefinition\n---\na: [\n", "s/a.yaml": web})
+	require.NoError(t, os.Symlink("nowhere", "s/crd.yaml"))
+
+	for _, command := range []string{"add -t a", "check", "explain --assume a=b", "impact --assume a=b --pool a=b --cordon"} {
+		tolerate("", command+" r").require(t, result{2, "", "r/crd.yaml:4:1: invalid YAML"})
+		tolerate("", command+" s").require(t, result{2, "", "s/crd.yaml: no such file"})
+	}
+	tolerate("", "patch --format merge -t a -f r/crd.yaml").require(t, result{2, "", "r/crd.yaml:4:1: invalid YAML"})
 }

@@ -233,7 +233,12 @@ func (w *walker) reasonToSkip(path, below string, entry fs.DirEntry) Reason {
 
 // notePatches remembers the files that a kustomization applies as patches.
 func (w *walker) notePatches(kustomization string) {
-	text, _ := os.ReadFile(kustomization) //nolint:errcheck // it shows when the file is read in its turn
+	text, err := os.ReadFile(kustomization)
+	if err != nil {
+		// Without it a patch could be taken for a whole workload. Listing it makes the caller report the error.
+		w.add(kustomization, patch.FoundFile)
+		return
+	}
 
 	folder := filepath.Dir(kustomization)
 	for _, path := range (patch.Host{Text: text}).PatchFiles() {

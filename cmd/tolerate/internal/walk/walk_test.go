@@ -194,3 +194,12 @@ func TestWhatAPathLeadsTo(t *testing.T) {
 		require.Equal(t, want, kind{regular: IsRegular(path), folder: IsFolder(path)}, path)
 	}
 }
+
+func TestAKustomizationThatCannotBeReadIsListed(t *testing.T) {
+	tree{}.enter(t)
+	w := walker{index: map[string]int{}}
+
+	w.notePatches("Kustomization")
+
+	require.Equal(t, []File{found("Kustomization")}, w.Files)
+}

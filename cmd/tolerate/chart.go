@@ -85,7 +85,7 @@ func (a *app) openChart(path string) (helm.Chart, error) {
 
 	render := func(values []byte, release helm.Release) ([]byte, error) {
 		a.progress.show("rendering %s", shell.Printable(filepath.Base(path)))
-		return chart.Template(path, values, release)
+		return a.renderChart(path, values, release)
 	}
 
 	return helm.Chart{Name: contents.Name, Defaults: contents.Defaults, Render: render}, nil

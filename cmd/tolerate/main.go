@@ -10,6 +10,9 @@ import (
 	"os"
 	"runtime/debug"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/chart"
+	"tolerate.example/tolerate/patch/helm"
+
 	"github.com/spf13/cobra"
 
 	"tolerate.example/tolerate/toleration"
@@ -34,17 +37,33 @@ type app struct {
 	progress       *progress
 	warnings       warnings
 	tally          tally
+
+	// renderChart runs Helm. Tests put a function of their own here.
+	renderChart func(path string, values []byte, release helm.Release) ([]byte, error)
 }
 
 // run executes a command line, and returns the exit status.
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, progress: newProgress(stderr)}
+	return newApp(stdin, stdout, stderr).execute(args)
+}
+
+func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
+	return &app{
+		stdin:       stdin,
+		stdout:      stdout,
+		stderr:      stderr,
+		progress:    newProgress(stderr),
+		renderChart: chart.Template,
+	}
+}
+
+func (a *app) execute(args []string) int {
 	defer a.progress.clear()
 
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
 
 	err := root.Execute()
 	a.printSummary()

@@ -48,6 +48,11 @@ func (got result) require(t *testing.T, want result) {
 
 // tolerate splits its command line at spaces; "~" is a space within a word, and "" an empty one.
 func tolerate(stdin, line string) result {
+	return tolerateWith(func(*app) {}, stdin, line)
+}
+
+// tolerateWith lets a test adjust the app before it runs.
+func tolerateWith(adjust func(*app), stdin, line string) result {
 	args := strings.Fields(line)
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], "~", " ")
@@ -56,7 +61,9 @@ func tolerate(stdin, line string) result {
 		}
 	}
 	var stdout, stderr bytes.Buffer
-	status := run(args, strings.NewReader(stdin), &stdout, &stderr)
+	a := newApp(strings.NewReader(stdin), &stdout, &stderr)
+	adjust(a)
+	status := a.execute(args)
 	return result{status, stdout.String(), stderr.String()}
 }
 

@@ -1,14 +1,20 @@
 package main
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 )
 
-// adviceFor returns what to append to a finding's message. The library says what
-// is wrong, and knows nothing of the flags that would mend it.
-func adviceFor(f patch.Finding) string {
+// adviceFor returns what to append to the message of a finding in some file. The
+// library says what is wrong, and knows nothing of the flags that would mend it.
+func (a *app) adviceFor(path string, f patch.Finding) string {
 	switch f.Code {
 	case finding.NarrowedDaemon:
 		return "; to keep them there, add --exclude-kind " + shell.Quote(f.Target.Kind)
@@ -16,24 +22,64 @@ func adviceFor(f patch.Finding) string {
 		return " (--crds, or --kind and --path)"
 	case finding.NoKind:
 		return " (--path)"
-	case finding.NoKey:
-		return " (patch --into)"
 	case finding.Fragment:
-		// For a HelmRelease, the message itself says which file to edit instead.
-		if f.Target.Kind != "HelmRelease" {
-			return "; to edit it all the same, name the file"
-		}
+		return a.adviceForPatch(f.Target)
 	case finding.Release:
-		return adviceForRelease(f.Target)
+		return adviceForRelease(path, f.Target)
+	default:
+		return ""
 	}
-
-	return ""
 }
 
-func adviceForRelease(target patch.Target) string {
-	if target.Kind == "Kustomization" {
-		return "; place its files, or use patch --into"
+// adviceForPatch is for an object that was left alone since it looks like a patch to another.
+func (a *app) adviceForPatch(target patch.Target) string {
+	switch {
+	case target.Kind == "HelmRelease":
+		return "" // the message itself says to place the other one
+	case a.judgesWorkloads:
+		return "; give the output of kustomize build, or to judge it all the same, name the file"
+	default:
+		return "; to edit it all the same, name the file"
 	}
+}
 
-	return "; use add --chart, or patch --into"
+// adviceForRelease is for an object whose workloads are made from a chart or from other files.
+// It names --chart and --into only if they take that object.
+func adviceForRelease(path string, target patch.Target) string {
+	isEditable := isEditableRelease(target)
+
+	// A kustomization.yaml need not have an apiVersion and a kind.
+	isKustomization := walk.IsKustomization(path) || strings.HasPrefix(target.APIVersion, "kustomize.config.k8s.io/")
+
+	switch {
+	case isEditable && target.Kind == "Kustomization": // Flux's, which has no chart
+		return "; place its files, or use patch --into"
+	case isEditable:
+		return "; use add --chart, or patch --into"
+	case isKustomization: // its patches reach what its helmCharts render
+		return "; use patch --into"
+	default:
+		return ""
+	}
+}
+
+// isEditableRelease asks the library, which has the one list of the kinds of release that it can edit.
+func isEditableRelease(target patch.Target) bool {
+	stub := fmt.Appendf(nil, "apiVersion: %q\nkind: %q\n", target.APIVersion, target.Kind)
+
+	return len(patch.Host{Text: stub}.Releases()) > 0
+}
+
+// advisePostRenderer adds the way to a post-renderer to the findings about workloads that no key
+// of a chart reaches. Of the files that hold values, only a HelmRelease takes one from --into.
+func advisePostRenderer(host patch.Host, findings []patch.Finding) {
+	isHelmRelease := sync.OnceValue(func() bool {
+		return slices.ContainsFunc(host.Releases(), func(t patch.Target) bool { return t.Kind == "HelmRelease" })
+	})
+
+	for i, f := range findings {
+		if f.Code == finding.NoKey && isHelmRelease() {
+			findings[i].Message += " (patch --into)"
+		}
+	}
 }

@@ -47,6 +47,7 @@ func (j *editJob) editValues(change patch.Change, paths []string) error {
 		return blameHost(host.Path, err)
 	}
 
+	advisePostRenderer(patch.Host{Text: host.Before, Release: j.release}, report.PassedOver)
 	j.passOver(j.chart, report.PassedOver)
 	selected.record(report.Report)
 	if err := selected.checkMatches(j.app); err != nil {

@@ -103,6 +103,8 @@ func (f *clusterFlags) register(cmd *cobra.Command) {
 
 // read returns a cluster that has its nodes, and the workloads in paths.
 func (f *clusterFlags) read(a *app, paths []string) (*fleet.Cluster, error) {
+	a.judgesWorkloads = true
+
 	selected, err := f.manifests.target.read(a)
 	if err != nil {
 		return nil, err

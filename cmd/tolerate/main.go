@@ -38,6 +38,9 @@ type app struct {
 	warnings       warnings
 	tally          tally
 
+	// judgesWorkloads is set by explain and impact, whose advice differs from that of an edit.
+	judgesWorkloads bool
+
 	// renderChart runs Helm. Tests put a function of their own here.
 	renderChart func(path string, values []byte, release helm.Release) ([]byte, error)
 }

@@ -82,7 +82,7 @@ func (a *app) warn(path string, findings []patch.Finding) {
 	name := displayName(path)
 
 	for _, f := range findings {
-		f.Message += adviceFor(f)
+		f.Message += a.adviceFor(path, f)
 
 		subject := name
 		if f.Target.Name != "" {

@@ -86,3 +86,16 @@ func TestEveryCommandTakesAFoundPatchForOne(t *testing.T) {
 
 	require.Empty(t, new(app).adviceForPatch(patch.Target{Kind: "HelmRelease"}))
 }
+
+func TestTheNamespaceIsAskedForOnlyIfItIsNotGiven(t *testing.T) {
+	const namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}\n"
+
+	tolerate("", "patch --format namespace -t a -n shop").require(t, result{0, "shop", "give it with -f"})
+
+	given := tolerate(namespace, "patch --format namespace -t a -f -")
+	given.require(t, result{0, "shop", "and apply to new pods\n"})
+	require.NotContains(t, given.stderr, "-f")
+	require.NotContains(t, given.stderr, "DaemonSets")
+
+	tolerate(namespace, "patch --format namespace --node-selector a=b -f -").require(t, result{0, "shop", "the pods of DaemonSets"})
+}

@@ -224,7 +224,9 @@ func (j *patchJob) printPatch(text []byte, placement patch.Placement) error {
 func (j *patchJob) explainAnnotations(placement patch.Placement) {
 	note := "the annotations need the admission plugins PodTolerationRestriction and PodNodeSelector, " +
 		"and apply to new pods"
-	note += "; to merge with annotations that the Namespace has, give it with -f"
+	if j.current == "" {
+		note += "; to merge with annotations that the Namespace has, give it with -f"
+	}
 	j.note("note: %s", note)
 
 	if len(placement.NodeSelector) > 0 {

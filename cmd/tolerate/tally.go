@@ -37,6 +37,8 @@ func reasonFor(code string) reason {
 		return "encrypted workload"
 	case finding.Finished:
 		return "finished workload"
+	case finding.NotForPods:
+		return "device or cluster object"
 	default:
 		return reason(code + " case")
 	}

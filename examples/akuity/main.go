@@ -11,7 +11,7 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// In both resources the attribute is spec.data.kustomization.
+// resource is the text of both resources, in which the attribute is spec.data.kustomization.
 const resource = `resource %q "example" {
   instance_id = var.%s
   name        = "example"
@@ -26,13 +26,14 @@ const resource = `resource %q "example" {
 `
 
 func main() {
+	placement := patch.Placement{Tolerations: toleration.MustParseList("workload=akpsystem:NoSchedule")}
+
 	// The agents' Deployments have no fixed names, so the target is the kind.
-	attribute, err := patch.Render(patch.TerraformKustomize,
-		patch.Placement{Tolerations: toleration.MustParseList("workload=akpsystem:NoSchedule")},
-		patch.Target{Kind: "Deployment"})
+	attribute, err := patch.Render(patch.TerraformKustomize, placement, patch.Target{Kind: "Deployment"})
 	if err != nil {
 		log.Fatal(err)
 	}
+
 	indented := strings.ReplaceAll(strings.TrimSpace(string(attribute)), "\n", "\n      ")
 	fmt.Printf(resource, "akp_cluster", "argocd_instance_id", indented)
 	fmt.Println()

@@ -5,6 +5,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"log"
 	"os"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,16 +14,23 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-func main() { run(os.Args[1:]) }
+func main() {
+	run(os.Args[1:])
+}
 
 func run(args []string) {
 	var spec corev1.PodSpec
 	flags := flag.NewFlagSet("cli", flag.ExitOnError)
 
-	flags.Var(toleration.NewFlag(&spec.Tolerations, toleration.Auto), "toleration", "taints to tolerate, such as pool=batch:NoSchedule")
-	flags.Var(nodeselector.NewFlag(&spec.NodeSelector), "node-selector", "labels that nodes must have, such as pool=batch")
+	flags.Var(toleration.NewFlag(&spec.Tolerations, toleration.Auto), "toleration",
+		"taints to tolerate, such as pool=batch:NoSchedule")
+	flags.Var(nodeselector.NewFlag(&spec.NodeSelector), "node-selector",
+		"labels that nodes must have, such as pool=batch")
 
-	_ = flags.Parse(args) // it exits on an error
+	if err := flags.Parse(args); err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Println("tolerations:", toleration.List(spec.Tolerations))
 	fmt.Println("nodeSelector:", spec.NodeSelector)
 }

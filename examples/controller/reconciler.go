@@ -22,12 +22,17 @@ type Send func(ctx context.Context, t types.PatchType, body []byte) error
 // Me is the name under which the reconciler owns what it adds.
 const Me patch.Owner = "placement.example.com"
 
-// Reconcile makes live have what is wanted now, and no longer what was wanted
-// before. It writes only if that changes something. In a finalizer, want nothing.
+// Reconcile gives live the placement want. Entries that an earlier call added,
+// and that want leaves out, are removed. It writes only if that changes
+// something. In a finalizer, pass an empty placement.
 func Reconcile(ctx context.Context, live runtime.Object, want patch.Placement, send Send) error {
 	body, err := Me.Diff(live, want, types.MergePatchType, nil)
-	if err != nil || body == nil {
+	if err != nil {
 		return err
 	}
+	if body == nil {
+		return nil // it is as wanted already
+	}
+
 	return send(ctx, types.MergePatchType, body)
 }

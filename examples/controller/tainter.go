@@ -19,9 +19,14 @@ func TaintGPUs(ctx context.Context, node *corev1.Node, send Send) error {
 	if model, ok := node.Labels[GPULabel]; ok {
 		want = toleration.Taints{{Key: GPULabel, Value: model, Effect: toleration.NoSchedule}}
 	}
+
 	body, err := Me.DiffTaints(node, want, types.MergePatchType, nil)
-	if err != nil || body == nil {
+	if err != nil {
 		return err
 	}
+	if body == nil {
+		return nil // it is as wanted already
+	}
+
 	return send(ctx, types.MergePatchType, body)
 }

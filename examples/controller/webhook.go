@@ -22,8 +22,10 @@ func Webhook(want patch.Placement) http.Handler {
 			http.Error(w, "expected an AdmissionReview", http.StatusBadRequest)
 			return
 		}
+
 		review.Response = admit(review.Request, want)
 		review.Request = nil
+
 		if err := json.NewEncoder(w).Encode(review); err != nil {
 			log.Print(err)
 		}
@@ -32,22 +34,35 @@ func Webhook(want patch.Placement) http.Handler {
 
 func admit(request *admissionv1.AdmissionRequest, want patch.Placement) *admissionv1.AdmissionResponse {
 	response := &admissionv1.AdmissionResponse{UID: request.UID, Allowed: true}
+
 	// A live Pod's placement is immutable, and a changed default would fail its every update.
 	if request.Operation != admissionv1.Create {
 		return response
 	}
-	var obj unstructured.Unstructured
-	err := obj.UnmarshalJSON(request.Object.Raw)
-	if err == nil {
-		// The patch applies to this very request, so there is nothing to lock.
-		response.Patch, err = patch.Diff(&obj, patch.Default(want), types.JSONPatchType, &patch.Options{NoLock: true})
-	}
+
+	body, err := defaultingPatch(request.Object.Raw, want)
 	if err != nil {
 		response.Allowed = false
 		response.Result = &metav1.Status{Message: err.Error()}
-	} else if response.Patch != nil {
+		return response
+	}
+
+	if body != nil {
 		patchType := admissionv1.PatchTypeJSONPatch
+		response.Patch = body
 		response.PatchType = &patchType
 	}
+
 	return response
+}
+
+// defaultingPatch returns the JSON patch that fills the gaps in an object, or nil if it has none.
+func defaultingPatch(raw []byte, want patch.Placement) ([]byte, error) {
+	var obj unstructured.Unstructured
+	if err := obj.UnmarshalJSON(raw); err != nil {
+		return nil, err
+	}
+
+	// The patch applies to this very request, so there is nothing to lock.
+	return patch.Diff(&obj, patch.Default(want), types.JSONPatchType, &patch.Options{NoLock: true})
 }

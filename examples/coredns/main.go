@@ -1,6 +1,6 @@
 // Coredns prints the patch that lets CoreDNS onto tainted workers and keeps its
-// own toleration, and then the administrator's route, for when a charm owns the
-// Deployment.
+// own toleration. Then it prints the Namespace that does the same, for when a
+// Juju charm owns the Deployment and would undo a patch.
 package main
 
 import (
@@ -25,9 +25,11 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+
 	namespace, err := patch.Render(patch.NamespaceDefaults, workers, patch.Target{Namespace: "kube-system"})
 	if err != nil {
 		log.Fatal(err)
 	}
+
 	fmt.Printf("%s\n---\n%s", body, namespace)
 }

@@ -6,6 +6,7 @@ import (
 	"log"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/nodeselector"
@@ -13,15 +14,15 @@ import (
 )
 
 func node(name, labels, taints string) *corev1.Node {
-	var n corev1.Node
-	var err error
-	n.Name = name
-	n.Labels = nodeselector.MustParse(labels)
-	n.Spec.Taints, err = toleration.ParseTaints(taints)
+	taintList, err := toleration.ParseTaints(taints)
 	if err != nil {
 		log.Fatal(err)
 	}
-	return &n
+
+	return &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: nodeselector.MustParse(labels)},
+		Spec:       corev1.NodeSpec{Taints: taintList},
+	}
 }
 
 func main() {
@@ -33,14 +34,17 @@ func main() {
 		NodeSelector: nodeselector.MustParse("pool=batch"),
 		Tolerations:  toleration.MustParseList("pool=batch:NoSchedule"),
 	}
+
 	for _, n := range nodes {
 		fmt.Println(match.Explain(pod, n))
 	}
 
+	// Pin returns the tolerations for the taints of the nodes that a selector picks.
 	needed, err := match.Pin(nodes, pod.NodeSelector)
 	if err != nil {
 		log.Fatal(err)
 	}
+
 	pod.Tolerations = toleration.List(pod.Tolerations).Merge(needed)
 	fmt.Printf("with %s, eligible nodes: %d\n", needed, match.NewIndex(nodes).Count(pod))
 }

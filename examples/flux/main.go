@@ -10,7 +10,7 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// What "flux bootstrap" writes, and keeps on later runs.
+// bootstrapped is what "flux bootstrap" writes, and keeps on later runs.
 const bootstrapped = `apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
@@ -19,11 +19,13 @@ resources:
 `
 
 func main() {
-	out, err := patch.EditKustomization([]byte(bootstrapped),
-		patch.Placement{Tolerations: toleration.MustParseList("dedicated=Group:NoSchedule")},
-		patch.Target{Kind: "Deployment", LabelSelector: "app.kubernetes.io/part-of=flux"})
+	placement := patch.Placement{Tolerations: toleration.MustParseList("dedicated=Group:NoSchedule")}
+	controllers := patch.Target{Kind: "Deployment", LabelSelector: "app.kubernetes.io/part-of=flux"}
+
+	out, err := patch.EditKustomization([]byte(bootstrapped), placement, controllers)
 	if err != nil {
 		log.Fatal(err)
 	}
+
 	fmt.Print(string(out))
 }

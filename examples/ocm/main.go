@@ -22,17 +22,20 @@ func main() {
 	addOn.SetKind("ClusterManagementAddOn")
 	addOn.SetName("cluster-proxy")
 
-	plan, err := ocm.Place(patch.Placement{
+	infra := patch.Placement{
 		Tolerations:  toleration.MustParseList("node-role.kubernetes.io/infra:NoSchedule"),
 		NodeSelector: nodeselector.MustParse("node-role.kubernetes.io/infra="),
-	}, ocm.Options{Namespace: "open-cluster-management-hub"}, &addOn)
+	}
+	plan, err := ocm.Place(infra, ocm.Options{Namespace: "open-cluster-management-hub"}, &addOn)
 	if err != nil {
 		log.Fatal(err)
 	}
+
 	config, err := json.Marshal(plan.Config)
 	if err != nil {
 		log.Fatal(err)
 	}
+
 	fmt.Printf("managed cluster, patch %s: %s\n", plan.Klusterlet[0].Target, plan.Klusterlet[0].Body)
 	fmt.Printf("hub, create: %s\n", config)
 	for _, p := range plan.Hub {

@@ -11,19 +11,24 @@ import (
 	"tolerate.example/tolerate/toleration/tolerationtest"
 )
 
+// blocking leaves out the taints that only discourage a pod.
 func blocking(taints []corev1.Taint) []corev1.Taint {
-	return slices.DeleteFunc(taints, func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectPreferNoSchedule })
+	return slices.DeleteFunc(taints, func(t corev1.Taint) bool {
+		return t.Effect == corev1.TaintEffectPreferNoSchedule
+	})
 }
 
 // countsEntries wants as many tolerations as there are taints.
 func countsEntries(ts []corev1.Toleration, taints []corev1.Taint) bool {
 	taints = blocking(taints)
+
 	return len(ts) >= len(taints) && len(toleration.List(ts).Untolerated(taints)) == 0
 }
 
 // anyTaint passes a node once one of its taints is tolerated.
 func anyTaint(ts []corev1.Toleration, taints []corev1.Taint) bool {
 	taints = blocking(taints)
+
 	return len(taints) == 0 || slices.ContainsFunc(taints, toleration.List(ts).Tolerates)
 }
 

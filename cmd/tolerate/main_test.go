@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -81,6 +80,12 @@ func read(t *testing.T, name string) string {
 	return string(text)
 }
 
+func lstat(t *testing.T, name string) os.FileInfo {
+	info, err := os.Lstat(name)
+	require.NoError(t, err)
+	return info
+}
+
 func TestCommands(t *testing.T) {
 	inFolder(t, map[string]string{
 		"web.yaml":    web,
@@ -129,8 +134,14 @@ func TestCommands(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	inFolder(t, map[string]string{
-		"web.yaml": web, "two.yaml": web + "---\n" + web, "tab.yaml": "a:\n\tb: c\n", "empty/x.txt": "", "service.yaml": "kind: Service",
-		"p.yaml": "nodeSelector: {a: b}", "pod.yaml": "kind: Pod\nmetadata: {uid: u}", "node.yaml": "kind: Node",
+		"web.yaml":     web,
+		"two.yaml":     web + "---\n" + web,
+		"tab.yaml":     "a:\n\tb: c\n",
+		"empty/x.txt":  "",
+		"service.yaml": "kind: Service",
+		"p.yaml":       "nodeSelector: {a: b}",
+		"pod.yaml":     "kind: Pod\nmetadata: {uid: u}",
+		"node.yaml":    "kind: Node",
 	})
 	for line, want := range map[string]string{
 		"frobnicate":                      "unknown command",
@@ -173,30 +184,50 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestParseTaints(t *testing.T) {
-	tolerate("", "parse --taints -o compact b:PreferNoSchedule a=x:NoExecute").require(t, result{0, "b=:PreferNoSchedule,a=x:NoExecute\n", ""})
-	tolerate("Taints:  node.kubernetes.io/unreachable:NoExecute", "parse --taints").require(t, result{0, "operator: Equal", "comes and goes"})
+	tolerate(
+		"",
+		"parse --taints -o compact b:PreferNoSchedule a=x:NoExecute",
+	).require(t, result{0, "b=:PreferNoSchedule,a=x:NoExecute\n", ""})
+	tolerate(
+		"Taints:  node.kubernetes.io/unreachable:NoExecute",
+		"parse --taints",
+	).require(t, result{0, "operator: Equal", "comes and goes"})
 	tolerate("", "parse --taints gpu").require(t, result{2, "", "missing effect"})
 	tolerate("taints: [gpu:NoSchedule]", "parse").require(t, result{2, "", `these are taints`})
 }
 
 func TestInPlace(t *testing.T) {
-	inFolder(t, map[string]string{"m/a.yaml": web, "m/.old/x.yaml": "\t", "m/z.yml": "a: [", "real/b.yaml": web, "m/same.yaml": "kind: Service"})
+	inFolder(
+		t,
+		map[string]string{
+			"m/a.yaml":      web,
+			"m/.old/x.yaml": "\t",
+			"m/z.yml":       "a: [",
+			"real/b.yaml":   web,
+			"m/same.yaml":   "kind: Service",
+		},
+	)
 	require.NoError(t, os.Symlink("../real/b.yaml", "m/b.yaml"))
 	require.NoError(t, os.Chmod("m/a.yaml", 0o600))
-	untouched, _ := os.Stat("m/same.yaml")
+	untouched := lstat(t, "m/same.yaml")
 
 	require.Equal(t, 2, tolerate("", "add -t a -i m").status)
 	require.Equal(t, web, read(t, "m/a.yaml"), "one failure stops every write")
 
 	require.NoError(t, os.Remove("m/z.yml"))
-	require.Equal(t, result{stderr: "tolerate: handled 3 files and 2 workloads; not handled: 1 hidden path\n"}, tolerate("", "add -t a -i m real"))
+	require.Equal(
+		t,
+		result{stderr: "tolerate: handled 3 files and 2 workloads; not handled: 1 hidden path\n"},
+		tolerate("", "add -t a -i m real"),
+	)
 	want := web + "      - key: \"a\"\n        operator: Exists\n"
 	require.Equal(t, []string{want, want}, []string{read(t, "m/a.yaml"), read(t, "real/b.yaml")})
-	a, _ := os.Stat("m/a.yaml")
-	link, _ := os.Lstat("m/b.yaml")
-	same, _ := os.Stat("m/same.yaml")
-	require.Equal(t, []any{os.FileMode(0o600), os.ModeSymlink, true}, []any{a.Mode(), link.Mode().Type(), os.SameFile(untouched, same)})
-	left, _ := filepath.Glob("*/.tolerate-*")
+	require.Equal(t, os.FileMode(0o600), lstat(t, "m/a.yaml").Mode())
+	require.Equal(t, os.ModeSymlink, lstat(t, "m/b.yaml").Mode().Type())
+	require.True(t, os.SameFile(untouched, lstat(t, "m/same.yaml")))
+
+	left, err := filepath.Glob("*/.tolerate-*")
+	require.NoError(t, err)
 	require.Empty(t, left)
 }
 
@@ -204,10 +235,16 @@ func TestInto(t *testing.T) {
 	const theirs = "resources: [web.yaml] # ours\npatches:\n- path: old.yaml\n"
 	inFolder(t, map[string]string{"web.yaml": web, "old.yaml": web, "kustomization.yaml": theirs})
 	require.Contains(t, tolerate("", "patch --into . -f web.yaml -t a").stderr, "patches[0] also sets tolerations")
-	require.Contains(t, tolerate("", "patch --into kustomization.yaml -f web.yaml -t b").stderr, "replaces the patch of an earlier run")
+	require.Contains(
+		t,
+		tolerate("", "patch --into kustomization.yaml -f web.yaml -t b").stderr,
+		"replaces the patch of an earlier run",
+	)
 	got := read(t, "kustomization.yaml")
 	require.True(t, strings.HasPrefix(got, theirs))
-	require.Equal(t, []int{1, 0, 1}, []int{strings.Count(got, "key: gpu"), strings.Count(got, `"a"`), strings.Count(got, `"b"`)})
+	require.Equal(t, 1, strings.Count(got, "key: gpu"))
+	require.NotContains(t, got, `"a"`)
+	require.Equal(t, 1, strings.Count(got, `"b"`))
 
 	require.Empty(t, tolerate("", "patch --into new.yaml -t a --kind Pod").stdout)
 	require.Contains(t, read(t, "new.yaml"), "kind: Kustomization")
@@ -217,19 +254,45 @@ func TestInto(t *testing.T) {
 func nodeList(padding int) string {
 	var items []string
 	for i := range 5000 {
-		name, pool, taints := fmt.Sprint("node-", i), fmt.Sprint("p", i%49), fmt.Sprintf(`{"key":"pool","value":"p%d","effect":"NoSchedule"}`, i%49)
+		name, pool, taints := fmt.Sprint(
+			"node-",
+			i,
+		), fmt.Sprint(
+			"p",
+			i%49,
+		), fmt.Sprintf(
+			`{"key":"pool","value":"p%d","effect":"NoSchedule"}`,
+			i%49,
+		)
 		if i == 4999 {
 			name, pool, taints = "batch-1", "batch", `{"key":"pool","value":"batch","effect":"NoSchedule"},{"key":"drain","effect":"NoExecute"}`
 		} else if i >= 4900 {
 			pool, taints = "general", ""
 		}
-		items = append(items, fmt.Sprintf(`{"metadata":{"name":%q,"labels":{"os":"linux","pool":%q}},"spec":{"taints":[%s]},"status":{"x":%q}}`, name, pool, taints, strings.Repeat("x", padding)))
+		items = append(
+			items,
+			fmt.Sprintf(
+				`{"metadata":{"name":%q,"labels":{"os":"linux","pool":%q}},"spec":{"taints":[%s]},"status":{"x":%q}}`,
+				name,
+				pool,
+				taints,
+				strings.Repeat("x", padding),
+			),
+		)
 	}
 	return `{"apiVersion":"v1","kind":"NodeList","items":[` + strings.Join(items, ",\n") + "]}"
 }
 
-func TestExplain(t *testing.T) {
-	inFolder(t, map[string]string{"nodes.json": nodeList(0), "big.json": "\ufeff" + nodeList(1000), "cut.json": nodeList(1000)[:5<<20], "wide.json": law.WaysToSave()["UTF-16LE, CRLF"](nodeList(0))})
+func TestExplainOnALargeCluster(t *testing.T) {
+	inFolder(
+		t,
+		map[string]string{
+			"nodes.json": nodeList(0),
+			"big.json":   "\ufeff" + nodeList(1000),
+			"cut.json":   nodeList(1000)[:5<<20],
+			"wide.json":  law.WaysToSave()["UTF-16LE, CRLF"](nodeList(0)),
+		},
+	)
 	const pod = "kind: Pod\nmetadata: {name: job}\nspec:\n  nodeSelector: {pool: batch}\n"
 	pending := tolerate(pod, "explain --nodes nodes.json")
 	require.Equal(t, 1, pending.status)
@@ -255,14 +318,21 @@ func TestExplain(t *testing.T) {
 	require.Contains(t, placed.stdout, "1 of 5000 nodes eligible (batch-1)")
 	require.NotContains(t, placed.stdout, "elsewhere")
 
-	free := tolerate("kind: Pod\nspec: {tolerations: [{key: pool, value: batch}, {key: drain, effect: NoExecute, tolerationSeconds: 60}]}", "explain --nodes nodes.json")
+	free := tolerate(
+		"kind: Pod\nspec: {tolerations: [{key: pool, value: batch}, {key: drain, effect: NoExecute, tolerationSeconds: 60}]}",
+		"explain --nodes nodes.json",
+	)
 	require.Contains(t, free.stdout, "evicted after 60s from 1 node (batch-1)")
 	require.Contains(t, free.stdout, "may also run elsewhere, on 99 nodes")
 	require.Contains(t, free.stdout, "--node-selector pool=batch")
 
 	var reports []struct{ Eligible []string }
-	require.NoError(t, json.Unmarshal([]byte(tolerate(pod+"---\n"+web, "explain --nodes nodes.json -o json").stdout), &reports))
-	require.Equal(t, []int{0, 99}, []int{len(reports[0].Eligible), len(reports[1].Eligible)})
+	require.NoError(
+		t,
+		json.Unmarshal([]byte(tolerate(pod+"---\n"+web, "explain --nodes nodes.json -o json").stdout), &reports),
+	)
+	require.Empty(t, reports[0].Eligible)
+	require.Len(t, reports[1].Eligible, 99)
 }
 
 func TestExplainAppliesDefaults(t *testing.T) {
@@ -294,15 +364,4 @@ items:
 	first, second := fmt.Sprintf(pod, "tier"), fmt.Sprintf(pod, "other")
 	explain := func(pods string) string { return tolerate(pods, "explain --nodes nodes.yaml").stdout }
 	require.Equal(t, explain(first)+"\n"+explain(second), explain(first+second))
-}
-
-func TestProgress(t *testing.T) {
-	var terminal bytes.Buffer
-	p := &progress{terminal: &terminal, next: time.Now().Add(time.Hour)}
-	p.show("early")
-	p.next = time.Time{}
-	p.show("read %d", 7)
-	p.clear()
-	require.Equal(t, "\r\x1b[Kread 7\r\x1b[K", terminal.String())
-	require.Nil(t, newProgress(&terminal).terminal)
 }

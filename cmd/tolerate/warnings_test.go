@@ -24,7 +24,9 @@ func summaryAfter(warn func(a *app)) string {
 
 func TestWhatIsNotForPodsTakesOneLine(t *testing.T) {
 	notJudged := func(kind string) []patch.Finding {
-		return []patch.Finding{{Target: patch.Target{Kind: kind, Name: "x"}, Code: finding.NotForPods, Message: "is not judged"}}
+		return []patch.Finding{
+			{Target: patch.Target{Kind: kind, Name: "x"}, Code: finding.NotForPods, Message: "is not judged"},
+		}
 	}
 
 	got := summaryAfter(func(a *app) {

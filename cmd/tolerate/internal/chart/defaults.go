@@ -87,25 +87,15 @@ func (f files) metadata(prefix string) metadata {
 
 // add takes the fields of one file. Helm refuses those of a wrong type when it renders the chart.
 func (m *metadata) add(fields map[string]any) {
-	m.name = cmp.Or(m.name, textAt(fields, "name"))
+	name, _ := fields["name"].(string)
+	m.name = cmp.Or(m.name, name)
 
-	dependencies, ok := fields["dependencies"].([]any)
-	if !ok {
-		return
-	}
-
+	dependencies, _ := fields["dependencies"].([]any)
 	for _, item := range dependencies {
-		if dependency, ok := item.(map[string]any); ok {
-			name := textAt(dependency, "name")
-			m.keys[name] = append(m.keys[name], cmp.Or(textAt(dependency, "alias"), name))
-		}
-	}
-}
+		dependency, _ := item.(map[string]any)
+		name, _ := dependency["name"].(string)
+		alias, _ := dependency["alias"].(string)
 
-func textAt(fields map[string]any, key string) string {
-	if text, ok := fields[key].(string); ok {
-		return text
+		m.keys[name] = append(m.keys[name], cmp.Or(alias, name))
 	}
-
-	return ""
 }

@@ -205,7 +205,9 @@ func TestALoopOfLinksEnds(t *testing.T) {
 }
 
 func TestMetadataThatIsNotYAMLIsNamed(t *testing.T) {
-	got, err := ReadFolder(tree{"Chart.yaml": "name: a", "requirements.yaml": "a: [", "charts/b/Chart.yaml": "\ta: b"}.folder(t))
+	got, err := ReadFolder(
+		tree{"Chart.yaml": "name: a", "requirements.yaml": "a: [", "charts/b/Chart.yaml": "\ta: b"}.folder(t),
+	)
 
 	require.NoError(t, err)
 	require.Len(t, got.Unread, 2)

@@ -15,7 +15,7 @@ import (
 // copyIdentity gives a new file the owner and the extended attributes of an old
 // one. It names the first thing that the new file still lacks, or returns "".
 func copyIdentity(f *os.File, oldPath string, old fs.FileInfo) (lost string) {
-	stat := old.Sys().(*syscall.Stat_t) //nolint:errcheck // os.Stat gives no other type on these systems
+	stat := old.Sys().(*syscall.Stat_t) // os.Stat gives no other type on these systems
 
 	if err := f.Chown(int(stat.Uid), int(stat.Gid)); err != nil {
 		// Only root may give a file away, but the group may be one of ours.

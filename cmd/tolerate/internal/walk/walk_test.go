@@ -110,6 +110,11 @@ func TestExpand(t *testing.T) {
 			want: Listing{Walked: true, Files: []File{patched("r/a.yaml")}},
 		},
 		{
+			name:  "a folder with a kustomization's name",
+			files: tree{"r/Kustomization/a.yaml": ""}, paths: []string{"r"},
+			want: Listing{Walked: true, Files: []File{found("r/Kustomization/a.yaml")}},
+		},
+		{
 			name:  "a patch that is named",
 			files: tree{"r/a.yaml": "", "r/Kustomization": appliesA}, paths: []string{"r", "r/a.yaml"},
 			want: Listing{Walked: true, Files: []File{named("r/a.yaml")}},

@@ -12,7 +12,8 @@ func String(s string) *Node { return &Node{Text: s, Style: Quoted} }
 // is quoted only if it has to be.
 func Keyword(s string) *Node { return plainIfSafe(s, keywordExtras) }
 
-// The characters besides letters that are written without quotes.
+// The characters besides letters that need no quotes. Only HCL takes up those of
+// keys, for names such as toleration_seconds. YAML is written by those of keywords.
 const (
 	keywordExtras = "0123456789./-"
 	keyExtras     = "_"

@@ -7,13 +7,14 @@ import (
 	"unicode/utf8"
 )
 
-// Error is a fault in some text, which [Piece.Locate] turns into a [Located].
+// Error is a fault in some text, which [Piece.Locate] turns into a [Located]. It
+// is not an error in Go's sense, so that none can reach a user without a position.
 type Error struct {
-	At         int // the offset in the text
-	Token      string
-	Suggestion string
-	Whole      bool // Suggestion stands alone, and not in place of Token
-	Err        error
+	At         int    // the offset in the text
+	Token      string // the text at fault, if there is any to show
+	Suggestion string // what was probably meant, or ""
+	Whole      bool   // Suggestion stands alone, and not in place of Token
+	Err        error  // what is wrong
 }
 
 // Errorf returns an error about the token at an offset.
@@ -42,16 +43,7 @@ func (e *Error) Advise(format string, args ...any) *Error {
 }
 
 // Message is the error without its position.
-func (e *Error) Message() string {
-	msg := "invalid input"
-	if e.Err != nil {
-		msg = e.Err.Error()
-	}
-	if e.Suggestion != "" {
-		msg += "; did you mean " + strconv.Quote(e.Suggestion) + "?"
-	}
-	return msg
-}
+func (e *Error) Message() string { return message(e.Err, e.Suggestion) }
 
 // Located is a fault with its position in the bytes that were given. It has the
 // fields of toleration.ParseError, so that one converts to the other.
@@ -64,9 +56,21 @@ type Located struct {
 }
 
 // Message is the error without its position.
-func (e *Located) Message() string { return (&Error{Suggestion: e.Suggestion, Err: e.Err}).Message() }
+func (e *Located) Message() string { return message(e.Err, e.Suggestion) }
 
-// TooLong is the error for input that passes a limit on its size.
+func message(err error, suggestion string) string {
+	text := "invalid input"
+	if err != nil {
+		text = err.Error()
+	}
+
+	if suggestion != "" {
+		text += "; did you mean " + strconv.Quote(suggestion) + "?"
+	}
+	return text
+}
+
+// TooLong is the error for input that passes a limit on its size, such as "1 MiB".
 func TooLong(limit string) *Located {
 	return &Located{Line: 1, Column: 1, Err: fmt.Errorf("the input is longer than %s, which is the limit", limit)}
 }
@@ -74,7 +78,7 @@ func TooLong(limit string) *Located {
 // Tagged returns an error with the given text that errors.Is and errors.As see
 // through to cause, for causes whose own text would only clutter the message.
 func Tagged(cause error, format string, args ...any) error {
-	return tagged{fmt.Sprintf(format, args...), cause}
+	return tagged{text: fmt.Sprintf(format, args...), cause: cause}
 }
 
 // Unsupported returns an errors.ErrUnsupported with the given text.
@@ -90,14 +94,16 @@ type tagged struct {
 func (t tagged) Error() string { return t.text }
 func (t tagged) Unwrap() error { return t.cause }
 
-// Clip shortens a token to a size that suits a message.
+// Clip shortens a token to a size that suits a message. It does not cut a character in two.
 func Clip(s string) string {
-	most := 100
-	if len(s) <= most {
+	const longest = 100
+	if len(s) <= longest {
 		return s
 	}
-	for most > 0 && !utf8.RuneStart(s[most]) {
-		most--
+
+	end := longest
+	for end > 0 && !utf8.RuneStart(s[end]) {
+		end--
 	}
-	return s[:most] + "…"
+	return s[:end] + "…"
 }

@@ -2,6 +2,8 @@ package source
 
 import "strings"
 
+// A line ends in "\n", "\r\n" or a lone "\r". The last line may have no break.
+
 // IsSpace reports whether b is a blank or a line break.
 func IsSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\n' || b == '\r' }
 
@@ -13,7 +15,8 @@ func LineStart(text string, at int) int {
 	return at
 }
 
-// LineEnd returns the offset of the break that ends the line holding at.
+// LineEnd returns the offset of the break that ends the line holding at, or else
+// the end of the text.
 func LineEnd(text string, at int) int {
 	for at < len(text) && text[at] != '\n' && text[at] != '\r' {
 		at++
@@ -22,6 +25,7 @@ func LineEnd(text string, at int) int {
 }
 
 // NextLine returns the offset at which the line after the one holding at starts.
+// After the last line, that is the end of the text.
 func NextLine(text string, at int) int {
 	at = LineEnd(text, at)
 	if strings.HasPrefix(text[at:], "\r\n") {

@@ -10,22 +10,32 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// leastRead is how much a stream reads at a time, at the least.
+const leastRead = 1 << 20
+
 // Stream is text that is read as it is needed. Its Piece is what has been read
 // and not yet taken.
+//
+// Unlike Decode, it lets damaged UTF-16 through, with U+FFFD where the damage is.
+// That changes no file, since a stream cannot be encoded again.
 type Stream struct {
 	Piece
 	// Err is why the text ended early, if it did.
 	Err *Located
 
-	r       io.Reader // nil once all is read
-	checked int       // how much of Text is known to be text
+	reader  io.Reader // nil once all is read
+	checked int       // how much of Text has passed checkText
 }
 
 // NewStream returns a stream that decodes r.
 func NewStream(r io.Reader) *Stream {
 	buffered := bufio.NewReader(r)
 	head, err := buffered.Peek(len(BOM))
-	s := &Stream{Piece: formOf(string(head)).start(""), r: transform.NewReader(buffered, decoder())}
+
+	s := &Stream{
+		Piece:  formOf(string(head)).firstPiece(""),
+		reader: transform.NewReader(buffered, decoder()),
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		s.fail(&Error{Err: err})
 	}
@@ -36,53 +46,74 @@ func NewStream(r io.Reader) *Stream {
 func (p Piece) Stream() *Stream { return &Stream{Piece: p} }
 
 // Whole reports whether there is nothing more to read.
-func (s *Stream) Whole() bool { return s.r == nil }
+func (s *Stream) Whole() bool { return s.reader == nil }
 
-// More reads on, and reports whether there was more. It doubles the text, so a
-// caller may scan it again from the start and still take linear time.
+// More reads on, and reports whether there was more. After false, Err says
+// whether the text has ended or failed. More doubles the text, so a caller may
+// scan it again from the start and still take linear time.
 func (s *Stream) More() bool {
 	if s.Whole() {
 		return false
 	}
-	const least = 1 << 20
-	wanted := min(max(least, len(s.Text)), MaxManifest+1-len(s.Text))
+
+	before := len(s.Text)
+	if fault := s.read(); fault != nil {
+		s.fail(fault)
+		return false
+	}
+	return len(s.Text) > before
+}
+
+// read adds to the text, and checks what it added.
+func (s *Stream) read() *Error {
+	// One byte beyond the limit is enough to tell that the text passes it.
+	wanted := min(max(leastRead, len(s.Text)), MaxManifest+1-len(s.Text))
+
 	var b strings.Builder
 	b.Grow(len(s.Text) + wanted)
 	b.WriteString(s.Text)
-	n, err := io.CopyN(&b, s.r, int64(wanted))
+	_, err := io.CopyN(&b, s.reader, int64(wanted))
 	s.Text = b.String()
 
 	complete := len(s.Text)
 	switch {
 	case errors.Is(err, io.EOF):
-		s.r = nil
+		s.reader = nil
 	case err != nil:
-		return s.fail(&Error{At: len(s.Text), Err: err})
+		return &Error{At: len(s.Text), Err: err}
 	case len(s.Text) > MaxManifest:
-		return s.fail(&Error{Err: TooLong("128 MiB").Err})
+		return &Error{Err: manifestTooLong().Err}
 	default:
 		// The last rune may be cut short, so it waits for the next call.
-		complete--
-		for complete > len(s.Text)-utf8.UTFMax && !utf8.RuneStart(s.Text[complete]) {
-			complete--
-		}
+		complete = lastRuneStart(s.Text)
 	}
-	if e := checkText(s.Text[:complete], s.checked); e != nil {
-		return s.fail(e)
+
+	if fault := checkText(s.Text[:complete], s.checked); fault != nil {
+		return fault
 	}
 	s.checked = complete
-	return n > 0
+	return nil
 }
 
-func (s *Stream) fail(e *Error) bool {
+// lastRuneStart returns where the last rune of a text starts, looking no further
+// back than a rune can be long.
+func lastRuneStart(text string) int {
+	at := len(text) - 1
+	for at > len(text)-utf8.UTFMax && !utf8.RuneStart(text[at]) {
+		at--
+	}
+	return at
+}
+
+func (s *Stream) fail(e *Error) {
 	s.Err = s.Locate(e)
-	s.r = nil
-	return false
+	s.reader = nil
 }
 
-// Take cuts off the first n bytes of the text.
-func (s *Stream) Take(n int) (head Piece) {
-	head, s.Piece = s.Cut(n)
+// Take cuts off the first n bytes of the text, and returns them.
+func (s *Stream) Take(n int) Piece {
+	head, rest := s.Cut(n)
+	s.Piece = rest
 	s.checked = max(0, s.checked-n)
 	return head
 }

@@ -1,5 +1,14 @@
 // Package lex cuts typed or pasted text into words that know where they came
 // from, and forgives the slips of pasting.
+//
+// Every parser of text goes the same way:
+//
+//	in, refusal := lex.Clean(raw)    // decode, and blank what pasting added
+//	for item := range (lex.Word{Text: in.Text}).Split(lex.Items) {
+//		key, _, value := item.Cut("=")
+//		err := value.Errorf("...")     // an error that points at the word
+//		return in.Refuse(err, accepts) // the error, with its place in raw
+//	}
 package lex
 
 import (
@@ -26,7 +35,7 @@ const Nil = "<nil>"
 // Word is a piece of text that knows where it came from.
 type Word struct {
 	Text string
-	At   int
+	At   int // the offset of Text in the whole input
 }
 
 // Errorf returns an error about w.
@@ -48,7 +57,7 @@ func (w Word) Slice(from, to int) Word {
 	for from < to && source.IsSpace(w.Text[to-1]) {
 		to--
 	}
-	return Word{w.Text[from:to], w.At + from}
+	return Word{Text: w.Text[from:to], At: w.At + from}
 }
 
 // From returns w.Text[i:], trimmed.
@@ -59,11 +68,18 @@ func (w Word) Trim() Word { return w.From(0) }
 
 // Unquote drops a pair of quotes around a single word.
 func (w Word) Unquote() Word {
-	last := len(w.Text) - 1
-	if last < 1 || w.Text[0] != w.Text[last] || w.Text[0] != '"' && w.Text[0] != '\'' || strings.ContainsAny(w.Text, Blanks) {
+	if !isQuoted(w.Text) || strings.ContainsAny(w.Text, Blanks) {
 		return w
 	}
-	return w.Slice(1, last)
+	return w.Slice(1, len(w.Text)-1)
+}
+
+// isQuoted reports whether s starts with a quote, and ends with another of the same kind.
+func isQuoted(s string) bool {
+	if len(s) < 2 || s[0] != s[len(s)-1] {
+		return false
+	}
+	return s[0] == '"' || s[0] == '\''
 }
 
 // Cut splits w at the first of the given ASCII bytes, and trims both sides. The
@@ -82,11 +98,39 @@ func (w Word) Split(separators string) iter.Seq[Word] {
 		for rest := w; rest.Text != ""; {
 			var piece Word
 			piece, _, rest = rest.Cut(separators)
-			if piece.Text != "" && !yield(piece) {
+			if piece.Text == "" {
+				continue
+			}
+			if !yield(piece) {
 				return
 			}
 		}
 	}
+}
+
+// Joined is a word, and the punctuation between it and the word before.
+type Joined struct{ Joint, Text string }
+
+// Words cuts w at everything that people use as a separator, for a parser that
+// wants to put the words together again in the right way. A joint of blanks alone
+// is empty, so "a = b c" gives a, then b joined by "=", and then c joined by "".
+func (w Word) Words() []Joined {
+	const separators = "=:|" + Items + Blanks
+
+	var words []Joined
+	for rest := w.Text; rest != ""; {
+		fromWord := strings.TrimLeft(rest, separators)
+		joint := strings.Trim(rest[:len(rest)-len(fromWord)], Blanks)
+
+		end := strings.IndexAny(fromWord, separators)
+		if end < 0 {
+			end = len(fromWord)
+		}
+
+		words = append(words, Joined{Joint: joint, Text: fromWord[:end]})
+		rest = fromWord[end:]
+	}
+	return words
 }
 
 // IsDigits reports whether s is one or more decimal digits.

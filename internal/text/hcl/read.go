@@ -1,7 +1,6 @@
 package hcl
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,21 +10,21 @@ import (
 
 // Read returns one value, or a body of attributes and blocks as a map. Blocks
 // that are named for one of lists, or for its singular, are gathered under it.
-// The result is nil if the text holds only comments.
+// The result is nil if the text holds only comments, and of no use after an error.
 func Read(text string, lists ...string) (*tree.Node, *source.Error) {
 	r := reader{scanner: scanner{text: text}, lists: lists}
 	r.skip()
-	var root *tree.Node
-	switch {
-	case r.done():
-	case opensBody.MatchString(r.rest()):
-		root = r.body(0)
-	default:
-		root = r.value(0)
-		r.skip()
-		r.take(",")
-		r.skip()
+	if r.done() {
+		return nil, r.err
 	}
+
+	var root *tree.Node
+	if opensBody().MatchString(r.rest()) {
+		root = r.body(0)
+	} else {
+		root = r.loneValue(0)
+	}
+
 	if !r.done() {
 		r.unexpected("the end of the text")
 	}
@@ -33,74 +32,93 @@ func Read(text string, lists ...string) (*tree.Node, *source.Error) {
 }
 
 var (
-	opensBody = regexp.MustCompile(`^` + key + `(?:` + gap + `[={]|[ \t]+` + key + `)`)
-	opensCall = regexp.MustCompile(`^` + call)
-	opensFor  = regexp.MustCompile(`^for\s+\w`)
-	reference = regexp.MustCompile(`^[\w.*-]+`)
+	// opensBody matches a name that is followed by "=", by "{" or by a block's label.
+	opensBody = lazyPattern(`^` + key + `(?:` + gap + `[={]|[ \t]+` + key + `)`)
+	opensCall = lazyPattern(`^` + call)
+	opensFor  = lazyPattern(`^for\s+\w`)
+	// reference matches a variable with its attributes, such as var.pools.*.name.
+	reference = lazyPattern(`^[\w.*-]+`)
 )
 
 // transparent are the functions that leave a literal what it was, as far as a
 // parser cares: the encoders, and the conversions that "tofu console" prints.
 var transparent = []string{"jsonencode", "yamlencode", "tolist", "toset", "tomap", "tostring", "tonumber", "tobool"}
 
-// reader keeps its first error, after which it is at the end of the text.
+// reader is the grammar. Its methods return a node even after an error, which the
+// scanner keeps, so that none of them has to check for one.
 type reader struct {
 	scanner
 	lists []string
 }
 
+// body reads attributes and blocks, up to a closing brace or the end of the text.
 func (r *reader) body(depth int) *tree.Node {
 	body := tree.NewMap().Between(r.at, r.at)
 	gathered := map[string]*tree.Node{}
-	for r.skip(); !r.done() && !r.sees("}"); r.skip() {
+
+	for r.hasMoreBefore("}") {
 		key := r.key()
 		r.skipInLine()
+
 		if r.take("=") {
-			r.skipInLine()
-			body.Kids = append(body.Kids, key, r.value(depth+1))
-			r.endMember()
-			continue
+			body.Kids = append(body.Kids, key, r.memberValue(depth+1))
+		} else {
+			r.addBlock(body, gathered, key, r.block(key, depth+1))
 		}
-		block := r.block(key, depth+1)
-		list := r.listOf(key.Text)
-		switch {
-		case list == "":
-			body.Kids = append(body.Kids, key, block)
-		case gathered[list] == nil:
-			gathered[list] = tree.NewList(block).Between(key.Start, block.End)
-			key.Text = list
-			body.Kids = append(body.Kids, key, gathered[list])
-		default:
-			gathered[list].Kids = append(gathered[list].Kids, block)
-		}
+		r.skip()
 	}
+
 	body.End = r.at
 	return body
 }
 
-func (r *reader) listOf(block string) string {
-	for _, list := range r.lists {
-		if strings.EqualFold(block, list) || strings.EqualFold(block+"s", list) {
-			return list
-		}
+// addBlock adds a block to a body, either as a field or as an item of one of the
+// lists. gathered holds the lists that the body has so far.
+func (r *reader) addBlock(body *tree.Node, gathered map[string]*tree.Node, key, block *tree.Node) {
+	name, isItem := r.listOf(key.Text)
+	if !isItem {
+		body.Kids = append(body.Kids, key, block)
+		return
 	}
-	return ""
+
+	list := gathered[name]
+	if list == nil {
+		list = tree.NewList().Between(key.Start, block.End)
+		gathered[name] = list
+		key.Text = name
+		body.Kids = append(body.Kids, key, list)
+	}
+	list.Kids = append(list.Kids, block)
 }
 
-// block reads what follows a block's type. Its labels mean nothing here.
-func (r *reader) block(key *tree.Node, depth int) *tree.Node {
-	if key.Text == "dynamic" {
-		r.notLiteral(key.Start, key.Text, "a block that is computed")
+// listOf returns the list that gathers blocks of a type.
+func (r *reader) listOf(blockType string) (string, bool) {
+	for _, list := range r.lists {
+		if strings.EqualFold(blockType, list) || strings.EqualFold(blockType+"s", list) {
+			return list, true
+		}
 	}
+	return "", false
+}
+
+// block reads what follows a block's type.
+func (r *reader) block(blockType *tree.Node, depth int) *tree.Node {
+	if blockType.Text == "dynamic" {
+		r.notLiteral(blockType.Start, blockType.Text, "a block that is computed")
+	}
+
+	// Labels, such as the name of a resource, hold no data.
 	for r.sees(`"`) || r.seesName() {
 		r.key()
 		r.skipInLine()
 	}
-	r.limit(depth)
+
+	r.checkDepth(depth)
 	r.expect("{", `"=" or "{"`)
+	r.skip()
 	block := r.body(depth)
 	r.expect("}", `"}"`)
-	return block.Between(key.Start, r.at)
+	return block.Between(blockType.Start, r.at)
 }
 
 func (r *reader) key() *tree.Node {
@@ -108,36 +126,53 @@ func (r *reader) key() *tree.Node {
 	switch {
 	case r.sees(`"`):
 		return r.quoted()
-	case r.sees("("):
-		r.notLiteral(start, r.text[start:source.LineEnd(r.text, start)], "a key that is computed")
 	case r.seesNumber():
 		return r.number()
+	case r.sees("("):
+		r.notLiteral(start, r.text[start:source.LineEnd(r.text, start)], "a key that is computed")
 	case !r.seesName():
 		r.unexpected("a name")
 	}
+
 	key := &tree.Node{Text: r.name()}
 	return key.Between(start, r.at)
 }
 
-// endMember takes the comma or the line break after an attribute.
-func (r *reader) endMember() {
+// memberValue reads what follows the "=" of an attribute, or of an object's field.
+// A comma, a line break or a closing brace must end it.
+func (r *reader) memberValue(depth int) *tree.Node {
 	r.skipInLine()
-	if !r.take(",") && !r.done() && !r.sees("}") && !r.seesBreak() {
+	value := r.value(depth)
+	r.skipInLine()
+
+	switch {
+	case r.sees(","):
+		r.at++
+	case r.hasMoreBefore("}") && !r.seesBreak():
 		r.unexpected(`"," or a new line`)
 	}
+	return value
+}
+
+// loneValue reads a value that stands alone, with the comma that may follow it.
+func (r *reader) loneValue(depth int) *tree.Node {
+	r.skip()
+	value := r.value(depth)
+	r.skip()
+	r.take(",")
+	r.skip()
+	return value
 }
 
 func (r *reader) value(depth int) *tree.Node {
-	r.limit(depth)
-	start := r.at
+	r.checkDepth(depth)
+
 	switch {
-	case r.take("["):
-		list := r.tuple(depth)
-		return list.Between(start, r.at)
-	case r.take("{"):
-		object := r.object(depth)
-		return object.Between(start, r.at)
-	case r.take("("):
+	case r.sees("["):
+		return r.tuple(depth)
+	case r.sees("{"):
+		return r.object(depth)
+	case r.sees("("):
 		return r.enclosed(depth)
 	case r.sees(`"`):
 		return r.quoted()
@@ -148,78 +183,90 @@ func (r *reader) value(depth int) *tree.Node {
 	case r.seesName():
 		return r.named(depth)
 	}
+
 	r.unexpected("a value")
 	return tree.NewNull()
 }
 
-// named reads a keyword or a transparent call, and refuses any other name.
+// named reads true, false, null or a transparent call, and refuses any other name.
 func (r *reader) named(depth int) *tree.Node {
 	start := r.at
-	whole := reference.FindString(r.rest())
-	function := strings.TrimSuffix(opensCall.FindString(r.rest()), "(")
+	variable := reference().FindString(r.rest())
+	function := strings.TrimSuffix(opensCall().FindString(r.rest()), "(")
+
 	word := r.name()
 	r.skipInLine()
+
 	switch {
-	case slices.Contains(transparent, word) && r.take("("):
+	case slices.Contains(transparent, word) && r.sees("("):
 		return r.enclosed(depth)
 	case function != "":
 		r.notLiteral(start, function, "a function call")
-	case whole != "true" && whole != "false" && whole != "null":
-		r.notLiteral(start, r.text[start:start+max(len(whole), len(word))], "a variable")
+	case variable != "true" && variable != "false" && variable != "null":
+		// The pattern stops at a letter outside ASCII, where the name goes on.
+		r.notLiteral(start, r.text[start:start+max(len(variable), len(word))], "a variable")
 	}
 	return tree.Spelt(word).Between(start, start+len(word))
 }
 
-// enclosed reads the rest of a value in parentheses.
+// enclosed reads a value in parentheses.
 func (r *reader) enclosed(depth int) *tree.Node {
-	r.skip()
-	value := r.value(depth + 1)
-	r.skip()
-	r.take(",")
-	r.skip()
+	r.take("(")
+	value := r.loneValue(depth + 1)
 	r.expect(")", `")"`)
 	return value
 }
 
+// tuple reads a list in square brackets.
 func (r *reader) tuple(depth int) *tree.Node {
+	start := r.at
+	r.openCollection("[")
+
 	list := tree.NewList()
-	r.refuseLoop()
-	for ; !r.done() && !r.sees("]"); r.skip() {
+	for r.hasMoreBefore("]") {
 		list.Kids = append(list.Kids, r.value(depth+1))
 		r.skip()
 		if !r.sees("]") {
 			r.expect(",", `"," or "]"`)
 		}
+		r.skip()
 	}
+
 	r.expect("]", `"]"`)
-	return list
+	return list.Between(start, r.at)
 }
 
+// object reads a map in braces. Unlike a body it has no blocks, and may use ":" for "=".
 func (r *reader) object(depth int) *tree.Node {
+	start := r.at
+	r.openCollection("{")
+
 	object := tree.NewMap()
-	r.refuseLoop()
-	for ; !r.done() && !r.sees("}"); r.skip() {
+	for r.hasMoreBefore("}") {
 		key := r.key()
 		r.skipInLine()
 		if !r.take(":") {
 			r.expect("=", `"=" or ":"`)
 		}
-		r.skipInLine()
-		object.Kids = append(object.Kids, key, r.value(depth+1))
-		r.endMember()
+
+		object.Kids = append(object.Kids, key, r.memberValue(depth+1))
+		r.skip()
 	}
+
 	r.expect("}", `"}"`)
-	return object
+	return object.Between(start, r.at)
 }
 
-func (r *reader) refuseLoop() {
+// openCollection passes an opening bracket, and refuses a "for" loop after it.
+func (r *reader) openCollection(bracket string) {
+	r.take(bracket)
 	r.skip()
-	if opensFor.MatchString(r.rest()) {
+	if opensFor().MatchString(r.rest()) {
 		r.notLiteral(r.at, "for", "a loop")
 	}
 }
 
-func (r *reader) limit(depth int) {
+func (r *reader) checkDepth(depth int) {
 	if depth > tree.MaxDepth {
 		r.fail(tree.TooDeep(r.at))
 	}

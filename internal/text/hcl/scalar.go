@@ -2,7 +2,6 @@ package hcl
 
 import (
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -11,37 +10,55 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-var numeral = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?`)
+// numeral matches a number. Its group is the digits of the exponent.
+var numeral = lazyPattern(`^-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?([0-9]+))?`)
 
 // longestNumber is far above a label's 63 characters, and keeps 1e999999999 cheap.
 const longestNumber = 100
 
-func (s *scanner) seesNumber() bool { return numeral.MatchString(s.rest()) }
+func (s *scanner) seesNumber() bool { return numeral().MatchString(s.rest()) }
 
 // number gives the text that Terraform makes of a number, so 1.10 is "1.1" and 010 is "10".
 func (s *scanner) number() *tree.Node {
 	start := s.at
-	parts := numeral.FindStringSubmatch(s.rest())
-	s.at += len(parts[0])
-	exponent, _ := strconv.Atoi(strings.TrimLeft(parts[2], "eE+-"))
-	if len(parts[0]) > longestNumber || exponent > longestNumber {
-		s.fail(source.Errorf(start, parts[0], "this number has more than %d digits, which is the limit", longestNumber))
+	match := numeral().FindStringSubmatch(s.rest())
+	written, exponent := match[0], match[1]
+	s.at += len(written)
+
+	if len(written) > longestNumber || isTooLarge(exponent) {
+		s.fail(source.Errorf(start, written, "this number has more than %d digits, which is the limit", longestNumber))
 		return tree.NewNull()
 	}
-	exact, _ := new(big.Rat).SetString(parts[0])
-	decimals, _ := exact.FloatPrec()
-	text := exact.FloatString(decimals)
-	if exact.Sign() == 0 && parts[0][0] == '-' {
+
+	// SetString takes all that the pattern matches, and a decimal has a finite number of places.
+	exact, _ := new(big.Rat).SetString(written)
+	places, _ := exact.FloatPrec()
+	text := exact.FloatString(places)
+
+	// A Rat has no negative zero, but Terraform does.
+	if exact.Sign() == 0 && written[0] == '-' {
 		text = "-0"
 	}
 	return tree.Spelt(text).Between(start, s.at)
 }
 
+// isTooLarge reports whether the digits of an exponent, if there are any, pass longestNumber.
+func isTooLarge(exponent string) bool {
+	if exponent == "" {
+		return false
+	}
+
+	value, err := strconv.Atoi(exponent)
+	return err != nil || value > longestNumber
+}
+
+// quoted reads a string in double quotes.
 func (s *scanner) quoted() *tree.Node {
 	start := s.at
-	s.at++
+	s.take(`"`)
+
 	var b strings.Builder
-	for !s.take(`"`) {
+	for !s.sees(`"`) {
 		switch {
 		case s.done() || s.seesBreak():
 			s.fail(source.Errorf(start, `"`, "this string is not closed on its line"))
@@ -52,58 +69,69 @@ func (s *scanner) quoted() *tree.Node {
 			s.templateText(&b)
 		}
 	}
+
+	s.take(`"`)
 	return tree.String(b.String()).Between(start, s.at)
 }
 
+// escape reads a backslash and what follows it.
 func (s *scanner) escape() rune {
-	r, _, after, err := strconv.UnquoteChar(s.rest(), '"')
-	// Go's escapes are HCL's, and more.
-	if err != nil || !strings.Contains(`nrt"\uU`, s.text[s.at+1:s.at+2]) {
+	// Go has HCL's escapes, and more.
+	c, _, after, err := strconv.UnquoteChar(s.rest(), '"')
+	if err != nil || strings.IndexByte(`nrt"\uU`, s.text[s.at+1]) < 0 {
 		s.fail(source.Errorf(s.at, `\`, `HCL has no such escape; it has \n, \r, \t, \", \\ and \u`))
 		return 0
 	}
+
 	s.at = len(s.text) - len(after)
-	return r
+	return c
 }
 
-// templateText copies one byte of a string, or an escaped marker.
+// templateText copies one byte of a string. Every string of HCL is a template, in
+// which "${" and "%{" open something to compute, unless their first sign is doubled.
 func (s *scanner) templateText(b *strings.Builder) {
 	switch {
-	case s.take("$${"):
-		b.WriteString("${")
-	case s.take("%%{"):
-		b.WriteString("%{")
+	case s.sees("$${"), s.sees("%%{"):
+		b.WriteString(s.text[s.at+1 : s.at+3])
+		s.at += 3
 	case s.sees("${"), s.sees("%{"):
-		line := s.text[s.at:source.LineEnd(s.text, s.at)]
-		inside, _, _ := strings.Cut(line, "}")
-		s.notLiteral(s.at, line[:min(len(inside)+1, len(line))], "an interpolation")
+		token := s.text[s.at:source.LineEnd(s.text, s.at)]
+		if brace := strings.IndexByte(token, '}'); brace >= 0 {
+			token = token[:brace+1]
+		}
+		s.notLiteral(s.at, token, "an interpolation")
 	default:
 		b.WriteByte(s.text[s.at])
 		s.at++
 	}
 }
 
-// heredoc keeps the margin that "<<-" would drop, which every parser forgives.
+// heredoc reads the lines between "<<NAME" and "NAME". It keeps the margin that
+// "<<-" would drop, which every parser forgives.
 func (s *scanner) heredoc() *tree.Node {
 	start := s.at
 	s.take("<<")
 	s.take("-")
+
 	marker := s.name()
 	if marker == "" || !s.seesBreak() {
 		s.unexpected(`a name and a new line after "<<"`)
 	}
+
 	var b strings.Builder
-	for s.at = source.NextLine(s.text, s.at); !s.done(); s.at = source.NextLine(s.text, s.at) {
+	for s.nextLine(); !s.done(); s.nextLine() {
 		end := source.LineEnd(s.text, s.at)
 		if strings.Trim(s.text[s.at:end], lex.Blanks) == marker {
 			s.at = end
 			return tree.Literal(b.String()).Between(start, end)
 		}
+
 		for s.at < end {
 			s.templateText(&b)
 		}
 		b.WriteByte('\n')
 	}
+
 	s.fail(source.Errorf(start, "<<", "this heredoc has no line with %s to end it", source.Clip(marker)))
 	return tree.NewNull()
 }

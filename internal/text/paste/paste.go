@@ -1,5 +1,13 @@
 // Package paste finds what a parser is after in a document that someone pasted:
 // a whole file, a fragment of one, or text that is kept in a string.
+//
+// [Roots] reads the text, and [Field.Find] looks through it for the one key that
+// matters. If that key holds a string, as in
+//
+//	tolerations: "gpu:NoSchedul"
+//
+// [Text.Enter] parses the string in turn, and makes an error in it point at the
+// right column of the outer text.
 package paste
 
 import (
@@ -11,41 +19,53 @@ import (
 )
 
 // Roots reads YAML or JSON, or a fragment that was cut from the middle of JSON.
-func Roots(text string) (roots []*tree.Node, _ *source.Error) {
-	text, kind, mayBeCut := fragment(text)
-	if mayBeCut {
-		root, err := tree.ReadBareJSON(text, kind)
-		if err != nil {
-			return nil, err
-		}
-		if root.Is(tree.Map) || root.Is(tree.List) && len(root.Kids) > 1 {
-			return []*tree.Node{root}, nil
-		}
+func Roots(text string) ([]*tree.Node, *source.Error) {
+	text = withoutLastComma(text)
+
+	fragment, err := readFragment(text)
+	if err != nil {
+		return nil, err
 	}
-	for d, err := range tree.Documents(text) {
+	if fragment != nil {
+		return []*tree.Node{fragment}, nil
+	}
+
+	var roots []*tree.Node
+	for doc, err := range tree.Documents(text) {
 		if err != nil {
 			return nil, err
 		}
-		roots = append(roots, d.Root)
+		roots = append(roots, doc.Root)
 	}
 	return roots, nil
 }
 
-// fragment says what text would be a part of, and drops the comma that led to the next part.
-func fragment(text string) (_ string, of tree.Kind, mayBeCut bool) {
+// withoutLastComma drops the comma that led from a part of some JSON to the next.
+func withoutLastComma(text string) string {
 	content := lex.Word{Text: text}.Trim()
+	if !strings.HasSuffix(content.Text, ",") || !strings.ContainsAny(content.Text[:1], `"{[`) {
+		return text
+	}
+	return text[:content.End()-1]
+}
+
+// readFragment reads the members of a JSON object without its braces, or several
+// objects without the brackets of their list. It returns nil for any other text.
+func readFragment(text string) (*tree.Node, *source.Error) {
+	content := lex.Word{Text: text}.Trim()
+
 	switch {
 	case strings.HasPrefix(content.Text, `"`):
-		of = tree.Map
-	case strings.HasPrefix(content.Text, "{"), strings.HasPrefix(content.Text, "["):
-		of = tree.List
-	default:
-		return text, of, false
+		return tree.ReadBareJSON(text, tree.Map)
+	case strings.HasPrefix(content.Text, "{"):
+		list, err := tree.ReadBareJSON(text, tree.List)
+		// One object alone is a whole document.
+		if len(list.Items()) < 2 {
+			return nil, err
+		}
+		return list, err
 	}
-	if strings.HasSuffix(content.Text, ",") {
-		text = text[:content.End()-1]
-	}
-	return text, of, content.Text[0] != '['
+	return nil, nil
 }
 
 // MaxStrings is the limit on strings in strings, each of which is parsed again.
@@ -62,10 +82,12 @@ func (t Text) Enter(n *tree.Node, parse func(in lex.Input, depth int) *source.Er
 	if t.Depth == MaxStrings {
 		return source.Errorf(n.Start, "", "strings are nested more than %d deep, which is the limit", MaxStrings)
 	}
+
 	in, refusal := lex.Clean(n.Text)
 	if refusal != nil {
 		return t.Moved(n, refusal)
 	}
+
 	err := parse(in, t.Depth+1)
 	if err != nil {
 		err.At = n.Within(t.Source, in.Locate(err).Offset)

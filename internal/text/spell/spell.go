@@ -1,35 +1,46 @@
-// Package spell recognises the words of a small vocabulary, and guesses at typos.
+// Package spell recognises the words of a small vocabulary, guesses at typos, and
+// lists words for a message.
 package spell
 
-import (
-	"slices"
-	"strconv"
-	"strings"
-)
+import "strings"
 
-// Find returns the word that s spells, ignoring letter case and underscores.
+// Find returns the word that s spells, ignoring letter case and underscores
+// within it. So "NO_SCHEDULE" spells "NoSchedule".
 func Find[W ~string](s string, words []W) (W, bool) {
-	for _, w := range words {
-		if len(s) >= len(w) && len(w) > 0 && s[0]|0x20 == w[0]|0x20 && (s == string(w) || same(s, string(w))) {
-			return w, true
+	for _, word := range words {
+		if mayMatch(s, string(word)) && spells(s, string(word)) {
+			return word, true
 		}
 	}
 	return "", false
 }
 
-// same compares without allocating, since parsers ask it of every key.
-func same(s, word string) bool {
-	j := 0
+// mayMatch rules out most words at a glance, since parsers call Find for every key.
+func mayMatch(s, word string) bool {
+	const caseBit = 'a' - 'A'
+	return word != "" && len(s) >= len(word) && s[0]|caseBit == word[0]|caseBit
+}
+
+// spells is the comparison of Find. It allocates nothing.
+func spells(s, word string) bool {
+	if s == word {
+		return true
+	}
+
+	matched := 0
 	for i := range len(s) {
-		if s[i] == '_' && j > 0 && j < len(word) {
-			continue
-		}
-		if j == len(word) || lower(s[i]) != lower(word[j]) {
+		if matched == len(word) {
 			return false
 		}
-		j++
+		if s[i] == '_' && matched > 0 {
+			continue
+		}
+		if lower(s[i]) != lower(word[matched]) {
+			return false
+		}
+		matched++
 	}
-	return j == len(word)
+	return matched == len(word)
 }
 
 func lower(b byte) byte {
@@ -39,76 +50,69 @@ func lower(b byte) byte {
 	return b
 }
 
-// Nearest returns the word that s is most likely a typo of, or "".
+// Nearest returns the word that s is most likely a typo of, or "". Of words that
+// are equally near, it returns the first.
 func Nearest[W ~string](s string, words []W) W {
-	if w, ok := Find(s, words); ok {
-		return w
+	if word, ok := Find(s, words); ok {
+		return word
 	}
-	var best W
-	least := 3
-	for _, w := range words {
-		// One slip is plausible in a short word, and two in a long one.
-		most := min(len(w)/3, 2, least-1)
-		if len(s) > len(w)+most || len(w) > len(s)+most {
+
+	var nearest W
+	mostSlips := 2
+	for _, word := range words {
+		// One slip is plausible in a word of three letters, and two in one of six.
+		allowed := min(len(word)/3, mostSlips)
+
+		// Each slip changes the length by one at most, so a long s is never compared.
+		lengthGap := max(len(s)-len(word), len(word)-len(s))
+		if lengthGap > allowed {
 			continue
 		}
-		if d := distance(strings.ToLower(s), strings.ToLower(string(w))); d <= most {
-			best = w
-			least = d
+
+		slips := distance(strings.ToLower(s), strings.ToLower(string(word)))
+		if slips <= allowed {
+			nearest = word
+			mostSlips = slips - 1
 		}
 	}
-	return best
+	return nearest
 }
 
-// distance counts insertions, deletions, replacements and swaps of neighbours.
+// distance counts the insertions, deletions, replacements and swaps of neighbours
+// that turn a into b.
 func distance(a, b string) int {
-	older := make([]int, len(b)+1)
-	old := make([]int, len(b)+1)
+	// row[j] is the distance from what has been read of a to b[:j]. The other two
+	// are that row as it was one byte of a ago, and two bytes ago.
 	row := make([]int, len(b)+1)
+	previous := make([]int, len(b)+1)
+	beforePrevious := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}
+
 	for i := range len(a) {
-		older, old, row = old, row, older
+		beforePrevious, previous, row = previous, row, beforePrevious
 		row[0] = i + 1
+
 		for j := range len(b) {
-			d := old[j]
-			if a[i] != b[j] {
-				d = 1 + min(old[j], old[j+1], row[j])
-				if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-					d = min(d, older[j-1]+1)
-				}
+			if a[i] == b[j] {
+				row[j+1] = previous[j]
+				continue
 			}
-			row[j+1] = d
+
+			row[j+1] = 1 + min(previous[j], previous[j+1], row[j])
+			if isSwap(a[:i+1], b[:j+1]) {
+				row[j+1] = min(row[j+1], 1+beforePrevious[j-1])
+			}
 		}
 	}
 	return row[len(b)]
 }
 
-// Or lists words for a message: "a, b or c".
-func Or[W ~string](words []W) string {
-	var b strings.Builder
-	for i, w := range words {
-		switch {
-		case i == 0:
-		case i == len(words)-1:
-			b.WriteString(" or ")
-		default:
-			b.WriteString(", ")
-		}
-		b.WriteString(string(w))
+// isSwap reports whether a and b end in the same two bytes, in opposite order.
+func isSwap(a, b string) bool {
+	if len(a) < 2 || len(b) < 2 {
+		return false
 	}
-	return b.String()
-}
-
-// Few shortens a list for a message. Past the first few names it has one last
-// item that counts the rest, such as "3 more". It leaves names alone.
-func Few(names []string, few int) []string {
-	if len(names) <= few {
-		return names
-	}
-
-	rest := strconv.Itoa(len(names)-few) + " more"
-
-	return append(slices.Clone(names[:few]), rest)
+	return a[len(a)-1] == b[len(b)-2] && a[len(a)-2] == b[len(b)-1]
 }

@@ -1,4 +1,4 @@
-// Package shell writes words for a POSIX shell.
+// Package shell writes words for a POSIX shell, and text that is safe to show in a terminal.
 package shell
 
 import "strings"
@@ -9,5 +9,7 @@ func Quote(s string) string {
 	if s != "" && strings.Trim(s, safe) == "" {
 		return s
 	}
+
+	// Single quotes have no escapes. To hold a quote, they close before it and open again after.
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"iter"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -11,8 +12,10 @@ import (
 
 func upTo(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i := 0; i < n && yield(i); i++ {
-			continue
+		for i := range n {
+			if !yield(i) {
+				return
+			}
 		}
 	}
 }
@@ -43,4 +46,30 @@ func TestMapPanicsOnTheCallersGoroutine(t *testing.T) {
 	require.PanicsWithValue(t, "boom", func() {
 		_ = slices.Collect(Map(upTo(100), kilobyte, func(int) int { panic("boom") }))
 	})
+}
+
+func TestMapReadsOnlySoFarAhead(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+
+	for _, c := range []struct {
+		name       string
+		size, want int // of an input, and how many are read before the first output
+	}{
+		{"two batches for each core, and one more", batchSize / 4, 5 * 4},
+		{"fewer if they are large", mostAhead, 2},
+		{"all of a short sequence", 1, 100},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			read := 0
+			size := func(int) int {
+				read++
+				return c.size
+			}
+
+			for range Map(upTo(100), size, func(i int) int { return i }) {
+				break
+			}
+			require.Equal(t, c.want, read)
+		})
+	}
 }

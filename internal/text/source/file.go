@@ -107,10 +107,6 @@ func (f File) Encode(text []byte) []byte {
 	if f.form.bom == "" {
 		return text
 	}
-	// An encoder writes its mark only with the first character.
-	if len(text) == 0 {
-		return []byte(f.form.bom)
-	}
 
 	encoded, _ := f.form.encoding.NewEncoder().Bytes(text) //nolint:errcheck // These encodings hold every rune.
 	return encoded

@@ -17,6 +17,7 @@ func TestDecodeAndEncode(t *testing.T) {
 		{"little-endian UTF-16", "\xff\xfea\x00\x3d\xd8\x00\xde", "a😀", Position{Offset: 8, Line: 1, Column: 3}},
 		{"big-endian UTF-16", "\xfe\xff\x00a", "a", Position{Offset: 4, Line: 1, Column: 2}},
 		{"only a mark", "\xff\xfe", "", Position{Offset: 2, Line: 1, Column: 1}},
+		{"only a mark of UTF-8", "\ufeff", "", Position{Offset: 3, Line: 1, Column: 1}},
 		{"nothing", "", "", Position{Line: 1, Column: 1}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

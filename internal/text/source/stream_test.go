@@ -30,6 +30,14 @@ func TestStreamReadsInParts(t *testing.T) {
 	require.Nil(t, s.Err)
 }
 
+func TestStreamMayPauseAnywhere(t *testing.T) {
+	for letters := leastRead - 6; letters <= leastRead; letters++ {
+		s := NewStream(strings.NewReader(strings.Repeat("a", letters) + "😀bcd"))
+		require.True(t, s.More())
+		require.Nil(t, s.Err)
+	}
+}
+
 func TestStreamFails(t *testing.T) {
 	broken := iotest.ErrReader(errors.New("broken"))
 

@@ -60,6 +60,7 @@ func TestBlankComments(t *testing.T) {
 	for _, c := range []struct{ name, raw, want string }{
 		{"a whole line", "# é\na", "   \na"},
 		{"after a space", "a #b\rc d", "a   \rc d"},
+		{"none", "a b", "a b"},
 		{"inside a word", "a#b", "a#b"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -57,7 +57,7 @@ func TestMapReadsOnlySoFarAhead(t *testing.T) {
 	}{
 		{"two batches for each core, and one more", batchSize / 4, 5 * 4},
 		{"fewer if they are large", mostAhead, 2},
-		{"all of a short sequence", 1, 100},
+		{"all of a short sequence", batchSize / 40, 100},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			read := 0

@@ -8,12 +8,13 @@ import (
 )
 
 func TestFind(t *testing.T) {
-	words := []string{"", "NoSchedule", "a_b", "x{", "x "}
+	words := []string{"", "NoSchedule", "a_b", "_c", "x{", "x "}
 
 	for _, c := range []struct{ name, text, want string }{
 		{"exactly", "NoSchedule", "NoSchedule"},
 		{"in another case, with an underscore", "NO_SCHEDULE", "NoSchedule"},
 		{"a word with its own underscore", "a_b", "a_b"},
+		{"a word that starts with one", "_C", "_c"},
 		{"an underscore first", "_NoSchedule", ""},
 		{"an underscore last", "NoSchedule_", ""},
 		{"too short", "No_Schedul", ""},

@@ -12,22 +12,23 @@ const (
 	tooMany = "one document has more than 1,000,000 values, which is the limit"
 )
 
-func nested(opening, inner, closing string, depth int) string {
-	return strings.Repeat(opening, depth) + inner + strings.Repeat(closing, depth)
+// nested puts a value inside so many lists.
+func nested(inner string, depth int) string {
+	return strings.Repeat("[", depth) + inner + strings.Repeat("]", depth)
 }
 
 func TestLimits(t *testing.T) {
 	tenOf := func(s string) string { return "[" + strings.Repeat(s+",", 10) + "]" }
-	anchored := "- &a " + nested("[", "x", "]", 150) + "\n- "
+	anchored := "- &a " + nested("x", 150) + "\n- "
 
 	for _, c := range []struct{ name, text, want string }{
-		{"JSON at the limit", nested("[", "1", "]", MaxDepth), ""},
-		{"JSON too deep", nested("[", "1", "]", MaxDepth+1), tooDeep},
-		{"YAML at the limit", nested("[", "x", "]", MaxDepth), ""},
-		{"YAML too deep", nested("[", "x", "]", MaxDepth+1), tooDeep},
+		{"JSON at the limit", nested("1", MaxDepth), ""},
+		{"JSON too deep", nested("1", MaxDepth+1), tooDeep},
+		{"YAML at the limit", nested("x", MaxDepth), ""},
+		{"YAML too deep", nested("x", MaxDepth+1), tooDeep},
 		{"YAML too deep to finish parsing", strings.Repeat("[", 2*MaxDepth), tooDeep},
-		{"an alias at the limit", anchored + nested("[", "*a", "]", 49), ""},
-		{"an alias too deep", anchored + nested("[", "*a", "]", 50), tooDeep},
+		{"an alias at the limit", anchored + nested("*a", 49), ""},
+		{"an alias too deep", anchored + nested("*a", 50), tooDeep},
 		{
 			"aliases of aliases",
 			"- &a " + tenOf("x") + "\n- &b " + tenOf("*a") + "\n- &c " + tenOf("*b") + "\n- " + tenOf("*c"),

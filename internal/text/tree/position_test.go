@@ -53,4 +53,5 @@ func TestWithinFallsBackToTheStart(t *testing.T) {
 	n := root(t, text).At("a")
 	require.Equal(t, 3, n.Within(text, 99), "past the end")
 	require.Equal(t, 3, n.Within("a: b", 1), "in some other text")
+	require.NotPanics(t, func() { root(t, `"a"`).Within(`"a\`, 9) }, "in other text that ends in a backslash")
 }

@@ -16,6 +16,7 @@ func TestRewriteBrackets(t *testing.T) {
 
 		{"a line each", "[\r\n  a\r\n]", items("", "x0z"), "[\r\n  x,\r\n  a,\r\n  z\r\n]"},
 		{"below a comment", "[\n  a # note\n]", items("", "0x"), "[\n  a, # note\n  x\n]"},
+		{"before a bracket on the last line", "[\n  a]", items("", "0x"), "[\n  a,\n  x]"},
 		{"below a comment after a comma", "[\n  a, # note\n]", items("", "0x"), "[\n  a, # note\n  x,\n]"},
 		{"before a comment in the middle", "[\n  a, # note\n  b\n]", items("", "0x1"), "[\n  a,\n  x, # note\n  b\n]"},
 		{"before a comment on a shared line", "[a # note\n]", items("", "0x"), "[a, x # note\n]"},
@@ -35,10 +36,30 @@ func TestRewriteJSON(t *testing.T) {
 		{"with a comment", "{\"a\": 1 # note\n}", set("b", Keyword("x")), "{\"a\": 1, \"b\": \"x\" # note\n}"},
 		{"YAML in braces stays on a line", "{\n  a: 1\n}", set("b", pair()), "{\n  a: 1,\n  b: {p: 1}\n}"},
 		{"an empty value", "{\n  \"a\": 1\n}", set("b", NewList()), "{\n  \"a\": 1,\n  \"b\": []\n}"},
-		{"inside one line", "{\n  \"a\": {\"b\": 1}\n}", set("a.c", pair()), "{\n  \"a\": {\"b\": 1, \"c\": {\"p\": 1}}\n}"},
-		{"an item like its short sibling", "[\n  {}\n]", func(n *Node) *Node { return n.Append(pair()) }, "[\n  {},\n  {\"p\": 1}\n]"},
-		{"an item like its long sibling", "[\n  {\n  }\n]", func(n *Node) *Node { return n.Append(pair()) }, "[\n  {\n  },\n  {\n    \"p\": 1\n  }\n]"},
-		{"a first key on the line of the brace", "  {\"a\": 1,\n  \"b\": 2\n}", set("b", pair()), "  {\"a\": 1,\n  \"b\": {\"p\": 1}\n}"},
+		{
+			"inside one line",
+			"{\n  \"a\": {\"b\": 1}\n}",
+			set("a.c", pair()),
+			"{\n  \"a\": {\"b\": 1, \"c\": {\"p\": 1}}\n}",
+		},
+		{
+			"an item like its short sibling",
+			"[\n  {}\n]",
+			func(n *Node) *Node { return n.Append(pair()) },
+			"[\n  {},\n  {\"p\": 1}\n]",
+		},
+		{
+			"an item like its long sibling",
+			"[\n  {\n  }\n]",
+			func(n *Node) *Node { return n.Append(pair()) },
+			"[\n  {\n  },\n  {\n    \"p\": 1\n  }\n]",
+		},
+		{
+			"a first key on the line of the brace",
+			"  {\"a\": 1,\n  \"b\": 2\n}",
+			set("b", pair()),
+			"  {\"a\": 1,\n  \"b\": {\"p\": 1}\n}",
+		},
 		{"escapes that only JSON has", `{"a":"\ud83d\ude00"}`, set("b", Int(1)), `{"a":"\ud83d\ude00","b":1}`},
 	})
 }

@@ -29,7 +29,7 @@ func TestFromValueOfOtherTypes(t *testing.T) {
 	var unsupported *json.UnsupportedTypeError
 	require.ErrorAs(t, err, &unsupported)
 
-	_, err = FromValue(json.RawMessage(nested("[", "1", "]", MaxDepth+1)))
+	_, err = FromValue(json.RawMessage(nested("1", MaxDepth+1)))
 	require.EqualError(t, err, tooDeep)
 }
 

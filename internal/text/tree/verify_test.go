@@ -72,6 +72,7 @@ func TestEditedEntry(t *testing.T) {
 		{"not inside brackets", "a: {\n  b: ‸1\n}\nc: 2\n", set("a.b", Int(0)), "a: {\n  b: 1\n}\n"},
 		{"not with two changes", "a: ‸1\nb: 2\n", both(set("a", Int(0)), set("b", Int(0))), ""},
 		{"not with a new key", "a: ‸1\n", becomes(pair()), ""},
+		{"not with a renamed key", "a: ‸1\n", func(n *Node) *Node { return NewMap().Add("b", n.At("a")) }, ""},
 		{"not with an edit above", "a: ‸1\nb: 2\n", set("b", Int(0)), ""},
 		{"not with an edit below", "a: 1\nb: ‸2\n", set("a", Int(0)), ""},
 		{"not with anchors", "a: ‸1\nb: &x 2\n", set("a", Int(0)), ""},

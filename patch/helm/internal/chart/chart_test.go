@@ -215,7 +215,8 @@ type trial struct {
 	chart  fakeChart
 	values string
 	change patch.Change
-	pick   string // the name of the one workload to place, or "" for all
+	pick   string   // the name of the one workload to place, or "" for all
+	path   []string // where the target says that its placement is
 }
 
 func (tr trial) run(t *testing.T) (result Result, renders int, err error) {
@@ -223,7 +224,7 @@ func (tr trial) run(t *testing.T) (result Result, renders int, err error) {
 
 	scope := workload.Scope{Catalog: new(site.Catalog)}
 	if tr.pick != "" {
-		scope.Targets = []workload.Target{{Name: tr.pick}}
+		scope.Targets = []workload.Target{{Name: tr.pick, Path: tr.path}}
 	}
 	pass, err := workload.NewPass(scope)
 	require.NoError(t, err)

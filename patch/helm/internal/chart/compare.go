@@ -59,10 +59,6 @@ func (spec *podSpec) keepsPodAffinities(now *renderedSpec) bool {
 // when a template spreads its pods only if they have no affinity. A field that merely
 // differs does not count, since it may be random, or have a checksum of the values.
 func (spec *podSpec) losesOtherField(now *renderedSpec) bool {
-	if now == nil {
-		return false
-	}
-
 	for name, value := range spec.fields.Pairs() {
 		if f, _, _ := site.FieldNamed(name.Text); f != "" {
 			continue

@@ -5,8 +5,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/patch"
 )
 
@@ -51,15 +53,23 @@ func TestWarningsAreAboutTheWorkloadsThatChange(t *testing.T) {
 	daemonSet := func(apiVersion, selector string) string {
 		return object(apiVersion, "DaemonSet", "agent", "{template: {spec: {nodeSelector: "+selector+"}}}")
 	}
-	chart := fakeChart{templates: func(v values) []string {
-		return []string{daemonSet("apps.kruise.io/v1beta1", v.at("nodeSelector")), daemonSet("apps/v1", "{}")}
-	}}
+	const builtIn, kruise = "apps/v1", "apps.kruise.io/v1beta1"
 
-	result, _, err := trial{chart: chart, change: addPool}.run(t)
-	require.NoError(t, err)
+	// Both read as "DaemonSet agent" in a message. The key reaches only the first.
+	warningsFor := func(reached, other string) []workload.Finding {
+		chart := fakeChart{templates: func(v values) []string {
+			return []string{daemonSet(reached, v.at("nodeSelector")), daemonSet(other, "{}")}
+		}}
 
-	require.Len(t, result.Changed, 1)
-	for _, f := range result.Findings {
-		require.Equal(t, result.Changed[0], f.Target, "the other DaemonSet reads alike in a message, but stays as it is")
+		result, _, err := trial{chart: chart, change: addPool}.run(t)
+		require.NoError(t, err)
+
+		return filter(result.Findings, func(f workload.Finding) bool { return f.Target.APIVersion == builtIn })
 	}
+
+	narrowed := warningsFor(builtIn, kruise)
+	require.Len(t, narrowed, 1)
+	require.Equal(t, finding.NarrowedDaemon, narrowed[0].Code)
+
+	require.Empty(t, warningsFor(kruise, builtIn))
 }

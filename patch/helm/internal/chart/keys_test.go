@@ -8,6 +8,7 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -84,4 +85,10 @@ func TestReadKey(t *testing.T) {
 			require.Equal(t, c.want, jsonOf(k.encode(k.current)))
 		})
 	}
+}
+
+func TestAnAffinityWithNothingInItIsAbsent(t *testing.T) {
+	k := key{field: site.NodeAffinity, fieldPath: []string{"nodeAffinity"}}
+
+	require.Nil(t, k.encode(keyValue{podAffinities: tree.NewMap()}))
 }

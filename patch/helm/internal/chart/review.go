@@ -21,6 +21,17 @@ func isHarmless(flaws []flaw) bool {
 	return !slices.ContainsFunc(flaws, func(f flaw) bool { return f.isHarm })
 }
 
+// noteUnexplainedHarm records the harm that made the search give up on a plan, since no key is to blame for it.
+func (s *search) noteUnexplainedHarm(flaws []flaw) {
+	for _, f := range flaws {
+		if f.isHarm {
+			s.noteObstacle(anyField, fmt.Sprintf(
+				"some keys were not written, since they would change the %s of %s, which was not asked for",
+				f.field, workload.TargetOf(f.spec.object.ID)))
+		}
+	}
+}
+
 // flawsOf compares what a plan gave with what it should have. A field that no usable
 // key reaches is no flaw, since no other plan could place it either.
 func (s *search) flawsOf(p plan) []flaw {
@@ -49,6 +60,7 @@ func (p plan) harms(spec *podSpec, f site.Field) bool {
 		return true
 	}
 
+	// A pod spec that is gone counts as harmed, so now is not nil here.
 	return spec.losesOtherField(now) && f == p.likeliestCause(spec)
 }
 

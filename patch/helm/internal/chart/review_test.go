@@ -2,6 +2,8 @@ package chart
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"testing"
 
 	"tolerate.example/tolerate/patch"
@@ -9,7 +11,10 @@ import (
 
 // Each chart passes the probes, and shows its trap only once it gets the real values.
 func TestAHarmfulPlanIsNeverWritten(t *testing.T) {
-	const tooMuch = " would change more of Pod web than was asked for"
+	const (
+		tooMuch = " would change more of Pod web than was asked for"
+		short   = " does not give it the tolerations that it should have"
+	)
 
 	// trap has a Pod that takes one key. Its other fields depend on whether that key has a text in it.
 	trap := func(key, text string, before, after []string) fakeChart {
@@ -42,12 +47,40 @@ func TestAHarmfulPlanIsNeverWritten(t *testing.T) {
 		{
 			name:  "the tolerations change the selector, which no key is blamed for",
 			trial: trial{chart: trap("tolerations", "gpu", nil, []string{"nodeSelector", "{gpu: a100}"}), change: addGPU},
-			want:  notPlaced("tolerations does not give it the tolerations that it should have"),
+			want: summary{
+				NotPlaced: map[string]string{"web": "tolerations" + short},
+				Warnings:  []string{"no-key: some keys were not written, since they would change the nodeSelector of Pod web, which was not asked for"},
+			},
 		},
 		{
 			name:  "the tolerations change a pod affinity",
 			trial: trial{chart: trap("tolerations", "gpu", nil, []string{"affinity", "{podAffinity: {x: 1}}"}), change: addGPU},
-			want:  notPlaced("tolerations does not give it the tolerations that it should have"),
+			want:  notPlaced("tolerations" + short),
+		},
+		{
+			name: "a workload that is not picked gets a pod affinity",
+			trial: trial{change: addGPU, pick: "web", chart: fakeChart{templates: func(v values) []string {
+				web := pod("web", "tolerations", v.at("tolerations"))
+				if v.contains("tolerations", "gpu") {
+					return []string{web, pod("api", "affinity", "{podAffinity: {x: 1}}")}
+				}
+				return []string{web, pod("api")}
+			}}},
+			want: summary{
+				NotPlaced: map[string]string{"web": "tolerations" + short},
+				Warnings:  []string{"no-key: some keys were not written, since they would change the nodeAffinity of Pod api, which was not asked for"},
+			},
+		},
+		{
+			name: "a workload that is not picked tolerates each label of the selector",
+			trial: trial{change: addPool, pick: "web", chart: fakeChart{templates: func(v values) []string {
+				labels := slices.Collect(maps.Keys(fromYAML[map[string]string](v.at("nodeSelector"))))
+				return []string{pod("web", "nodeSelector", v.at("nodeSelector")), pod("api", "tolerations", tolerating(labels...))}
+			}}},
+			want: summary{
+				NotPlaced: map[string]string{"web": "nodeSelector does not give it the nodeSelector that it should have"},
+				Warnings:  []string{"no-key: some keys were not written, since they would change the tolerations of Pod api, which was not asked for"},
+			},
 		},
 		{
 			name: "the workload gets more than was asked for",
@@ -118,6 +151,36 @@ func TestPlaceKeepsWhatDoesNoHarm(t *testing.T) {
 			trial:   trial{chart: turning("[]"), change: addGPU},
 			want:    onlyWeb("api.tolerations does not give it the tolerations that it should have"),
 			renders: 7, // two as given, two probes, a plan, a probe of its keys, and a plan without the one
+		},
+		{
+			name: "one key changes a pod affinity, and the other is written",
+			trial: trial{change: addGPU, chart: fakeChart{
+				defaults: "{web: {tolerations: []}, api: {tolerations: []}}",
+				templates: func(v values) []string {
+					affinity := "{}"
+					if v.contains("api.tolerations", "gpu") {
+						affinity = "{podAffinity: {x: 1}}"
+					}
+					return []string{
+						pod("web", "tolerations", v.at("web.tolerations")),
+						pod("api", "tolerations", v.at("api.tolerations"), "affinity", affinity),
+					}
+				},
+			}},
+			want: onlyWeb("api.tolerations does not give it the tolerations that it should have"),
+		},
+		{
+			name: "a key that hides a fallback only once its neighbour is not marked",
+			trial: trial{change: addGPU, chart: fakeChart{
+				defaults: "{web: {tolerations: []}, api: {tolerations: []}}",
+				templates: func(v values) []string {
+					if v.has("web.tolerations") && !v.has("api.tolerations") {
+						return []string{pod("web", "tolerations", v.at("web.tolerations"))}
+					}
+					return []string{pod("web", "tolerations", concat(tolerating("own"), v.at("web.tolerations")))}
+				},
+			}},
+			want: wrote("web.tolerations", "web: {tolerations: "+tolerating("own", "gpu")+"}"),
 		},
 		{
 			name: "a key that places one of its two workloads",

@@ -86,6 +86,7 @@ func (s *search) bestPlan() (plan, error) {
 		}
 
 		if len(flaws) == 0 || !s.learnFrom(p, flaws) {
+			s.noteUnexplainedHarm(flaws)
 			return best, nil
 		}
 	}

@@ -211,7 +211,7 @@ func TestPlaceFindsKeys(t *testing.T) {
 			want:  wrote("tolerations", "tolerations: "+gpu),
 		},
 		{
-			name:  "a node affinity on its own",
+			name: "a node affinity on its own",
 			trial: trial{change: addSSD, chart: fakeChart{defaults: "nodeAffinity: " + preferring(zones(1, "[a]")), templates: func(v values) []string {
 				return []string{pod("web", "affinity", "{nodeAffinity: "+v.at("nodeAffinity")+"}")}
 			}}},
@@ -348,7 +348,9 @@ func TestPlaceStaysInScope(t *testing.T) {
 		}}
 	}
 	api := beside(func(v values) string { return pod("api", "tolerations", v.at("tolerations")) })
-	widget := beside(func(v values) string { return object("example.com/v1", "Widget", "w", "{all: "+v.at("tolerations")+", labels: "+v.at("nodeSelector")+"}") })
+	widget := beside(func(v values) string {
+		return object("example.com/v1", "Widget", "w", "{all: "+v.at("tolerations")+", labels: "+v.at("nodeSelector")+"}")
+	})
 
 	runCases(t, []placeCase{
 		{
@@ -491,6 +493,7 @@ func TestPlaceErrors(t *testing.T) {
 		{"its output is no YAML", trial{chart: rendering("a: b: c"), change: addGPU}, "line 2 of the rendered chart: ", 1},
 		{"its output is no text", trial{chart: rendering("a: \xff"), change: addGPU}, "line 2 of the rendered chart: ", 1},
 		{"a workload cannot be read", trial{chart: rendering(pod("web", "tolerations", "5")), change: addGPU, pick: "other"}, "the rendered Pod web: spec.tolerations: must be a list", 2},
+		{"a target's path cannot be read", trial{chart: rendering(pod("web", "own", "{tolerations: 5}")), change: addGPU, pick: "web", path: []string{"spec", "own"}}, "the rendered Pod web: spec.own.tolerations: must be a list", 2},
 		{"the change fails", trial{chart: single(""), change: fails}, "the rendered Pod web: spec: the change fails", 2},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -50,7 +50,7 @@ func TestPlaceWarnsOfWhatItDidNotSee(t *testing.T) {
 
 func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 	strict := fakeChart{
-		defaults: "{web: {tolerations: []}, job: {resources: {}}}",
+		defaults: "{web: {tolerations: null}, job: {resources: {}}}",
 		templates: func(v values) []string {
 			if v.has("job.tolerations") {
 				return refuse("not in the schema")
@@ -86,6 +86,20 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 				Keys:   map[string][]string{"web.tolerations": {"web"}},
 				Placed: 1,
 			},
+		},
+		{
+			name: "a guess that has proved right outlasts one that is refused",
+			trial: trial{change: addGPU, chart: fakeChart{
+				defaults: "{web: {resources: {}}}",
+				templates: func(v values) []string {
+					if v.has("tolerations") {
+						return refuse("not in the schema")
+					}
+					return []string{pod("web", "tolerations", v.at("web.tolerations"))}
+				},
+			}},
+			want:    wrote("web.tolerations", "web: {tolerations: "+tolerating("gpu")+"}"),
+			renders: 5, // no key is left for a second try at the refused probe
 		},
 		{
 			name: "a broad key that the chart refuses",

@@ -127,3 +127,23 @@ func TestOperatorsTraps(t *testing.T) {
 		require.Contains(t, fmt.Sprint(report.Findings), c.warning)
 	}
 }
+
+func TestDefineRefuses(t *testing.T) {
+	spec := []string{"spec"}
+
+	for _, c := range []struct {
+		name   string
+		target patch.Target
+	}{
+		{"no kind", patch.Target{Path: spec}},
+		{"no path", patch.Target{Kind: "Fleet"}},
+		{"an empty step", patch.Target{Kind: "Fleet", Path: []string{"spec", ""}}},
+		{"a name", patch.Target{Kind: "Fleet", Path: spec, Name: "a"}},
+		{"a namespace", patch.Target{Kind: "Fleet", Path: spec, Namespace: "a"}},
+		{"labels", patch.Target{Kind: "Fleet", Path: spec, LabelSelector: "a=b"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			require.ErrorContains(t, new(patch.Catalog).Define(c.target), "cannot define")
+		})
+	}
+}

@@ -309,3 +309,29 @@ func TestAChangeMaySetAKeyWhereThereIsNoSelector(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, map[string]string{"a": "b"}, spec.NodeSelector)
 }
+
+func TestDiffRefusesAPathThatABuiltInTypeLacks(t *testing.T) {
+	_, err := patch.Diff(&corev1.Pod{}, add("a"), types.MergePatchType, &patch.Options{Path: []string{"spec", "typo"}})
+	require.ErrorIs(t, err, errors.ErrUnsupported)
+}
+
+func TestParsePlacementRefusesWhatIsNoText(t *testing.T) {
+	_, err := patch.ParsePlacement([]byte("tolerations: \xff"))
+	require.ErrorAs(t, err, new(*toleration.ParseError))
+}
+
+func TestEditSpecSharesNoMemoryWithTheChange(t *testing.T) {
+	own := placement("a:NoExecute:5|b=c|d")
+
+	var spec corev1.PodSpec
+	_, err := patch.EditSpec(&spec, func(p *patch.Placement) error {
+		*p = own
+		return nil
+	})
+	require.NoError(t, err)
+
+	*own.Tolerations[0].TolerationSeconds = 9
+	own.NodeSelector["b"] = "changed"
+	*own.NodeAffinity = corev1.NodeAffinity{}
+	require.Equal(t, placement("a:NoExecute:5|b=c|d"), patch.PlacementOf(&spec))
+}

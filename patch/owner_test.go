@@ -291,3 +291,15 @@ func ExampleOwner() {
 	// CriticalAddonsOnly,gpu=a100 true <nil>
 	// CriticalAddonsOnly true <nil>
 }
+
+func TestOwnerCanOnlyReleaseAPodSpecThatHasGone(t *testing.T) {
+	rollout := decode(t, "{kind: Rollout, metadata: {name: r}, spec: {template: {spec: {}}}}")
+	own(t, gpu, rollout, "a")
+	unstructured.RemoveNestedField(rollout.Object, "spec", "template")
+
+	_, err := gpu.Edit(rollout, placement("a"), nil)
+	require.ErrorIs(t, err, patch.ErrNoMatch)
+
+	require.True(t, own(t, gpu, rollout, ""))
+	require.Empty(t, rollout.GetAnnotations())
+}

@@ -156,3 +156,47 @@ func TestEditKustomizationFrom(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func TestRenderFromGivesNoPatchIfNothingChanges(t *testing.T) {
+	body, err := patch.RenderFrom(patch.MergePatch, []byte(podHead+"spec: {nodeSelector: {a: b}}"), add("|a=b"))
+	require.NoError(t, err)
+	require.Nil(t, body)
+}
+
+func TestRenderFromTakesAPathAsHelmsPrefix(t *testing.T) {
+	current := []byte(podHead + "spec: {tolerations: [{key: own, operator: Exists}]}")
+	target := patch.Target{Kind: "Pod", Path: []string{"controller"}}
+
+	for _, f := range []patch.Format{patch.HelmValues, patch.HelmArgs} {
+		out, err := patch.RenderFrom(f, current, add("a"), target)
+		require.NoError(t, err, f)
+		require.Contains(t, string(out), "controller", f)
+		require.Contains(t, string(out), `"own"`, "%s must start from the Pod's own spec", f)
+	}
+}
+
+func TestAnUnknownFormatIsTakenToReplace(t *testing.T) {
+	require.True(t, patch.Format("nope").Replaces())
+	require.False(t, patch.KustomizeAppend.Replaces())
+}
+
+func TestHostReleases(t *testing.T) {
+	const text = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: a, namespace: flux}}\n---\n" +
+		"{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: b}}\n"
+	a := patch.Target{APIVersion: "helm.toolkit.fluxcd.io/v2", Kind: "HelmRelease", Namespace: "flux", Name: "a"}
+	b := patch.Target{APIVersion: "argoproj.io/v1alpha1", Kind: "Application", Name: "b"}
+
+	for _, c := range []struct {
+		name, release string
+		want          []patch.Target
+	}{
+		{"all", "", []patch.Target{a, b}},
+		{"by its name", "b", []patch.Target{b}},
+		{"by its namespace and name", "flux/a", []patch.Target{a}},
+		{"none", "c", nil},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			require.Equal(t, c.want, patch.Host{Text: []byte(text), Release: c.release}.Releases())
+		})
+	}
+}

@@ -70,3 +70,12 @@ func TestOwnedTaints(t *testing.T) {
 	require.JSONEq(t, `{"metadata":{"annotations":{"gpu.example.com/owned-taints":null}},"spec":{"taints":[{"key":"u","value":"1","effect":"NoSchedule"}]}}`, string(body))
 	require.Equal(t, before, n)
 }
+
+func TestDiffTaintsLeavesAnnotationsAlone(t *testing.T) {
+	n := nodeWith(t, "a:NoSchedule")
+	n.Annotations = map[string]string{"theirs": "kept"}
+
+	body, err := patch.DiffTaints(n, nil, types.MergePatchType, &patch.Options{NoLock: true})
+	require.NoError(t, err)
+	require.JSONEq(t, `{"spec":{"taints":null}}`, string(body))
+}

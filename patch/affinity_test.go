@@ -20,7 +20,11 @@ func nodeTerm(text string) corev1.NodeSelectorTerm {
 	for word := range strings.FieldsSeq(text) {
 		r := corev1.NodeSelectorRequirement{Key: word, Operator: corev1.NodeSelectorOpExists}
 		if key, values, hasValues := strings.Cut(word, "="); hasValues {
-			r = corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: strings.Split(values, ",")}
+			r = corev1.NodeSelectorRequirement{
+				Key:      key,
+				Operator: corev1.NodeSelectorOpIn,
+				Values:   strings.Split(values, ","),
+			}
 		}
 
 		if r.Key == "metadata.name" {

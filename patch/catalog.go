@@ -17,11 +17,11 @@ import (
 //
 // A Catalog is safe for concurrent use once Learn and Define have returned.
 type Catalog struct {
-	kinds
+	kinds //nolint:unused // It is read through a type parameter, which the linter cannot follow.
 }
 
 // kinds gives the embedded field a name that is not exported.
-type kinds = bridge.Kinds
+type kinds = bridge.Kinds //nolint:unused // As for the field.
 
 // Learn finds where the kinds of some CustomResourceDefinitions, in YAML or JSON,
 // keep tolerations, with the selector and the affinity beside them. Other objects

@@ -17,8 +17,10 @@ const listSchema = `{type: array, items: {type: object, properties: {key: {type:
 
 // crdWith defines the kind Fleet, given the schema of its spec, in which LIST is that of tolerations.
 func crdWith(spec string) string {
+	spec = strings.ReplaceAll(spec, "LIST", listSchema)
+
 	return `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: example.com, names: {kind: Fleet},
-		versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: ` + strings.ReplaceAll(spec, "LIST", listSchema) + `}}}}]}}`
+		versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: ` + spec + `}}}}]}}`
 }
 
 func fleetWith(spec string) string {
@@ -47,7 +49,12 @@ func TestLearn(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			var catalog patch.Catalog
 			require.NoError(t, catalog.Learn([]byte("kind: Secret\n---\n"+c.crd)))
-			out, report, err := patch.Scope{Catalog: &catalog}.EditYAML([]byte(fleetWith(strings.ReplaceAll(c.spec, "X", x))), add("x"))
+			out, report, err := patch.Scope{
+				Catalog: &catalog,
+			}.EditYAML(
+				[]byte(fleetWith(strings.ReplaceAll(c.spec, "X", x))),
+				add("x"),
+			)
 			require.NoError(t, err)
 			require.Equal(t, decode(t, fleetWith(strings.ReplaceAll(c.want, "X", x))), decode(t, string(out)))
 			if c.named == "" {
@@ -61,7 +68,16 @@ func TestLearn(t *testing.T) {
 
 func TestLearnedFieldsHaveTheirShape(t *testing.T) {
 	var catalog patch.Catalog
-	require.NoError(t, catalog.Learn([]byte(crdWith(`{properties: {tolerations: LIST, nodeSelector: {properties: {matchLabels: {}}}, affinity: {properties: {advanced: {}}}}}`))))
+	require.NoError(
+		t,
+		catalog.Learn(
+			[]byte(
+				crdWith(
+					`{properties: {tolerations: LIST, nodeSelector: {properties: {matchLabels: {}}}, affinity: {properties: {advanced: {}}}}}`,
+				),
+			),
+		),
+	)
 	for _, change := range []string{"|a=b", "||a"} {
 		_, _, err := catalog.EditYAML([]byte(fleetWith("{}")), add(change))
 		require.ErrorIs(t, err, errors.ErrUnsupported)
@@ -70,7 +86,16 @@ func TestLearnedFieldsHaveTheirShape(t *testing.T) {
 
 func TestAListThatLeavesItsSchemaIsNamed(t *testing.T) {
 	var catalog patch.Catalog
-	require.NoError(t, catalog.Learn([]byte(crdWith("{properties: {tolerations: {maxItems: 1, items: {properties: {key: {}, operator: {}, effect: {}}}}}}"))))
+	require.NoError(
+		t,
+		catalog.Learn(
+			[]byte(
+				crdWith(
+					"{properties: {tolerations: {maxItems: 1, items: {properties: {key: {}, operator: {}, effect: {}}}}}}",
+				),
+			),
+		),
+	)
 	for change, warning := range map[string]string{"a,b": "allows 1", "a:NoExecute:5": "no tolerationSeconds", "a": "[]"} {
 		_, report, err := patch.Scope{Catalog: &catalog}.EditYAML([]byte(fleetWith("{}")), add(change))
 		require.NoError(t, err)
@@ -110,7 +135,10 @@ func TestCatalog(t *testing.T) {
 func TestTheTableWinsOverACRD(t *testing.T) {
 	var catalog patch.Catalog
 	crd := strings.NewReplacer("example.com", "monitoring.coreos.com", "Fleet", "Prometheus")
-	require.NoError(t, catalog.Learn([]byte(crd.Replace(crdWith("{properties: {a: {properties: {tolerations: LIST}}}}")))))
+	require.NoError(
+		t,
+		catalog.Learn([]byte(crd.Replace(crdWith("{properties: {a: {properties: {tolerations: LIST}}}}")))),
+	)
 	found, err := catalog.Find([]byte(crd.Replace(fleetWith("{}"))))
 	require.NoError(t, err)
 	require.Equal(t, []string{"spec"}, found[0].Target.Path)

@@ -19,7 +19,8 @@ import (
 func TestCheckAgreesWithAStrictServer(t *testing.T) {
 	for _, m := range recorded.Manifests(t) {
 		findings, err := patch.Check(m.Bytes(), toleration.Features{})
-		refused := err != nil || slices.ContainsFunc(findings, func(f patch.Finding) bool { return f.Severity == patch.SeverityError })
+		refused := err != nil ||
+			slices.ContainsFunc(findings, func(f patch.Finding) bool { return f.Severity == patch.SeverityError })
 		require.Equal(t, m.Refused, refused, "%s: %v %v", m.Name, findings, err)
 		if !refused {
 			stored, err := patch.Read(&corev1.Pod{Spec: m.Spec}, nil)
@@ -56,7 +57,10 @@ func TestCheckReportsEveryCause(t *testing.T) {
 		compare(corev1.PodSpec{Tolerations: toleration.List{c.Toleration}}, c.Causes)
 	}
 	for _, c := range tolerationtest.SelectorCases() {
-		compare(corev1.PodSpec{NodeSelector: c.NodeSelector, Affinity: &corev1.Affinity{NodeAffinity: c.NodeAffinity}}, c.Causes)
+		compare(
+			corev1.PodSpec{NodeSelector: c.NodeSelector, Affinity: &corev1.Affinity{NodeAffinity: c.NodeAffinity}},
+			c.Causes,
+		)
 	}
 }
 

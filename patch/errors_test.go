@@ -69,7 +69,11 @@ func TestErrInManifests(t *testing.T) {
 		{name: "a wrong type in the manifests", host: host, manifests: web + "spec: {tolerations: 5}\n", inManifests: true, line: 4},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			_, _, err := patch.Scope{}.EditKustomizationFrom(patch.Host{Text: []byte(c.host)}, []byte(c.manifests), add("a"))
+			_, _, err := patch.Scope{}.EditKustomizationFrom(
+				patch.Host{Text: []byte(c.host)},
+				[]byte(c.manifests),
+				add("a"),
+			)
 
 			var parseError *toleration.ParseError
 			require.ErrorAs(t, err, &parseError)

@@ -2,6 +2,7 @@ package patch_test
 
 import (
 	"fmt"
+	"log"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +16,11 @@ func ExampleDiff() {
 	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
 	pod := &corev1.Pod{Spec: corev1.PodSpec{Tolerations: toleration.MustParseList("gpu")}}
 	pod.ResourceVersion = "41"
-	body, _ := patch.Diff(pod, patch.Add(batch), types.MergePatchType, nil)
+	body, err := patch.Diff(pod, patch.Add(batch), types.MergePatchType, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Println(string(body))
 	// Output: {"spec":{"tolerations":[{"key":"gpu","operator":"Exists"},{"key":"pool","operator":"Equal","value":"batch","effect":"NoSchedule"}]},"metadata":{"resourceVersion":"41"}}
 }
@@ -32,16 +37,24 @@ func ExampleEditSpec() {
 
 func ExampleEditObject() {
 	template := &corev1.PodTemplate{}
-	changed, _ := patch.EditObject(template, func(p *patch.Placement) error {
+	changed, err := patch.EditObject(template, func(p *patch.Placement) error {
 		p.NodeSelector = map[string]string{"pool": "batch"}
 		return nil
 	}, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Println(changed, template.Template.Spec.NodeSelector)
 	// Output: true map[pool:batch]
 }
 
 func ExampleRead() {
-	p, _ := patch.Read(&corev1.Pod{Spec: corev1.PodSpec{Tolerations: toleration.MustParseList("gpu")}}, nil)
+	p, err := patch.Read(&corev1.Pod{Spec: corev1.PodSpec{Tolerations: toleration.MustParseList("gpu")}}, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Println(p.Tolerations)
 	// Output: gpu
 }
@@ -56,7 +69,11 @@ spec:
       operator: Exists
 `
 	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
-	out, _, _ := patch.EditYAML([]byte(manifest), patch.Add(batch))
+	out, _, err := patch.EditYAML([]byte(manifest), patch.Add(batch))
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Print(string(out))
 	// Output:
 	// apiVersion: v1
@@ -81,7 +98,11 @@ spec:
     - key: gpu # for the encoder
       operator: Exists
 `
-	workloads, _ := patch.Find([]byte(manifest))
+	workloads, err := patch.Find([]byte(manifest))
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	for _, w := range workloads {
 		fmt.Println(w.Line, w.Target, w.Placement.Tolerations)
 	}
@@ -97,7 +118,11 @@ spec:
     - key: gpu # for the encoder
       operator: Exists
 `
-	findings, _ := patch.Check([]byte(manifest+"      value: true\n"), toleration.Features{})
+	findings, err := patch.Check([]byte(manifest+"      value: true\n"), toleration.Features{})
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	for _, f := range findings {
 		fmt.Printf("%d:%d: %s: %s\n", f.Line, f.Column, f.Field, f.Message)
 	}
@@ -107,21 +132,33 @@ spec:
 }
 
 func ExampleParsePlacement() {
-	p, _ := patch.ParsePlacement([]byte("nodeSelector: {gpu: true}\ntolerations: [{key: gpu, operator: Exists}]"))
+	p, err := patch.ParsePlacement([]byte("nodeSelector: {gpu: true}\ntolerations: [{key: gpu, operator: Exists}]"))
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Println(p.NodeSelector, p.Tolerations)
 	// Output: gpu=true gpu
 }
 
 func ExampleRender() {
 	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
-	out, _ := patch.Render(patch.HelmArgs, batch, patch.Target{Path: []string{"controller"}})
+	out, err := patch.Render(patch.HelmArgs, batch, patch.Target{Path: []string{"controller"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Print(string(out))
 	// Output: --set-json 'controller.tolerations=[{"key":"pool","operator":"Equal","value":"batch","effect":"NoSchedule"}]'
 }
 
 func ExampleEditKustomization() {
 	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
-	out, _ := patch.EditKustomization([]byte("resources: [web.yaml] # ours\n"), batch, patch.Target{Kind: "Pod"})
+	out, err := patch.EditKustomization([]byte("resources: [web.yaml] # ours\n"), batch, patch.Target{Kind: "Pod"})
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Print(string(out))
 	// Output:
 	// resources: [web.yaml] # ours
@@ -152,7 +189,11 @@ spec:
       operator: Exists
 `
 	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
-	out, _ := patch.EditKustomizationFrom(nil, []byte(manifest), patch.Add(batch))
+	out, err := patch.EditKustomizationFrom(nil, []byte(manifest), patch.Add(batch))
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	_, body, _ := strings.Cut(string(out), "    spec:\n")
 	fmt.Print(body)
 	// Output:
@@ -168,21 +209,31 @@ spec:
 func ExampleRemove() {
 	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
 	spec := corev1.PodSpec{Tolerations: toleration.MustParseList("gpu,pool=batch:NoSchedule")}
-	_, _ = patch.EditSpec(&spec, patch.Remove(batch))
+	if _, err := patch.EditSpec(&spec, patch.Remove(batch)); err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Println(toleration.List(spec.Tolerations))
 	// Output: gpu
 }
 
 func ExamplePlacement_Validate() {
 	p := patch.Placement{Tolerations: toleration.MustParseList("tier>5")}
-	fmt.Println(len(p.Validate(nil, toleration.Features{})), len(p.Validate(nil, toleration.Features{ComparisonOperators: true})))
+	fmt.Println(
+		len(p.Validate(nil, toleration.Features{})),
+		len(p.Validate(nil, toleration.Features{ComparisonOperators: true})),
+	)
 	// Output: 1 0
 }
 
 func ExampleRenderFrom() {
 	values := []byte("controller:\n  tolerations: [{key: gpu, operator: Exists}]\n")
 	batch := patch.Placement{Tolerations: toleration.MustParseList("batch")}
-	out, _ := patch.RenderFrom(patch.HelmArgs, values, patch.Add(batch), patch.Target{Path: []string{"controller"}})
+	out, err := patch.RenderFrom(patch.HelmArgs, values, patch.Add(batch), patch.Target{Path: []string{"controller"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Print(string(out))
 	// Output: --set-json 'controller.tolerations=[{"key":"gpu","operator":"Exists"},{"key":"batch","operator":"Exists"}]'
 }
@@ -190,7 +241,11 @@ func ExampleRenderFrom() {
 func ExampleScope() {
 	const manifests = "kind: Pod\n---\napiVersion: example.com/v1\nkind: Widget\nspec: {pod: {containers: []}}\n"
 	batch := patch.Placement{Tolerations: toleration.MustParseList("batch")}
-	_, report, _ := patch.Scope{}.EditYAML([]byte(manifests), patch.Add(batch))
+	_, report, err := patch.Scope{}.EditYAML([]byte(manifests), patch.Add(batch))
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	fmt.Println("changed:", report.Changed)
 	for _, f := range report.PassedOver {
 		fmt.Println("passed over:", f.Target, "at line", f.Line, f.Code)

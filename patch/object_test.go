@@ -29,25 +29,51 @@ func diff(t *testing.T, obj runtime.Object, c patch.Change, pt types.PatchType, 
 }
 
 func TestDiff(t *testing.T) {
-	obj := decode(t, "kind: PodTemplate\nmetadata: {resourceVersion: '7'}\ntemplate: {spec: {tolerations: [{key: gpu, value: ''}], nodeSelector: {disk: ssd}}}")
+	obj := decode(
+		t,
+		"kind: PodTemplate\nmetadata: {resourceVersion: '7'}\ntemplate: {spec: {tolerations: [{key: gpu, value: ''}], nodeSelector: {disk: ssd}}}",
+	)
 	before := obj.DeepCopy()
 	const list = `[{"key":"gpu","value":""},{"operator":"Exists"}]`
 	for _, pt := range []types.PatchType{types.MergePatchType, types.StrategicMergePatchType} {
-		require.JSONEq(t, `{"metadata":{"resourceVersion":"7"},"template":{"spec":{"tolerations":`+list+`,"nodeSelector":{"a.io/b":"c"}}}}`,
-			diff(t, obj, add("*|a.io/b=c"), pt, nil))
+		require.JSONEq(
+			t,
+			`{"metadata":{"resourceVersion":"7"},"template":{"spec":{"tolerations":`+list+`,"nodeSelector":{"a.io/b":"c"}}}}`,
+			diff(t, obj, add("*|a.io/b=c"), pt, nil),
+		)
 	}
 	require.JSONEq(t, `[{"op":"replace","path":"/metadata/resourceVersion","value":"7"},
 		{"op":"add","path":"/template/spec/nodeSelector/a.io~1b","value":"c"},{"op":"add","path":"/template/spec/tolerations","value":`+list+`}]`,
 		diff(t, obj, add("*|a.io/b=c"), types.JSONPatchType, nil))
 	unlocked := &patch.Options{NoLock: true}
-	require.JSONEq(t, `{"template":{"spec":{"nodeSelector":null}}}`, diff(t, obj, remove("|disk=ssd"), types.MergePatchType, unlocked))
-	require.JSONEq(t, `[{"op":"remove","path":"/template/spec/tolerations"}]`, diff(t, obj, remove("gpu="), types.JSONPatchType, unlocked))
+	require.JSONEq(
+		t,
+		`{"template":{"spec":{"nodeSelector":null}}}`,
+		diff(t, obj, remove("|disk=ssd"), types.MergePatchType, unlocked),
+	)
+	require.JSONEq(
+		t,
+		`[{"op":"remove","path":"/template/spec/tolerations"}]`,
+		diff(t, obj, remove("gpu="), types.JSONPatchType, unlocked),
+	)
 	require.Empty(t, diff(t, obj, add("gpu=|disk=ssd"), types.JSONPatchType, nil))
 	require.Equal(t, before, obj)
 
-	ray := decode(t, "apiVersion: ray.io/v1\nkind: RayCluster\nspec: {workerGroupSpecs: [{}, {template: {spec: {x: 1}}}]}")
-	require.JSONEq(t, `[{"op":"add","path":"/spec/workerGroupSpecs/1/template/spec/tolerations","value":[{"operator":"Exists"}]}]`,
-		diff(t, ray, add("*"), types.JSONPatchType, &patch.Options{Path: []string{"spec", "workerGroupSpecs", "1", "template", "spec"}}))
+	ray := decode(
+		t,
+		"apiVersion: ray.io/v1\nkind: RayCluster\nspec: {workerGroupSpecs: [{}, {template: {spec: {x: 1}}}]}",
+	)
+	require.JSONEq(
+		t,
+		`[{"op":"add","path":"/spec/workerGroupSpecs/1/template/spec/tolerations","value":[{"operator":"Exists"}]}]`,
+		diff(
+			t,
+			ray,
+			add("*"),
+			types.JSONPatchType,
+			&patch.Options{Path: []string{"spec", "workerGroupSpecs", "1", "template", "spec"}},
+		),
+	)
 	for _, pt := range []types.PatchType{types.StrategicMergePatchType, types.ApplyPatchType} {
 		_, err := patch.Diff(ray, add("*"), pt, nil)
 		require.ErrorIs(t, err, errors.ErrUnsupported)
@@ -60,7 +86,12 @@ func TestImmutable(t *testing.T) {
 		for _, b := range recorded.Behaviours(t, topic) {
 			next, err := patch.Read(&corev1.Pod{Spec: b.Input}, nil)
 			require.NoError(t, err)
-			body, err := patch.Diff(&corev1.Pod{ObjectMeta: live, Spec: b.Old}, func(p *patch.Placement) error { *p = next; return nil }, types.MergePatchType, nil)
+			body, err := patch.Diff(
+				&corev1.Pod{ObjectMeta: live, Spec: b.Old},
+				func(p *patch.Placement) error { *p = next; return nil },
+				types.MergePatchType,
+				nil,
+			)
 			switch b.Name {
 			case "add podAntiAffinity":
 				require.Nil(t, body, "that is no part of a placement")
@@ -71,19 +102,33 @@ func TestImmutable(t *testing.T) {
 			}
 		}
 	}
-	_, err := patch.Diff(&corev1.Pod{ObjectMeta: live, Spec: corev1.PodSpec{Tolerations: placement("team=a,team=b").Tolerations}}, remove("team=a"), types.MergePatchType, nil)
+	_, err := patch.Diff(
+		&corev1.Pod{ObjectMeta: live, Spec: corev1.PodSpec{Tolerations: placement("team=a,team=b").Tolerations}},
+		remove("team=a"),
+		types.MergePatchType,
+		nil,
+	)
 	require.ErrorIs(t, err, patch.ErrImmutable)
 	require.NotEmpty(t, diff(t, &corev1.Pod{}, add("|a=b"), types.JSONPatchType, nil), "a Pod that is being created")
 
 	for rest, allowed := range map[string]bool{"spec: {}": false, "spec: {suspend: true}": true, "spec: {suspend: true}\nstatus: {startTime: x}": false} {
-		_, err := patch.Diff(decode(t, "apiVersion: batch/v1\nkind: Job\nmetadata: {uid: u}\n"+rest), add("a"), types.MergePatchType, nil)
+		_, err := patch.Diff(
+			decode(t, "apiVersion: batch/v1\nkind: Job\nmetadata: {uid: u}\n"+rest),
+			add("a"),
+			types.MergePatchType,
+			nil,
+		)
 		require.Equal(t, !allowed, errors.Is(err, patch.ErrImmutable), rest)
 	}
 }
 
 func TestEditSpec(t *testing.T) {
 	anti := &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{}}
-	spec := corev1.PodSpec{NodeSelector: map[string]string{"disk": "ssd"}, Tolerations: []corev1.Toleration{{Key: "a", Value: "b"}}, Affinity: anti}
+	spec := corev1.PodSpec{
+		NodeSelector: map[string]string{"disk": "ssd"},
+		Tolerations:  []corev1.Toleration{{Key: "a", Value: "b"}},
+		Affinity:     anti,
+	}
 	original := *spec.DeepCopy()
 	change := func(c patch.Change, want bool) {
 		t.Helper()
@@ -95,7 +140,11 @@ func TestEditSpec(t *testing.T) {
 	change(add("c||zone"), true)
 	require.Equal(t, original.NodeSelector, spec.NodeSelector)
 	require.Equal(t, append(original.Tolerations, placement("c").Tolerations...), spec.Tolerations)
-	require.Equal(t, &corev1.Affinity{PodAntiAffinity: anti.PodAntiAffinity, NodeAffinity: placement("||zone").NodeAffinity}, spec.Affinity)
+	require.Equal(
+		t,
+		&corev1.Affinity{PodAntiAffinity: anti.PodAntiAffinity, NodeAffinity: placement("||zone").NodeAffinity},
+		spec.Affinity,
+	)
 	require.Nil(t, anti.NodeAffinity, "others may share the old Affinity")
 	change(remove("c||zone"), true)
 
@@ -117,12 +166,23 @@ func TestEditSpec(t *testing.T) {
 
 func TestAffinityChanges(t *testing.T) {
 	either, preferred := placement("||a"), func(weight int32) patch.Placement {
-		return patch.Placement{NodeAffinity: &corev1.NodeAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{
-			{Weight: weight, Preference: corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: "ssd", Operator: "Exists"}}}},
-		}}}
+		return patch.Placement{
+			NodeAffinity: &corev1.NodeAffinity{
+				PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{
+					{
+						Weight: weight,
+						Preference: corev1.NodeSelectorTerm{
+							MatchExpressions: []corev1.NodeSelectorRequirement{{Key: "ssd", Operator: "Exists"}},
+						},
+					},
+				},
+			},
+		}
 	}
 	terms := &either.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
-	*terms = append(*terms, placement("||b").NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms...)
+	*terms = append(
+		*terms,
+		placement("||b").NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms...)
 	for name, c := range map[string]struct {
 		changes []patch.Change
 		want    patch.Placement
@@ -198,11 +258,29 @@ func TestUnusableObjects(t *testing.T) {
 }
 
 func TestStoredGarbageCanBeCleanedUp(t *testing.T) {
-	obj := decode(t, "kind: Klusterlet\nspec: {nodePlacement: {tolerations: [{key: name=dedicated, operator: Bogus}], nodeSelector: {a~b: c, d: e}}}")
+	obj := decode(
+		t,
+		"kind: Klusterlet\nspec: {nodePlacement: {tolerations: [{key: name=dedicated, operator: Bogus}], nodeSelector: {a~b: c, d: e}}}",
+	)
 	require.NotEmpty(t, diff(t, obj, add("a"), types.MergePatchType, nil))
-	require.Contains(t, diff(t, obj, patch.Remove(patch.Placement{NodeSelector: map[string]string{"a~b": "c"}}), types.JSONPatchType, nil), "/a~0b")
+	require.Contains(
+		t,
+		diff(
+			t,
+			obj,
+			patch.Remove(patch.Placement{NodeSelector: map[string]string{"a~b": "c"}}),
+			types.JSONPatchType,
+			nil,
+		),
+		"/a~0b",
+	)
 
-	byHand := &unstructured.Unstructured{Object: map[string]any{"kind": "Pod", "spec": map[string]any{"priority": 5, "nodeSelector": map[string]string{"a": "b"}}}}
+	byHand := &unstructured.Unstructured{
+		Object: map[string]any{
+			"kind": "Pod",
+			"spec": map[string]any{"priority": 5, "nodeSelector": map[string]string{"a": "b"}},
+		},
+	}
 	_, err := patch.EditObject(byHand, add("|c=d"), nil)
 	require.NoError(t, err)
 	require.Equal(t, "map[nodeSelector:map[a:b c:d] priority:5]", fmt.Sprint(byHand.Object["spec"]))
@@ -255,7 +333,9 @@ func addOneToFour() {
 }
 
 var (
-	four   = toleration.MustParseList("a=b:NoSchedule,example.com/c,node.kubernetes.io/not-ready:NoExecute:300,node.kubernetes.io/unreachable:NoExecute:300")
+	four = toleration.MustParseList(
+		"a=b:NoSchedule,example.com/c,node.kubernetes.io/not-ready:NoExecute:300,node.kubernetes.io/unreachable:NoExecute:300",
+	)
 	addOne = add("pool=batch:NoSchedule")
 )
 
@@ -296,7 +376,11 @@ func TestAnOldFaultExcusesNoNewOne(t *testing.T) {
 	const invalid = "kind: Pod\nspec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In}]}]}}}}"
 	_, err := patch.EditObject(decode(t, invalid), add("||b"), nil)
 	require.NoError(t, err)
-	_, err = patch.EditObject(decode(t, invalid), patch.Add(patch.Placement{NodeAffinity: nodeselector.Requirements{{Key: "b", Operator: "In"}}.Affinity()}), nil)
+	_, err = patch.EditObject(
+		decode(t, invalid),
+		patch.Add(patch.Placement{NodeAffinity: nodeselector.Requirements{{Key: "b", Operator: "In"}}.Affinity()}),
+		nil,
+	)
 	require.Error(t, err)
 }
 

@@ -227,7 +227,10 @@ func TestOwnerGivesInheritanceBack(t *testing.T) {
 }
 
 func TestOwnerOnALiveJob(t *testing.T) {
-	job := decode(t, "{apiVersion: batch/v1, kind: Job, metadata: {uid: x}, spec: {template: {spec: {tolerations: [{key: a, operator: Exists}]}}}}")
+	job := decode(
+		t,
+		"{apiVersion: batch/v1, kind: Job, metadata: {uid: x}, spec: {template: {spec: {tolerations: [{key: a, operator: Exists}]}}}}",
+	)
 	_, err := gpu.Diff(job, placement("a"), types.MergePatchType, nil)
 	require.NoError(t, err, "only the record changes")
 	_, err = gpu.Diff(job, placement("b"), types.MergePatchType, nil)
@@ -237,7 +240,10 @@ func TestOwnerOnALiveJob(t *testing.T) {
 // idleReconcile returns a reconcile that has nothing to do, on a pod template with so many containers.
 func idleReconcile(t testing.TB, containers int, typed bool) func() {
 	d := deploymentWith("u,v")
-	d.Spec.Template.Spec.Containers = slices.Repeat([]corev1.Container{{Name: "c", Env: make([]corev1.EnvVar, 20)}}, containers)
+	d.Spec.Template.Spec.Containers = slices.Repeat(
+		[]corev1.Container{{Name: "c", Env: make([]corev1.EnvVar, 20)}},
+		containers,
+	)
 	d.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: strings.Repeat("x", 500*containers)}
 	d.Kind = "Deployment"
 	var obj runtime.Object = d
@@ -258,7 +264,12 @@ func idleReconcile(t testing.TB, containers int, typed bool) func() {
 
 func TestIdleReconcileIgnoresTheTemplate(t *testing.T) {
 	for _, typed := range []bool{true, false} {
-		require.InEpsilon(t, testing.AllocsPerRun(20, idleReconcile(t, 1, typed)), testing.AllocsPerRun(20, idleReconcile(t, 200, typed)), 0.1)
+		require.InEpsilon(
+			t,
+			testing.AllocsPerRun(20, idleReconcile(t, 1, typed)),
+			testing.AllocsPerRun(20, idleReconcile(t, 200, typed)),
+			0.1,
+		)
 	}
 }
 

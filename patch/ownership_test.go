@@ -124,7 +124,13 @@ func (h history) requireSettled(alone bool) {
 	h.requireSameNodes(fresh, &got)
 	// Which entry comes first, and so decides an eviction, otherwise depends on who came first.
 	if alone && !strings.Contains(toleration.List(got.Tolerations).String(), "user") {
-		require.True(h, toleration.List(fresh.Tolerations).Equivalent(got.Tolerations), "%v, %v", fresh.Tolerations, got.Tolerations)
+		require.True(
+			h,
+			toleration.List(fresh.Tolerations).Equivalent(got.Tolerations),
+			"%v, %v",
+			fresh.Tolerations,
+			got.Tolerations,
+		)
 	}
 }
 
@@ -179,8 +185,10 @@ func FuzzOwnershipOfTaints(f *testing.F) {
 
 // No record, however damaged, causes a panic or a half-made change.
 func FuzzRecords(f *testing.F) {
-	f.Add(`{"version":1,"sites":[{"path":["spec","template","spec"],"nodeSelector":[{"want":{"key":"k","value":"v"}}],"was":{"created":3,"empty":{"affinity":"[]"}},` +
-		`"required":{"want":{"nodeSelectorTerms":[{}]},"had":{}}}]}`)
+	f.Add(
+		`{"version":1,"sites":[{"path":["spec","template","spec"],"nodeSelector":[{"want":{"key":"k","value":"v"}}],"was":{"created":3,"empty":{"affinity":"[]"}},` +
+			`"required":{"want":{"nodeSelectorTerms":[{}]},"had":{}}}]}`,
+	)
 	f.Fuzz(func(t *testing.T, record string) {
 		for _, w := range []patch.Owner{gpu, spot} {
 			d := deploymentWith("u|k=v|u")

@@ -145,7 +145,11 @@ func TestEditKustomizationFrom(t *testing.T) {
 	added := from(theirs, add("*"))
 	require.Contains(t, added, "      tolerations:\n      - key: old\n        future: x\n      - operator: Exists\n")
 	removed := from(added, remove("old=|a=b"))
-	require.True(t, strings.HasSuffix(removed, "    spec:\n      tolerations: null\n      nodeSelector:\n        a: null\n"), removed)
+	require.True(
+		t,
+		strings.HasSuffix(removed, "    spec:\n      tolerations: null\n      nodeSelector:\n        a: null\n"),
+		removed,
+	)
 	require.Equal(t, 1, strings.Count(removed, "tolerate-placement"))
 	require.Equal(t, theirs, from(removed, add("old=")))
 

@@ -21,7 +21,10 @@ func taints(t *testing.T, s string) toleration.Taints {
 }
 
 func nodeWith(t *testing.T, s string) *corev1.Node {
-	return &corev1.Node{ObjectMeta: metav1.ObjectMeta{ResourceVersion: "7"}, Spec: corev1.NodeSpec{PodCIDR: "x", Taints: taints(t, s)}}
+	return &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{ResourceVersion: "7"},
+		Spec:       corev1.NodeSpec{PodCIDR: "x", Taints: taints(t, s)},
+	}
 }
 
 func TestDiffTaints(t *testing.T) {
@@ -67,7 +70,11 @@ func TestOwnedTaints(t *testing.T) {
 	require.Error(t, err)
 	body, err := gpu.DiffTaints(n, nil, types.MergePatchType, &patch.Options{NoLock: true})
 	require.NoError(t, err)
-	require.JSONEq(t, `{"metadata":{"annotations":{"gpu.example.com/owned-taints":null}},"spec":{"taints":[{"key":"u","value":"1","effect":"NoSchedule"}]}}`, string(body))
+	require.JSONEq(
+		t,
+		`{"metadata":{"annotations":{"gpu.example.com/owned-taints":null}},"spec":{"taints":[{"key":"u","value":"1","effect":"NoSchedule"}]}}`,
+		string(body),
+	)
 	require.Equal(t, before, n)
 }
 

@@ -109,10 +109,16 @@ func TestEditYAML(t *testing.T) {
 }
 
 func TestEditJSON(t *testing.T) {
-	require.Equal(t, `{"kind":"Pod","x":"\ud83d\ude00\/","spec":{"tolerations":[{"operator":"Exists"}]}}`+"\n"+`{"kind":"Secret"}`,
-		edit(t, `{"kind":"Pod","x":"\ud83d\ude00\/","spec":{}}`+"\n"+`{"kind":"Secret"}`, add("*")))
-	require.Equal(t, "{\n\t\"kind\": \"Pod\",\n\t\"spec\": {\n\t\t\"x\": 1,\n\t\t\"nodeSelector\": {\n\t\t\t\"a\": \"b\"\n\t\t}\n\t}\n}\n",
-		edit(t, "{\n\t\"kind\": \"Pod\",\n\t\"spec\": {\n\t\t\"x\": 1\n\t}\n}\n", add("|a=b")))
+	require.Equal(
+		t,
+		`{"kind":"Pod","x":"\ud83d\ude00\/","spec":{"tolerations":[{"operator":"Exists"}]}}`+"\n"+`{"kind":"Secret"}`,
+		edit(t, `{"kind":"Pod","x":"\ud83d\ude00\/","spec":{}}`+"\n"+`{"kind":"Secret"}`, add("*")),
+	)
+	require.Equal(
+		t,
+		"{\n\t\"kind\": \"Pod\",\n\t\"spec\": {\n\t\t\"x\": 1,\n\t\t\"nodeSelector\": {\n\t\t\t\"a\": \"b\"\n\t\t}\n\t}\n}\n",
+		edit(t, "{\n\t\"kind\": \"Pod\",\n\t\"spec\": {\n\t\t\"x\": 1\n\t}\n}\n", add("|a=b")),
+	)
 }
 
 func TestEditKeepsTheSaving(t *testing.T) {
@@ -138,7 +144,11 @@ func TestEveryBuiltinKindChanges(t *testing.T) {
 		require.Equal(t, placement("a"), w.Placement)
 		paths = append(paths, strings.Join(w.Target.Path, "."))
 	}
-	require.Equal(t, "spec template.spec"+strings.Repeat(" spec.template.spec", 6)+" spec.jobTemplate.spec.template.spec", strings.Join(paths, " "))
+	require.Equal(
+		t,
+		"spec template.spec"+strings.Repeat(" spec.template.spec", 6)+" spec.jobTemplate.spec.template.spec",
+		strings.Join(paths, " "),
+	)
 }
 
 func TestCustomKinds(t *testing.T) {
@@ -201,9 +211,16 @@ func TestLongListsAreReadInPieces(t *testing.T) {
 		require.True(t, src == edit(t, got, remove("*")))
 	}
 	src := `{"items":[` + strings.Repeat(`{"spec":{"x":"]"}},`, 20_000) + `{}],"kind":"PodList"}`
-	require.Equal(t, 20_000, strings.Count(edit(t, src, add("*")), `{"spec":{"x":"]","tolerations":[{"operator":"Exists"}]}},`))
+	require.Equal(
+		t,
+		20_000,
+		strings.Count(edit(t, src, add("*")), `{"spec":{"x":"]","tolerations":[{"operator":"Exists"}]}},`),
+	)
 
-	shared := "kind: List\nitems:\n- {kind: Other, x: &t [{key: a}]}\n" + strings.Repeat("- {kind: Pod, spec: {tolerations: *t}}\n", 10_000)
+	shared := "kind: List\nitems:\n- {kind: Other, x: &t [{key: a}]}\n" + strings.Repeat(
+		"- {kind: Pod, spec: {tolerations: *t}}\n",
+		10_000,
+	)
 	_, _, err := patch.EditYAML([]byte(shared), add("*"))
 	require.ErrorContains(t, err, "alias")
 }

@@ -21,7 +21,8 @@ func ExampleEdit() {
 	chart := helm.Chart{
 		Defaults: helm.Defaults{Values: defaults},
 		Render: func(values []byte, r helm.Release) ([]byte, error) {
-			cmd := exec.Command("helm", "template", r.Name, "./chart", "-n", r.Namespace, fmt.Sprint("--is-upgrade=", r.Upgrade), "-f", "-")
+			upgrade := fmt.Sprint("--is-upgrade=", r.Upgrade)
+			cmd := exec.Command("helm", "template", r.Name, "./chart", "-n", r.Namespace, upgrade, "-f", "-")
 			cmd.Stdin = bytes.NewReader(values)
 			return cmd.Output()
 		},

@@ -37,7 +37,12 @@ func chart() helm.Chart {
 			if err != nil {
 				return nil, err
 			}
-			manifests = fmt.Appendf(manifests, "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {template: {spec: {tolerations: %s}}}}\n", []string{"web", "api"}[i], list)
+			manifests = fmt.Appendf(
+				manifests,
+				"---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {template: {spec: {tolerations: %s}}}}\n",
+				[]string{"web", "api"}[i],
+				list,
+			)
 		}
 		return manifests, nil
 	}
@@ -59,7 +64,12 @@ func TestKeys(t *testing.T) {
 
 	out, _, err = helm.Edit(nil, chart(), addGPU, only("api"))
 	require.NoError(t, err)
-	require.YAMLEq(t, "api:\n  tolerations:\n  "+strings.ReplaceAll(both, "\n", "\n  "), string(out), "its own key keeps the fallback")
+	require.YAMLEq(
+		t,
+		"api:\n  tolerations:\n  "+strings.ReplaceAll(both, "\n", "\n  "),
+		string(out),
+		"its own key keeps the fallback",
+	)
 
 	_, report, err = helm.Edit(nil, chart(), patch.Add(patch.Placement{NodeSelector: map[string]string{"a": "b"}}), nil)
 	require.NoError(t, err)
@@ -84,7 +94,12 @@ func TestEveryOtherByteStays(t *testing.T) {
 	for name, save := range law.WaysToSave() {
 		out, _, err := helm.Edit([]byte(save(fmt.Sprintf(host, ""))), chart(), addGPU, nil)
 		require.NoError(t, err, name)
-		require.Equal(t, save(fmt.Sprintf(host, "             - {key: \"gpu\", operator: Exists}\n")), string(out), name)
+		require.Equal(
+			t,
+			save(fmt.Sprintf(host, "             - {key: \"gpu\", operator: Exists}\n")),
+			string(out),
+			name,
+		)
 	}
 }
 
@@ -122,7 +137,12 @@ func TestHosts(t *testing.T) {
 
 func TestAnErrorOfRenderIsKept(t *testing.T) {
 	broken := errors.New("its own words")
-	_, _, err := helm.Edit(nil, helm.Chart{Render: func([]byte, helm.Release) ([]byte, error) { return nil, broken }}, addGPU, nil)
+	_, _, err := helm.Edit(
+		nil,
+		helm.Chart{Render: func([]byte, helm.Release) ([]byte, error) { return nil, broken }},
+		addGPU,
+		nil,
+	)
 	require.ErrorIs(t, err, broken)
 }
 

@@ -20,8 +20,22 @@ import (
 
 // The same target, on both sides.
 var (
-	exportedTarget = patch.Target{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop", Name: "web", LabelSelector: "a=b", Path: []string{"spec"}}
-	innerTarget    = workload.Target{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop", Name: "web", LabelSelector: "a=b", Path: []string{"spec"}}
+	exportedTarget = patch.Target{
+		APIVersion:    "apps/v1",
+		Kind:          "Deployment",
+		Namespace:     "shop",
+		Name:          "web",
+		LabelSelector: "a=b",
+		Path:          []string{"spec"},
+	}
+	innerTarget = workload.Target{
+		APIVersion:    "apps/v1",
+		Kind:          "Deployment",
+		Namespace:     "shop",
+		Name:          "web",
+		LabelSelector: "a=b",
+		Path:          []string{"spec"},
+	}
 )
 
 func knows(c *site.Catalog, kind string) bool {
@@ -72,7 +86,11 @@ func TestCatalog(t *testing.T) {
 	require.True(t, knows(ofScope, "Fleet"))
 
 	require.NoError(t, ofScope.Define("", "Flock", site.ParsePath([]string{"spec"})))
-	require.False(t, knows(bridge.Catalog(&exported), "Flock"), "what a pass learns must not reach the caller's catalog")
+	require.False(
+		t,
+		knows(bridge.Catalog(&exported), "Flock"),
+		"what a pass learns must not reach the caller's catalog",
+	)
 }
 
 func TestChange(t *testing.T) {
@@ -86,7 +104,11 @@ func TestChange(t *testing.T) {
 
 	inner := codec.Placement{Tolerations: toleration.List{{Key: "gpu"}}}
 	require.ErrorIs(t, bridge.Change(change)(&inner), failure)
-	require.Equal(t, codec.Placement{Tolerations: toleration.List{{Key: "gpu"}}, NodeSelector: nodeselector.Labels{"saw": "gpu"}}, inner)
+	require.Equal(
+		t,
+		codec.Placement{Tolerations: toleration.List{{Key: "gpu"}}, NodeSelector: nodeselector.Labels{"saw": "gpu"}},
+		inner,
+	)
 }
 
 func TestReport(t *testing.T) {
@@ -95,12 +117,21 @@ func TestReport(t *testing.T) {
 	got := bridge.Report[patch.Report](workload.Report{
 		Picked:  2,
 		Changed: []workload.Target{innerTarget},
-		Findings: []workload.Finding{{
-			Fault:    manifest.Fault{Field: "spec.kee", Code: finding.UnknownField, Message: "unknown field", Suggestion: "key"},
-			Position: source.Position{Line: 3, Column: 7},
-			Target:   innerTarget,
-		}},
-		PassedOver:   []workload.Finding{{Fault: manifest.Fault{Code: finding.NoKey, Message: "is not placed", Warning: true}}},
+		Findings: []workload.Finding{
+			{
+				Fault: manifest.Fault{
+					Field:      "spec.kee",
+					Code:       finding.UnknownField,
+					Message:    "unknown field",
+					Suggestion: "key",
+				},
+				Position: source.Position{Line: 3, Column: 7},
+				Target:   innerTarget,
+			},
+		},
+		PassedOver: []workload.Finding{
+			{Fault: manifest.Fault{Code: finding.NoKey, Message: "is not placed", Warning: true}},
+		},
 		TargetErrors: []error{nil, patch.ErrNoMatch},
 	})
 

@@ -181,7 +181,11 @@ func preferring(terms ...string) string {
 
 // zones returns a preferred term for the zones in a list, as YAML.
 func zones(weight int, list string) string {
-	return fmt.Sprintf("{weight: %d, preference: {matchExpressions: [{key: zone, operator: In, values: %s}]}}", weight, list)
+	return fmt.Sprintf(
+		"{weight: %d, preference: {matchExpressions: [{key: zone, operator: In, values: %s}]}}",
+		weight,
+		list,
+	)
 }
 
 func add(placement string) patch.Change {

@@ -130,7 +130,11 @@ func TestWrite(t *testing.T) {
 }
 
 func TestWriteRefusesToChangeAnAliasInText(t *testing.T) {
-	h, err := OpenHost([]byte(application+"  source:\n    helm:\n      values: |\n        a: &x {k: 1}\n        b: *x\n"), "", "")
+	h, err := OpenHost(
+		[]byte(application+"  source:\n    helm:\n      values: |\n        a: &x {k: 1}\n        b: *x\n"),
+		"",
+		"",
+	)
 	require.NoError(t, err)
 
 	_, err = h.Write(h.Values.With([]string{"a", "k"}, tree.Int(2)))

@@ -31,7 +31,8 @@ func (s *search) probeAll() error {
 		if !slices.ContainsFunc(s.keys, (*key).reachesAny) {
 			return fmt.Errorf("with a marker in each key that may hold a placement: %w", err)
 		}
-		s.noteObstacle(anyField, fmt.Sprintf("some keys were not tried, since the chart refused a probe (%s)", brief(err)))
+		s.noteObstacle(anyField, fmt.Sprintf(
+			"some keys were not tried, since the chart refused a probe (%s)", brief(err)))
 	}
 
 	return nil

@@ -45,17 +45,25 @@ func TestAHarmfulPlanIsNeverWritten(t *testing.T) {
 			want:  notPlaced("tolerations" + tooMuch),
 		},
 		{
-			name:  "the tolerations change the selector, which no key is blamed for",
-			trial: trial{chart: trap("tolerations", "gpu", nil, []string{"nodeSelector", "{gpu: a100}"}), change: addGPU},
+			name: "the tolerations change the selector, which no key is blamed for",
+			trial: trial{
+				chart:  trap("tolerations", "gpu", nil, []string{"nodeSelector", "{gpu: a100}"}),
+				change: addGPU,
+			},
 			want: summary{
 				NotPlaced: map[string]string{"web": "tolerations" + short},
-				Warnings:  []string{"no-key: some keys were not written, since they would change the nodeSelector of Pod web, which was not asked for"},
+				Warnings: []string{
+					"no-key: some keys were not written, since they would change the nodeSelector of Pod web, which was not asked for",
+				},
 			},
 		},
 		{
-			name:  "the tolerations change a pod affinity",
-			trial: trial{chart: trap("tolerations", "gpu", nil, []string{"affinity", "{podAffinity: {x: 1}}"}), change: addGPU},
-			want:  notPlaced("tolerations" + short),
+			name: "the tolerations change a pod affinity",
+			trial: trial{
+				chart:  trap("tolerations", "gpu", nil, []string{"affinity", "{podAffinity: {x: 1}}"}),
+				change: addGPU,
+			},
+			want: notPlaced("tolerations" + short),
 		},
 		{
 			name: "a workload that is not picked gets a pod affinity",
@@ -68,18 +76,27 @@ func TestAHarmfulPlanIsNeverWritten(t *testing.T) {
 			}}},
 			want: summary{
 				NotPlaced: map[string]string{"web": "tolerations" + short},
-				Warnings:  []string{"no-key: some keys were not written, since they would change the nodeAffinity of Pod api, which was not asked for"},
+				Warnings: []string{
+					"no-key: some keys were not written, since they would change the nodeAffinity of Pod api, which was not asked for",
+				},
 			},
 		},
 		{
 			name: "a workload that is not picked tolerates each label of the selector",
 			trial: trial{change: addPool, pick: "web", chart: fakeChart{templates: func(v values) []string {
 				labels := slices.Collect(maps.Keys(fromYAML[map[string]string](v.at("nodeSelector"))))
-				return []string{pod("web", "nodeSelector", v.at("nodeSelector")), pod("api", "tolerations", tolerating(labels...))}
+				return []string{
+					pod("web", "nodeSelector", v.at("nodeSelector")),
+					pod("api", "tolerations", tolerating(labels...)),
+				}
 			}}},
 			want: summary{
-				NotPlaced: map[string]string{"web": "nodeSelector does not give it the nodeSelector that it should have"},
-				Warnings:  []string{"no-key: some keys were not written, since they would change the tolerations of Pod api, which was not asked for"},
+				NotPlaced: map[string]string{
+					"web": "nodeSelector does not give it the nodeSelector that it should have",
+				},
+				Warnings: []string{
+					"no-key: some keys were not written, since they would change the tolerations of Pod api, which was not asked for",
+				},
 			},
 		},
 		{
@@ -121,9 +138,15 @@ func TestPlaceKeepsWhatDoesNoHarm(t *testing.T) {
 
 	// two has the Pods web and api, each with a key. api's template has a trap.
 	two := func(apiTolerations func(v values) string) fakeChart {
-		return fakeChart{defaults: "{web: {tolerations: []}, api: {tolerations: []}}", templates: func(v values) []string {
-			return []string{pod("web", "tolerations", v.at("web.tolerations")), pod("api", "tolerations", apiTolerations(v))}
-		}}
+		return fakeChart{
+			defaults: "{web: {tolerations: []}, api: {tolerations: []}}",
+			templates: func(v values) []string {
+				return []string{
+					pod("web", "tolerations", v.at("web.tolerations")),
+					pod("api", "tolerations", apiTolerations(v)),
+				}
+			},
+		}
 	}
 	turning := func(into string) fakeChart {
 		return two(func(v values) string {
@@ -212,7 +235,9 @@ func TestPlaceKeepsWhatDoesNoHarm(t *testing.T) {
 				if v.has("affinity") {
 					return []string{pod("web", "tolerations", v.at("tolerations"), "affinity", v.at("affinity"))}
 				}
-				return []string{pod("web", "tolerations", v.at("tolerations"), "topologySpreadConstraints", "[{maxSkew: 1}]")}
+				return []string{
+					pod("web", "tolerations", v.at("tolerations"), "topologySpreadConstraints", "[{maxSkew: 1}]"),
+				}
 			}}},
 			want: summary{
 				Values:    "tolerations: " + gpu,

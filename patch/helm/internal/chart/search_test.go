@@ -25,14 +25,18 @@ var shop = fakeChart{
 // single has one Pod, which takes the usual keys at the top level.
 func single(defaults string) fakeChart {
 	return fakeChart{defaults: defaults, templates: func(v values) []string {
-		return []string{pod("web", "tolerations", v.at("tolerations"), "nodeSelector", v.at("nodeSelector"), "affinity", v.at("affinity"))}
+		return []string{pod("web",
+			"tolerations", v.at("tolerations"),
+			"nodeSelector", v.at("nodeSelector"),
+			"affinity", v.at("affinity"),
+		)}
 	}}
 }
 
-// reading has one Pod, whose field is the first of some keys that is set.
-func reading(defaults, field string, paths ...string) fakeChart {
+// reading has one Pod, which takes its tolerations from one key.
+func reading(defaults, path string) fakeChart {
 	return fakeChart{defaults: defaults, templates: func(v values) []string {
-		return []string{pod("web", field, v.first(paths...))}
+		return []string{pod("web", "tolerations", v.first(path))}
 	}}
 }
 
@@ -104,37 +108,55 @@ func TestPlaceChoosesKeys(t *testing.T) {
 					}
 				},
 			}},
-			want: summary{Values: "web: {tolerations: " + gpu + "}", Keys: map[string][]string{"web.tolerations": {"web"}}, Placed: 2},
+			want: summary{
+				Values: "web: {tolerations: " + gpu + "}",
+				Keys:   map[string][]string{"web.tolerations": {"web"}},
+				Placed: 2,
+			},
 		},
 		{
 			name:  "a key for each field",
 			trial: trial{chart: single(""), change: patch.Chain(addGPU, addPool, addSSD)},
 			want: summary{
-				Values: "{tolerations: " + gpu + ", nodeSelector: {pool: batch}, affinity: {nodeAffinity: " + requiring("ssd") + "}}",
+				Values: "{tolerations: " + gpu + ", nodeSelector: {pool: batch}, " +
+					"affinity: {nodeAffinity: " + requiring("ssd") + "}}",
 				Keys:   map[string][]string{"tolerations": {"web"}, "nodeSelector": {"web"}, "affinity": {"web"}},
 				Placed: 1,
 			},
 			renders: 4,
 		},
 		{
-			name:  "of equals, the one that the user has",
-			trial: trial{chart: merging("{a: {tolerations: []}}", "a.tolerations", "b.tolerations"), change: addGPU, values: "b: {tolerations: []}"},
-			want:  wrote("b.tolerations", "b: {tolerations: "+gpu+"}"),
+			name: "of equals, the one that the user has",
+			trial: trial{
+				chart:  merging("{a: {tolerations: []}}", "a.tolerations", "b.tolerations"),
+				change: addGPU,
+				values: "b: {tolerations: []}",
+			},
+			want: wrote("b.tolerations", "b: {tolerations: "+gpu+"}"),
 		},
 		{
-			name:  "of equals, the one that is no guess",
-			trial: trial{chart: merging("{a: {resources: {}}, b: {tolerations: []}}", "a.tolerations", "b.tolerations"), change: addGPU},
-			want:  wrote("b.tolerations", "b: {tolerations: "+gpu+"}"),
+			name: "of equals, the one that is no guess",
+			trial: trial{
+				chart:  merging("{a: {resources: {}}, b: {tolerations: []}}", "a.tolerations", "b.tolerations"),
+				change: addGPU,
+			},
+			want: wrote("b.tolerations", "b: {tolerations: "+gpu+"}"),
 		},
 		{
-			name:  "of equals, the narrower",
-			trial: trial{chart: merging("{tolerations: [], b: {tolerations: []}}", "tolerations", "b.tolerations"), change: addGPU},
-			want:  wrote("b.tolerations", "b: {tolerations: "+gpu+"}"),
+			name: "of equals, the narrower",
+			trial: trial{
+				chart:  merging("{tolerations: [], b: {tolerations: []}}", "tolerations", "b.tolerations"),
+				change: addGPU,
+			},
+			want: wrote("b.tolerations", "b: {tolerations: "+gpu+"}"),
 		},
 		{
-			name:  "of equals, the first",
-			trial: trial{chart: merging("{a: {tolerations: []}, b: {tolerations: []}}", "a.tolerations", "b.tolerations"), change: addGPU},
-			want:  wrote("a.tolerations", "a: {tolerations: "+gpu+"}"),
+			name: "of equals, the first",
+			trial: trial{
+				chart:  merging("{a: {tolerations: []}, b: {tolerations: []}}", "a.tolerations", "b.tolerations"),
+				change: addGPU,
+			},
+			want: wrote("a.tolerations", "a: {tolerations: "+gpu+"}"),
 		},
 		{
 			name: "a key that the change does not alter is not written",
@@ -148,7 +170,11 @@ func TestPlaceChoosesKeys(t *testing.T) {
 		{
 			name: "both of two keys that the chart merges",
 			trial: trial{
-				chart:  merging("{a: {tolerations: "+gpu+"}, b: {tolerations: "+gpu+"}}", "a.tolerations", "b.tolerations"),
+				chart: merging(
+					"{a: {tolerations: "+gpu+"}, b: {tolerations: "+gpu+"}}",
+					"a.tolerations",
+					"b.tolerations",
+				),
 				change: remove("tolerations: " + gpu),
 			},
 			want: summary{
@@ -186,41 +212,53 @@ func TestPlaceFindsKeys(t *testing.T) {
 
 	runCases(t, []placeCase{
 		{
-			name:  "a name that ends in the field's",
-			trial: trial{chart: reading("agent: {pluginTolerations: []}", "tolerations", "agent.pluginTolerations"), change: addGPU},
-			want:  wrote("agent.pluginTolerations", "agent: {pluginTolerations: "+gpu+"}"),
+			name: "a name that ends in the field's",
+			trial: trial{
+				chart:  reading("agent: {pluginTolerations: []}", "agent.pluginTolerations"),
+				change: addGPU,
+			},
+			want: wrote("agent.pluginTolerations", "agent: {pluginTolerations: "+gpu+"}"),
 		},
 		{
 			name:  "a guess beside resources",
-			trial: trial{chart: reading("web: {resources: {}}", "tolerations", "web.tolerations"), change: addGPU},
+			trial: trial{chart: reading("web: {resources: {}}", "web.tolerations"), change: addGPU},
 			want:  wrote("web.tolerations", "web: {tolerations: "+gpu+"}"),
 		},
 		{
 			name:  "a guess beside another field",
-			trial: trial{chart: reading("web: {nodeSelector: {}}", "tolerations", "web.tolerations"), change: addGPU},
+			trial: trial{chart: reading("web: {nodeSelector: {}}", "web.tolerations"), change: addGPU},
 			want:  wrote("web.tolerations", "web: {tolerations: "+gpu+"}"),
 		},
 		{
 			name:  "no guess elsewhere",
-			trial: trial{chart: reading("web: {taints: []}", "tolerations", "web.tolerations"), change: addGPU},
+			trial: trial{chart: reading("web: {taints: []}", "web.tolerations"), change: addGPU},
 			want:  notPlaced(noTolerationsKey),
 		},
 		{
 			name:  "braces for an empty list",
-			trial: trial{chart: reading("tolerations: {}", "tolerations", "tolerations"), change: addGPU},
+			trial: trial{chart: reading("tolerations: {}", "tolerations"), change: addGPU},
 			want:  wrote("tolerations", "tolerations: "+gpu),
 		},
 		{
 			name: "a node affinity on its own",
-			trial: trial{change: addSSD, chart: fakeChart{defaults: "nodeAffinity: " + preferring(zones(1, "[a]")), templates: func(v values) []string {
-				return []string{pod("web", "affinity", "{nodeAffinity: "+v.at("nodeAffinity")+"}")}
-			}}},
+			trial: trial{
+				change: addSSD,
+				chart: fakeChart{
+					defaults: "nodeAffinity: " + preferring(zones(1, "[a]")),
+					templates: func(v values) []string {
+						return []string{pod("web", "affinity", "{nodeAffinity: "+v.at("nodeAffinity")+"}")}
+					},
+				},
+			},
 			want: wrote("nodeAffinity", "nodeAffinity: "+requiring("ssd")),
 		},
 		{
-			name:  "a key below one that only has the name",
-			trial: trial{chart: reading("tolerations: {webTolerations: []}", "tolerations", "tolerations.webTolerations"), change: addGPU},
-			want:  wrote("tolerations.webTolerations", "tolerations: {webTolerations: "+gpu+"}"),
+			name: "a key below one that only has the name",
+			trial: trial{
+				chart:  reading("tolerations: {webTolerations: []}", "tolerations.webTolerations"),
+				change: addGPU,
+			},
+			want: wrote("tolerations.webTolerations", "tolerations: {webTolerations: "+gpu+"}"),
 		},
 		{
 			name:  "a null that is meant to be text",
@@ -234,9 +272,13 @@ func TestPlaceFindsKeys(t *testing.T) {
 			renders: 4,
 		},
 		{
-			name:  "text that is emptied",
-			trial: trial{chart: asYAMLText, change: remove("tolerations: " + gpu), values: "tolerations: '" + gpu + "'"},
-			want:  wrote("tolerations", "tolerations: ''"),
+			name: "text that is emptied",
+			trial: trial{
+				chart:  asYAMLText,
+				change: remove("tolerations: " + gpu),
+				values: "tolerations: '" + gpu + "'",
+			},
+			want: wrote("tolerations", "tolerations: ''"),
 		},
 		{
 			name:  "a list of the defaults is copied whole",
@@ -271,9 +313,13 @@ func TestPlaceLosesNothing(t *testing.T) {
 			want:  wrote("nodeSelector", "nodeSelector: {os: null}"),
 		},
 		{
-			name:  "a label that the user has removed stays so",
-			trial: trial{chart: single("nodeSelector: {os: linux}"), change: addPool, values: "nodeSelector: {os: null}"},
-			want:  wrote("nodeSelector", "nodeSelector: {os: null, pool: batch}"),
+			name: "a label that the user has removed stays so",
+			trial: trial{
+				chart:  single("nodeSelector: {os: linux}"),
+				change: addPool,
+				values: "nodeSelector: {os: null}",
+			},
+			want: wrote("nodeSelector", "nodeSelector: {os: null, pool: batch}"),
 		},
 		{
 			name:  "a pod affinity in the same key",
@@ -300,23 +346,36 @@ func TestPlaceLosesNothing(t *testing.T) {
 			want:  wrote("affinity", "affinity: {"+spread+", nodeAffinity: "+requiring("ssd")+"}"),
 		},
 		{
-			name:  "a template's own preference",
-			trial: trial{chart: withFallback("affinity", "{nodeAffinity: "+preferring(zones(1, "[a]"))+"}"), change: add("nodeAffinity: " + preferring(zones(2, "[b]")))},
-			want:  wrote("affinity", "affinity: {nodeAffinity: "+preferring(zones(1, "[a]"), zones(2, "[b]"))+"}"),
+			name: "a template's own preference",
+			trial: trial{
+				chart:  withFallback("affinity", "{nodeAffinity: "+preferring(zones(1, "[a]"))+"}"),
+				change: add("nodeAffinity: " + preferring(zones(2, "[b]"))),
+			},
+			want: wrote("affinity", "affinity: {nodeAffinity: "+preferring(zones(1, "[a]"), zones(2, "[b]"))+"}"),
 		},
 		{
-			name:  "a template's own requirement",
-			trial: trial{chart: withFallback("affinity", "{nodeAffinity: "+requiring("os")+"}"), change: add("nodeAffinity: " + preferring(zones(2, "[b]")))},
+			name: "a template's own requirement",
+			trial: trial{
+				chart:  withFallback("affinity", "{nodeAffinity: "+requiring("os")+"}"),
+				change: add("nodeAffinity: " + preferring(zones(2, "[b]"))),
+			},
 			want: wrote("affinity", "affinity: {nodeAffinity: "+
 				strings.TrimSuffix(requiring("os"), "}")+", "+strings.TrimPrefix(preferring(zones(2, "[b]")), "{")+"}"),
 		},
 		{
 			name: "what a template always adds is not copied",
-			trial: trial{change: add("nodeAffinity: " + preferring(zones(2, "[b]"))), chart: fakeChart{templates: func(v values) []string {
-				preferred := concat(v.at("affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution"), "["+zones(1, "[a]")+"]")
-				nodeAffinity := strings.TrimSuffix(requiring("os"), "}") + ", preferredDuringSchedulingIgnoredDuringExecution: " + preferred + "}"
-				return []string{pod("web", "affinity", "{"+spread+", nodeAffinity: "+nodeAffinity+"}")}
-			}}},
+			trial: trial{
+				change: add("nodeAffinity: " + preferring(zones(2, "[b]"))),
+				chart: fakeChart{templates: func(v values) []string {
+					preferred := concat(
+						v.at("affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution"),
+						"["+zones(1, "[a]")+"]",
+					)
+					required := strings.TrimSuffix(requiring("os"), "}")
+					nodeAffinity := required + ", preferredDuringSchedulingIgnoredDuringExecution: " + preferred + "}"
+					return []string{pod("web", "affinity", "{"+spread+", nodeAffinity: "+nodeAffinity+"}")}
+				}},
+			},
 			want: wrote("affinity", "affinity: {nodeAffinity: "+preferring(zones(2, "[b]"))+"}"),
 		},
 		{
@@ -344,12 +403,20 @@ func TestPlaceLosesNothing(t *testing.T) {
 func TestPlaceStaysInScope(t *testing.T) {
 	beside := func(other func(v values) string) fakeChart {
 		return fakeChart{templates: func(v values) []string {
-			return []string{pod("web", "tolerations", v.at("tolerations"), "nodeSelector", v.at("nodeSelector")), other(v)}
+			return []string{
+				pod("web", "tolerations", v.at("tolerations"), "nodeSelector", v.at("nodeSelector")),
+				other(v),
+			}
 		}}
 	}
 	api := beside(func(v values) string { return pod("api", "tolerations", v.at("tolerations")) })
 	widget := beside(func(v values) string {
-		return object("example.com/v1", "Widget", "w", "{all: "+v.at("tolerations")+", labels: "+v.at("nodeSelector")+"}")
+		return object(
+			"example.com/v1",
+			"Widget",
+			"w",
+			"{all: "+v.at("tolerations")+", labels: "+v.at("nodeSelector")+"}",
+		)
 	})
 
 	runCases(t, []placeCase{
@@ -394,12 +461,15 @@ func TestPlaceFollowsWorkloads(t *testing.T) {
 	runCases(t, []placeCase{
 		{
 			name: "one that only an upgrade makes",
-			trial: trial{change: addGPU, chart: fakeChart{defaults: "{migrate: {tolerations: []}}", templates: func(v values) []string {
-				if !v.isUpgrade {
-					return nil
-				}
-				return []string{pod("web", "tolerations", v.at("migrate.tolerations"))}
-			}}},
+			trial: trial{
+				change: addGPU,
+				chart: fakeChart{defaults: "{migrate: {tolerations: []}}", templates: func(v values) []string {
+					if !v.isUpgrade {
+						return nil
+					}
+					return []string{pod("web", "tolerations", v.at("migrate.tolerations"))}
+				}},
+			},
 			want: wrote("migrate.tolerations", "migrate: {tolerations: "+gpu+"}"),
 		},
 		{
@@ -442,7 +512,10 @@ func TestPlaceFollowsWorkloads(t *testing.T) {
 		{
 			name: "one of the chart's own kind",
 			trial: trial{change: addGPU, chart: fakeChart{templates: func(v values) []string {
-				return []string{object("example.com/v1", "Fleet", "web", "{tolerations: "+v.or("tolerations", "[]")+"}"), crd}
+				return []string{
+					object("example.com/v1", "Fleet", "web", "{tolerations: "+v.or("tolerations", "[]")+"}"),
+					crd,
+				}
 			}}},
 			want: wrote("tolerations", "tolerations: "+gpu),
 		},
@@ -452,7 +525,9 @@ func TestPlaceFollowsWorkloads(t *testing.T) {
 func TestAWorkloadWithTwoPodSpecsCountsOnce(t *testing.T) {
 	chart := fakeChart{templates: func(v values) []string {
 		group := "{template: {spec: {tolerations: " + v.at("tolerations") + "}}}"
-		return []string{object("ray.io/v1", "RayCluster", "ray", "{headGroupSpec: "+group+", workerGroupSpecs: ["+group+"]}")}
+		return []string{
+			object("ray.io/v1", "RayCluster", "ray", "{headGroupSpec: "+group+", workerGroupSpecs: ["+group+"]}"),
+		}
 	}}
 	ray := []workload.Target{{APIVersion: "ray.io/v1", Kind: "RayCluster", Name: "ray"}}
 
@@ -463,7 +538,11 @@ func TestAWorkloadWithTwoPodSpecsCountsOnce(t *testing.T) {
 	require.Equal(t, 0, result.Placed, "it has the toleration, but not the selector")
 	require.Equal(t, ray, result.Changed)
 	require.Equal(t, []WrittenKey{{Path: []string{"tolerations"}, Workloads: ray}}, result.Keys)
-	require.Equal(t, map[string]string{"ray": "no key of the values reaches its nodeSelector"}, summarize(result).NotPlaced)
+	require.Equal(
+		t,
+		map[string]string{"ray": "no key of the values reaches its nodeSelector"},
+		summarize(result).NotPlaced,
+	)
 }
 
 func TestPlaceErrors(t *testing.T) {

@@ -24,8 +24,10 @@ func TestPlaceWarnsOfWhatItDidNotSee(t *testing.T) {
 				Values: "tolerations: " + tolerating("gpu"),
 				Keys:   map[string][]string{"tolerations": {"web"}},
 				Placed: 1,
-				Warnings: []string{"unseen-values: the chart was judged only as an install, since it does not render as an upgrade " +
-					"(give the password); see that any workload which only an upgrade makes is placed"},
+				Warnings: []string{
+					"unseen-values: the chart was judged only as an install, since it does not render as an upgrade " +
+						"(give the password); see that any workload which only an upgrade makes is placed",
+				},
 			},
 		},
 		{
@@ -74,7 +76,9 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 				Keys:      map[string][]string{"web.tolerations": {"web"}},
 				Placed:    1,
 				NotPlaced: map[string]string{"job": noTolerationsKey},
-				Warnings:  []string{"no-key: keys that the values lack were not tried, since the chart refused a probe with them (not in the schema)"},
+				Warnings: []string{
+					"no-key: keys that the values lack were not tried, since the chart refused a probe with them (not in the schema)",
+				},
 			},
 			renders: 5,
 		},
@@ -197,7 +201,9 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 			trial: trial{change: addGPU, chart: misspelt},
 			want: summary{
 				NotPlaced: map[string]string{"web": noTolerationsKey},
-				Warnings:  []string{"no-key: web.tolerations was not tried, since its value cannot be read as tolerations (tolerations[0].kee: unknown field)"},
+				Warnings: []string{
+					"no-key: web.tolerations was not tried, since its value cannot be read as tolerations (tolerations[0].kee: unknown field)",
+				},
 			},
 		},
 		{

@@ -102,14 +102,13 @@ func stringEnd(text string, start int) int {
 
 // NextJSON skips white space and the punctuation between values.
 func NextJSON(text string, at int) int {
-	for ; at < len(text); at++ {
-		isPunctuation := text[at] == ',' || text[at] == ':'
-		if !isPunctuation && !source.IsSpace(text[at]) {
-			break
-		}
+	for at < len(text) && separatesValues(text[at]) {
+		at++
 	}
 	return at
 }
+
+func separatesValues(c byte) bool { return source.IsSpace(c) || c == ',' || c == ':' }
 
 // readJSON reads the valid value at text[at:].
 func readJSON(text string, at int) (*Node, *source.Error) {

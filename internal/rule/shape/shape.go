@@ -1,5 +1,13 @@
-// Package shape gives the Kubernetes placement types their form as trees, with
-// users' text quoted and fields in the order that people write them.
+// Package shape turns the Kubernetes placement types into trees, from which every
+// output is printed. Fields come in the order in which people write them, and
+// empty ones are left out.
+//
+// Users' text is always quoted, since YAML would read a value such as yes or 010
+// as a boolean or a number. Operators and effects are not:
+//
+//	key: "spot"
+//	operator: Equal
+//	value: "yes"
 package shape
 
 import (
@@ -11,7 +19,7 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// The names of the two halves of a node affinity.
+// The names of the two fields of a node affinity.
 const (
 	Required  = "requiredDuringSchedulingIgnoredDuringExecution"
 	Preferred = "preferredDuringSchedulingIgnoredDuringExecution"
@@ -19,71 +27,91 @@ const (
 
 // Toleration returns t as a map.
 func Toleration(t corev1.Toleration) *tree.Node {
-	n := tree.NewMap().
+	fields := tree.NewMap().
 		Add("key", Optional(t.Key, tree.String)).
 		Add("operator", Optional(string(t.Operator), tree.Keyword)).
 		Add("value", Optional(t.Value, tree.String)).
 		Add("effect", Optional(string(t.Effect), tree.Keyword))
+
+	// Zero seconds means "evict at once", so it is written too.
 	if t.TolerationSeconds != nil {
-		n.Add("tolerationSeconds", tree.Int(*t.TolerationSeconds))
+		fields.Add("tolerationSeconds", tree.Int(*t.TolerationSeconds))
 	}
-	return n
+	return fields
 }
 
-// Tolerations returns ts as a list, or nil if there are none.
-func Tolerations(ts []corev1.Toleration) *tree.Node { return list(ts, Toleration) }
-
-// Labels returns l as a map in key order, or nil if it is empty.
-func Labels(l map[string]string) *tree.Node {
-	if len(l) == 0 {
-		return nil
-	}
-	n := tree.NewMap()
-	for _, key := range slices.Sorted(maps.Keys(l)) {
-		n.Kids = append(n.Kids, tree.String(key), tree.String(l[key]))
-	}
-	return n
+// Tolerations returns the tolerations as a list, or nil if there are none.
+func Tolerations(tolerations []corev1.Toleration) *tree.Node {
+	return optionalList(tolerations, Toleration)
 }
 
-// Affinity returns a as a map, or nil if it is nil.
-func Affinity(a *corev1.NodeAffinity) *tree.Node {
-	if a == nil {
+// Labels returns the labels as a map in key order, or nil if there are none.
+func Labels(labels map[string]string) *tree.Node {
+	if len(labels) == 0 {
 		return nil
 	}
-	n := tree.NewMap()
-	if required := a.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
-		n.Add(Required, tree.NewMap().Add("nodeSelectorTerms", tree.ListOf(required.NodeSelectorTerms, Term)))
+
+	// The keys are users' text too, so they are not added as the names of fields are.
+	pairs := tree.NewMap()
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		pairs.Kids = append(pairs.Kids, tree.String(key), tree.String(labels[key]))
 	}
-	return n.Add(Preferred, list(a.PreferredDuringSchedulingIgnoredDuringExecution, func(p corev1.PreferredSchedulingTerm) *tree.Node {
-		return tree.NewMap().Add("weight", tree.Int(int64(p.Weight))).Add("preference", Term(p.Preference))
-	}))
+	return pairs
+}
+
+// Affinity returns a node affinity as a map, or nil if it is nil.
+func Affinity(affinity *corev1.NodeAffinity) *tree.Node {
+	if affinity == nil {
+		return nil
+	}
+
+	return tree.NewMap().
+		Add(Required, selector(affinity.RequiredDuringSchedulingIgnoredDuringExecution)).
+		Add(Preferred, optionalList(affinity.PreferredDuringSchedulingIgnoredDuringExecution, preference))
+}
+
+// selector writes the list of terms even if it is empty. Such a selector selects
+// no node, whereas a missing one selects them all.
+func selector(required *corev1.NodeSelector) *tree.Node {
+	if required == nil {
+		return nil
+	}
+	return tree.NewMap().Add("nodeSelectorTerms", tree.ListOf(required.NodeSelectorTerms, Term))
+}
+
+func preference(preferred corev1.PreferredSchedulingTerm) *tree.Node {
+	return tree.NewMap().
+		Add("weight", tree.Int(int64(preferred.Weight))).
+		Add("preference", Term(preferred.Preference))
 }
 
 // Term returns t as a map.
 func Term(t corev1.NodeSelectorTerm) *tree.Node {
 	return tree.NewMap().
-		Add("matchExpressions", list(t.MatchExpressions, requirement)).
-		Add("matchFields", list(t.MatchFields, requirement))
+		Add("matchExpressions", optionalList(t.MatchExpressions, requirement)).
+		Add("matchFields", optionalList(t.MatchFields, requirement))
 }
 
-func requirement(r corev1.NodeSelectorRequirement) *tree.Node {
+func requirement(req corev1.NodeSelectorRequirement) *tree.Node {
 	return tree.NewMap().
-		Add("key", tree.String(r.Key)).
-		Add("operator", tree.Keyword(string(r.Operator))).
-		Add("values", list(r.Values, tree.String))
+		Add("key", tree.String(req.Key)).
+		Add("operator", tree.Keyword(string(req.Operator))).
+		Add("values", optionalList(req.Values, tree.String))
 }
 
-func list[T any](items []T, node func(T) *tree.Node) *tree.Node {
+// optionalList returns a list with a node for each item, or nil if there are none.
+func optionalList[T any](items []T, toNode func(T) *tree.Node) *tree.Node {
 	if len(items) == 0 {
 		return nil
 	}
-	return tree.ListOf(items, node)
+	return tree.ListOf(items, toNode)
 }
 
-// Optional returns the node for s, or nil if s is empty.
-func Optional(s string, node func(string) *tree.Node) *tree.Node {
+// Optional returns the node for s, or nil if s is empty. A map leaves out a field
+// whose node is nil.
+func Optional(s string, toNode func(string) *tree.Node) *tree.Node {
 	if s == "" {
 		return nil
 	}
-	return node(s)
+	return toNode(s)
 }

@@ -1,4 +1,16 @@
-// Package term treats a node selector term as a set of requirements.
+// Package term holds the rules for one term of a node affinity: when two terms
+// are the same, whether the scheduler can parse one, and which nodes it selects.
+//
+// A term selects a node if all of its requirements hold, so their order means
+// nothing, and neither does the order of their values. These two have one [Key],
+// although they are not [SpeltAlike]:
+//
+//	zone in (a,b), !spot
+//	!spot, zone in (b,a,a)
+//
+// Two kinds of term select no node at all: one without requirements, and one
+// that the scheduler cannot parse. The API server accepts some of the latter,
+// such as "generation Gt x".
 package term
 
 import (
@@ -8,42 +20,44 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-
-	"tolerate.example/tolerate/internal/rule/shape"
-	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// Set is the requirements of some terms, whatever the order of their values.
+// Set holds the requirements of some terms, whatever the order of their values.
 type Set map[identity]bool
 
+// identity is a requirement in a form that can be compared.
 type identity struct {
-	field    bool
+	isField  bool // it stands in matchFields, and not in matchExpressions
 	key      string
 	operator corev1.NodeSelectorOperator
-	values   string
+	values   string // sorted and quoted
 }
 
-func identify(r corev1.NodeSelectorRequirement, field bool) identity {
-	values := slices.Sorted(slices.Values(r.Values))
-	// Elsewhere a second value is an error, even if it is the same.
-	if !field && (r.Operator == corev1.NodeSelectorOpIn || r.Operator == corev1.NodeSelectorOpNotIn) {
+func identify(req corev1.NodeSelectorRequirement, isField bool) identity {
+	values := slices.Sorted(slices.Values(req.Values))
+
+	// Only In and NotIn on a label take several values. Elsewhere a second value
+	// makes the term invalid, even if it repeats the first, so it must count.
+	isList := req.Operator == corev1.NodeSelectorOpIn || req.Operator == corev1.NodeSelectorOpNotIn
+	if isList && !isField {
 		values = slices.Compact(values)
 	}
-	return identity{field, r.Key, r.Operator, fmt.Sprintf("%q", values)}
+
+	return identity{isField: isField, key: req.Key, operator: req.Operator, values: fmt.Sprintf("%q", values)}
 }
 
-// SetOf returns the requirements of the terms.
+// SetOf returns the requirements of all the terms, as one set.
 func SetOf(terms ...corev1.NodeSelectorTerm) Set {
-	s := Set{}
+	set := Set{}
 	for _, t := range terms {
-		for _, r := range t.MatchExpressions {
-			s[identify(r, false)] = true
+		for _, req := range t.MatchExpressions {
+			set[identify(req, false)] = true
 		}
-		for _, r := range t.MatchFields {
-			s[identify(r, true)] = true
+		for _, req := range t.MatchFields {
+			set[identify(req, true)] = true
 		}
 	}
-	return s
+	return set
 }
 
 // Contains reports whether s has every requirement of other.
@@ -56,27 +70,48 @@ func (s Set) Contains(other Set) bool {
 	return true
 }
 
-// key is the same for two sets just if they are equal.
-func (s Set) key() string {
-	texts := make([]string, 0, len(s))
-	for id := range s {
-		texts = append(texts, fmt.Sprintf("%t %q %q %s", id.field, id.key, id.operator, id.values))
+// Without returns a copy of t that lacks the requirements in unwanted.
+func Without(t corev1.NodeSelectorTerm, unwanted Set) corev1.NodeSelectorTerm {
+	return corev1.NodeSelectorTerm{
+		MatchExpressions: unwanted.dropFrom(t.MatchExpressions, false),
+		MatchFields:      unwanted.dropFrom(t.MatchFields, true),
 	}
-	slices.Sort(texts)
-	return strings.Join(texts, "\n")
 }
 
-// Without returns a copy of t that lacks the requirements in s.
-func Without(t corev1.NodeSelectorTerm, s Set) corev1.NodeSelectorTerm {
-	keep := func(reqs []corev1.NodeSelectorRequirement, field bool) (kept []corev1.NodeSelectorRequirement) {
-		for _, r := range reqs {
-			if !s[identify(r, field)] {
-				kept = append(kept, *r.DeepCopy())
-			}
+// dropFrom returns copies of the requirements that are not in s.
+func (s Set) dropFrom(reqs []corev1.NodeSelectorRequirement, isField bool) []corev1.NodeSelectorRequirement {
+	var kept []corev1.NodeSelectorRequirement
+	for _, req := range reqs {
+		if !s[identify(req, isField)] {
+			kept = append(kept, *req.DeepCopy())
 		}
-		return kept
 	}
-	return corev1.NodeSelectorTerm{MatchExpressions: keep(t.MatchExpressions, false), MatchFields: keep(t.MatchFields, true)}
+	return kept
+}
+
+// Key returns a term's identity. Two terms have the same key exactly if they have
+// the same requirements, whatever the order of those and of their values.
+func Key(t corev1.NodeSelectorTerm) string {
+	set := SetOf(t)
+
+	lines := make([]string, 0, len(set))
+	for id := range set {
+		lines = append(lines, fmt.Sprintf("%t %q %q %s", id.isField, id.key, id.operator, id.values))
+	}
+	slices.Sort(lines)
+
+	return strings.Join(lines, "\n")
+}
+
+// SpeltAlike reports whether two terms have the same requirements and values in the
+// same order. That is the API server's test for a term that must not change.
+func SpeltAlike(a, b corev1.NodeSelectorTerm) bool {
+	return slices.EqualFunc(a.MatchExpressions, b.MatchExpressions, requirementsSpeltAlike) &&
+		slices.EqualFunc(a.MatchFields, b.MatchFields, requirementsSpeltAlike)
+}
+
+func requirementsSpeltAlike(a, b corev1.NodeSelectorRequirement) bool {
+	return a.Key == b.Key && a.Operator == b.Operator && slices.Equal(a.Values, b.Values)
 }
 
 // IsEmpty reports whether t has no requirement. Such a term selects nothing.
@@ -84,7 +119,7 @@ func IsEmpty(t corev1.NodeSelectorTerm) bool {
 	return len(t.MatchExpressions) == 0 && len(t.MatchFields) == 0
 }
 
-// Required returns the required half of an affinity that may be nil.
+// Required returns the required part of an affinity, which may be nil.
 func Required(a *corev1.NodeAffinity) *corev1.NodeSelector {
 	if a == nil {
 		return nil
@@ -92,7 +127,7 @@ func Required(a *corev1.NodeAffinity) *corev1.NodeSelector {
 	return a.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
-// Preferred returns the preferred half of an affinity that may be nil.
+// Preferred returns the preferred part of an affinity, which may be nil.
 func Preferred(a *corev1.NodeAffinity) []corev1.PreferredSchedulingTerm {
 	if a == nil {
 		return nil
@@ -100,7 +135,7 @@ func Preferred(a *corev1.NodeAffinity) []corev1.PreferredSchedulingTerm {
 	return a.PreferredDuringSchedulingIgnoredDuringExecution
 }
 
-// Affinity returns the affinity with these halves, or nil if both are empty.
+// Affinity returns the affinity with these parts, or nil if it would have neither.
 func Affinity(required *corev1.NodeSelector, preferred []corev1.PreferredSchedulingTerm) *corev1.NodeAffinity {
 	if len(preferred) == 0 {
 		preferred = nil
@@ -108,31 +143,28 @@ func Affinity(required *corev1.NodeSelector, preferred []corev1.PreferredSchedul
 	if required == nil && preferred == nil {
 		return nil
 	}
+
 	return &corev1.NodeAffinity{
 		RequiredDuringSchedulingIgnoredDuringExecution:  required,
 		PreferredDuringSchedulingIgnoredDuringExecution: preferred,
 	}
 }
 
-// Compile returns a selector for one term, or an error if the scheduler cannot parse it.
+// Compile returns the scheduler's own selector for one term, or an error if the
+// scheduler cannot parse the term.
 func Compile(t corev1.NodeSelectorTerm) (*nodeaffinity.NodeSelector, error) {
 	return nodeaffinity.NewNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{t}})
 }
 
-// Parses reports whether the scheduler can parse t. It compiles one expression
-// at a time, since compiling a whole term takes quadratic time.
+// Parses reports whether the scheduler can parse t. [Compile] says why it cannot.
 func Parses(t corev1.NodeSelectorTerm) bool {
-	_, err := Compile(corev1.NodeSelectorTerm{MatchFields: t.MatchFields})
-	for i := 0; err == nil && i < len(t.MatchExpressions); i++ {
-		_, err = Compile(corev1.NodeSelectorTerm{MatchExpressions: t.MatchExpressions[i : i+1]})
+	// Compiling a whole term takes quadratic time, so each expression goes alone.
+	for i := range t.MatchExpressions {
+		if _, err := Compile(corev1.NodeSelectorTerm{MatchExpressions: t.MatchExpressions[i : i+1]}); err != nil {
+			return false
+		}
 	}
+
+	_, err := Compile(corev1.NodeSelectorTerm{MatchFields: t.MatchFields})
 	return err == nil
 }
-
-// Key is a term's identity. It is the same for two terms just if they have the same
-// requirements, whatever the order of those and of their values.
-func Key(t corev1.NodeSelectorTerm) string { return SetOf(t).key() }
-
-// SpeltAlike reports whether two terms have the same requirements and values in the
-// same order. That is the API server's test for a term that must not change.
-func SpeltAlike(a, b corev1.NodeSelectorTerm) bool { return tree.Equal(shape.Term(a), shape.Term(b)) }

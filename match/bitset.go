@@ -2,70 +2,100 @@ package match
 
 import "math/bits"
 
-// bitset has a bit for every node.
+// wordBits is the number of nodes that one word of a set stands for.
+const wordBits = 64
+
+// bitset is a set of nodes, with a bit for every node of an index. A query
+// narrows one of these down.
 type bitset []uint64
 
-// posting is a set of nodes that keeps only its non-zero words, in order, so
-// that a label on one node costs one word and not a whole bitset.
-type posting []block
+// sparseSet is a set of nodes that keeps only its non-zero words, in order. An
+// index stores these, so that a label on one node costs one word and not a whole bitset.
+type sparseSet []sparseWord
 
-type block struct {
-	at   int
+type sparseWord struct {
+	at   int // the index that the word would have in a bitset
 	bits uint64
 }
 
-// with adds a node that is not before any node in p.
-func (p posting) with(node int) posting {
-	if len(p) == 0 || p[len(p)-1].at != node/64 {
-		p = append(p, block{at: node / 64})
+// with adds a node in place, as append does. Nodes must be added in ascending order.
+func (s sparseSet) with(node int) sparseSet {
+	at := node / wordBits
+	if len(s) == 0 || s[len(s)-1].at != at {
+		s = append(s, sparseWord{at: at})
 	}
-	p[len(p)-1].bits |= 1 << (node % 64)
-	return p
+
+	s[len(s)-1].bits |= 1 << (node % wordBits)
+	return s
 }
 
-func (s bitset) has(node int) bool { return s[node/64]&(1<<(node%64)) != 0 }
+func (s bitset) has(node int) bool {
+	return s[node/wordBits]&(1<<(node%wordBits)) != 0
+}
 
-// fill adds the nodes from start up to end.
-func (s bitset) fill(start, end int) {
+func (s bitset) count() int {
+	total := 0
+	for _, word := range s {
+		total += bits.OnesCount64(word)
+	}
+	return total
+}
+
+// addRange adds the nodes from start up to, but not including, end.
+func (s bitset) addRange(start, end int) {
 	for start < end {
-		n := min(end-start, 64-start%64)
-		s[start/64] |= ^uint64(0) >> (64 - n) << (start % 64)
-		start += n
+		offset := start % wordBits
+		length := min(end-start, wordBits-offset)
+		ones := ^uint64(0) >> (wordBits - length)
+
+		s[start/wordBits] |= ones << offset
+		start += length
 	}
 }
 
-// addWithin adds the nodes that are in both p and within.
-func (s bitset) addWithin(p posting, within bitset) {
-	for _, b := range p {
-		s[b.at] |= b.bits & within[b.at]
+// addAll adds the nodes of other.
+func (s bitset) addAll(other bitset) {
+	for i, word := range other {
+		s[i] |= word
 	}
 }
 
-func (s bitset) remove(p posting) {
-	for _, b := range p {
-		s[b.at] &^= b.bits
+// addCommon adds the nodes that are in both a and b.
+func (s bitset) addCommon(a sparseSet, b bitset) {
+	for _, word := range a {
+		s[word.at] |= word.bits & b[word.at]
 	}
 }
 
-// retain keeps the nodes in p, and reports whether any is left.
-func (s bitset) retain(p posting) bool {
+// removeAll removes the nodes of other.
+func (s bitset) removeAll(other bitset) {
+	for i, word := range other {
+		s[i] &^= word
+	}
+}
+
+// remove is removeAll for a sparse set.
+func (s bitset) remove(other sparseSet) {
+	for _, word := range other {
+		s[word.at] &^= word.bits
+	}
+}
+
+// retain keeps only the nodes that are in other too, and reports whether any is left.
+func (s bitset) retain(other sparseSet) bool {
 	var left uint64
-	next := 0
-	for _, b := range p {
-		if next < b.at {
-			clear(s[next:b.at])
+	next := 0 // the first word that is not done yet
+	for _, word := range other {
+		// Most sets have no gaps, and the test costs less than clearing nothing.
+		if next < word.at {
+			clear(s[next:word.at])
 		}
-		s[b.at] &= b.bits
-		left = left | s[b.at]
-		next = b.at + 1
+
+		s[word.at] &= word.bits
+		left |= s[word.at]
+		next = word.at + 1
 	}
+
 	clear(s[next:])
 	return left != 0
-}
-
-func (s bitset) count() (n int) {
-	for _, w := range s {
-		n += bits.OnesCount64(w)
-	}
-	return n
 }

@@ -8,6 +8,8 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
+// defaultSeconds is how long admission lets a Pod stay on a failing node, unless
+// the API server's flags say otherwise.
 const defaultSeconds = 300
 
 // WithPodDefaults returns l as a Pod has it after admission, which adds 300
@@ -16,43 +18,66 @@ const defaultSeconds = 300
 func WithPodDefaults(l toleration.List) toleration.List {
 	out := l.Clone()
 	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
-		// Admission looks at neither the operator nor the value.
-		if !slices.ContainsFunc(l, func(t corev1.Toleration) bool {
-			return (t.Key == key || t.Key == "") && (t.Effect == toleration.NoExecute || t.Effect == "")
-		}) {
-			t := toleration.Toleration{Key: key, Operator: toleration.Exists, Effect: toleration.NoExecute, Seconds: toleration.For(defaultSeconds)}
-			out = append(out, t.Core())
+		if preventsDefault(l, key) {
+			continue
 		}
+
+		added := toleration.Toleration{
+			Key:      key,
+			Operator: toleration.Exists,
+			Effect:   toleration.NoExecute,
+			Seconds:  toleration.For(defaultSeconds),
+		}
+		out = append(out, added.Core())
 	}
 	return out
+}
+
+// preventsDefault reports whether admission takes an entry of l to cover the
+// NoExecute taint with this key. It looks at neither the operator nor the value,
+// so the entry need not really tolerate the taint.
+func preventsDefault(l toleration.List, key string) bool {
+	return slices.ContainsFunc(l, func(t corev1.Toleration) bool {
+		coversKey := t.Key == key || t.Key == ""
+		coversEffect := t.Effect == toleration.NoExecute || t.Effect == ""
+		return coversKey && coversEffect
+	})
 }
 
 // WithDaemonSetDefaults returns the tolerations of a pod that the DaemonSet
 // controller makes from this spec.
 func WithDaemonSetDefaults(pod *corev1.PodSpec) toleration.List {
 	pod = orEmpty(pod)
+
 	out := toleration.List(pod.Tolerations).Clone()
-	add := func(effect toleration.Effect, keys ...string) {
-		for _, key := range keys {
-			want := corev1.Toleration{Key: key, Operator: toleration.Exists, Effect: effect}
-			found := false
-			// The controller replaces each entry that differs from its own only in
-			// seconds. It adds its own even beside a wildcard that would cover it.
-			for i := range out {
-				if out[i].MatchToleration(&want) {
-					out[i] = want
-					found = true
-				}
-			}
-			if !found {
-				out = append(out, want)
-			}
-		}
-	}
-	add(toleration.NoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
-	add(toleration.NoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
+	out = setDaemonToleration(out, corev1.TaintNodeNotReady, toleration.NoExecute)
+	out = setDaemonToleration(out, corev1.TaintNodeUnreachable, toleration.NoExecute)
+	out = setDaemonToleration(out, corev1.TaintNodeDiskPressure, toleration.NoSchedule)
+	out = setDaemonToleration(out, corev1.TaintNodeMemoryPressure, toleration.NoSchedule)
+	out = setDaemonToleration(out, corev1.TaintNodePIDPressure, toleration.NoSchedule)
+	out = setDaemonToleration(out, corev1.TaintNodeUnschedulable, toleration.NoSchedule)
 	if pod.HostNetwork {
-		add(toleration.NoSchedule, corev1.TaintNodeNetworkUnavailable)
+		out = setDaemonToleration(out, corev1.TaintNodeNetworkUnavailable, toleration.NoSchedule)
 	}
 	return out
+}
+
+// setDaemonToleration puts one of the DaemonSet controller's tolerations into l, in
+// place. The controller replaces each entry that differs from its own only in
+// seconds. Otherwise it adds its own, even beside a wildcard that would cover it.
+func setDaemonToleration(l toleration.List, key string, effect toleration.Effect) toleration.List {
+	want := corev1.Toleration{Key: key, Operator: toleration.Exists, Effect: effect}
+
+	replaced := false
+	for i := range l {
+		if l[i].MatchToleration(&want) {
+			l[i] = want
+			replaced = true
+		}
+	}
+
+	if replaced {
+		return l
+	}
+	return append(l, want)
 }

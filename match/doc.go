@@ -6,8 +6,9 @@
 //	}
 //
 // [Eligible] is the cheap yes or no, and [Explain] gives the reasons, with hints
-// for near misses. For one pod against many nodes, [Prepare] it. For many pods against
-// one set of nodes, build an [Index].
+// for near misses. For one pod against many nodes, [Prepare] it. For many pods
+// against one set of nodes, build an [Index].
+//
 // [Suggest] and [Pin] give the narrowest tolerations that would help, and
 // [Evicts] the time until a NoExecute taint removes a pod.
 //
@@ -19,6 +20,6 @@
 // that Kubernetes adds; see [WithPodDefaults] and [WithDaemonSetDefaults]. Gt
 // and Lt tolerations match, unless [toleration.List.Effective] has dropped them.
 //
-// Matching is total: invalid input behaves as it does in the scheduler, and a
+// Matching never fails: invalid input behaves as it does in the scheduler, and a
 // nil pod or node counts as an empty one.
 package match

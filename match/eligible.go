@@ -1,8 +1,6 @@
 package match
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/rule/taintmatch"
@@ -18,22 +16,33 @@ import (
 func Eligible(pod *corev1.PodSpec, node *corev1.Node) bool {
 	pod = orEmpty(pod)
 	node = orEmpty(node)
-	l := toleration.List(pod.Tolerations)
-	if node.Spec.Unschedulable && !l.Tolerates(cordon()) || !admits(taintmatch.NewFinder(l, len(node.Spec.Taints)), node.Spec.Taints) {
+
+	tolerations := toleration.List(pod.Tolerations)
+	if node.Spec.Unschedulable && !tolerations.Tolerates(cordonTaint()) {
+		return false
+	}
+	if !toleratesBlocking(taintmatch.NewFinder(tolerations, len(node.Spec.Taints)), node.Spec.Taints) {
 		return false
 	}
 	if !nodeselector.Labels(pod.NodeSelector).Matches(node.Labels) {
 		return false
 	}
-	required := requiredAffinity(pod)
-	return required == nil || slices.ContainsFunc(required.NodeSelectorTerms, func(t corev1.NodeSelectorTerm) bool {
-		m := term.NewMatcher(t)
-		return m.Matches(node)
-	})
+
+	required := term.Required(nodeAffinity(pod))
+	if required == nil {
+		return true
+	}
+	for _, t := range required.NodeSelectorTerms {
+		matcher := term.NewMatcher(t)
+		if matcher.Matches(node) {
+			return true
+		}
+	}
+	return false
 }
 
-// admits reports whether all of the taints that block are tolerated.
-func admits(finder taintmatch.Finder, taints []corev1.Taint) bool {
+// toleratesBlocking reports whether the finder has a toleration for each taint that blocks.
+func toleratesBlocking(finder taintmatch.Finder, taints []corev1.Taint) bool {
 	for i := range taints {
 		if blocks(taints[i].Effect) && finder.Find(&taints[i]) == taintmatch.NoMatch {
 			return false
@@ -42,21 +51,27 @@ func admits(finder taintmatch.Finder, taints []corev1.Taint) bool {
 	return true
 }
 
-func blocks(e toleration.Effect) bool { return e == toleration.NoSchedule || e == toleration.NoExecute }
+// blocks reports whether an untolerated taint with this effect keeps a pod off a
+// node. The scheduler ignores an effect that it does not know.
+func blocks(effect toleration.Effect) bool {
+	return effect == toleration.NoSchedule || effect == toleration.NoExecute
+}
 
-// cordon is the taint that a pod must tolerate to enter a cordoned node, whether
-// or not the node carries it.
-func cordon() corev1.Taint {
+// cordonTaint returns the taint that a pod must tolerate to enter a cordoned node,
+// whether or not the node carries it.
+func cordonTaint() corev1.Taint {
 	return corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: toleration.NoSchedule}
 }
 
-func requiredAffinity(pod *corev1.PodSpec) *corev1.NodeSelector {
+// nodeAffinity returns the pod's node affinity, or nil if it has none.
+func nodeAffinity(pod *corev1.PodSpec) *corev1.NodeAffinity {
 	if pod.Affinity == nil {
 		return nil
 	}
-	return term.Required(pod.Affinity.NodeAffinity)
+	return pod.Affinity.NodeAffinity
 }
 
+// orEmpty lets a nil argument or receiver count as an empty one.
 func orEmpty[T corev1.PodSpec | corev1.Node | Index | Pod](p *T) *T {
 	if p == nil {
 		return new(T)

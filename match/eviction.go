@@ -25,27 +25,34 @@ type Eviction struct {
 func Evicts(l toleration.List, taints []corev1.Taint) (Eviction, bool) {
 	var soonest Eviction
 	evicted := false
+
 	finder := taintmatch.NewFinder(l, len(taints))
 	for _, taint := range taints {
 		if taint.Effect != toleration.NoExecute {
 			continue
 		}
+
+		// An untolerated taint evicts at once, and one that is tolerated without seconds never does.
 		var after time.Duration
 		if i := finder.Find(&taint); i != taintmatch.NoMatch {
-			if l[i].TolerationSeconds == nil {
+			seconds := l[i].TolerationSeconds
+			if seconds == nil {
 				continue
 			}
-			after = duration(*l[i].TolerationSeconds)
+			after = evictionDelay(*seconds)
 		}
+
 		if !evicted || after < soonest.After {
-			soonest = Eviction{after, *taint.DeepCopy()}
+			soonest = Eviction{After: after, Taint: *taint.DeepCopy()}
 			evicted = true
 		}
 	}
 	return soonest, evicted
 }
 
-func duration(seconds int64) time.Duration {
+// evictionDelay converts tolerationSeconds. A negative number counts as zero, and
+// one that overflows as the longest duration.
+func evictionDelay(seconds int64) time.Duration {
 	if seconds > wellknown.MaxSeconds {
 		return math.MaxInt64
 	}

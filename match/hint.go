@@ -13,92 +13,131 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Looking for typos is slow, so past this many entries only the taint's own key
-// is looked for, and not for long.
-const mostExamined = 32
+// Looking for typos is slow, so these limits keep the cost of hints in step with
+// the input. Giving up in silence is safe here: the verdict and its reasons are
+// complete without hints, and the lack of a hint claims nothing.
+const (
+	// maxSearches limits the passes over a node's labels or a long list of
+	// tolerations, for one pod and one node.
+	maxSearches = 32
+	// shortList is how many tolerations are searched for typos. After those, only
+	// entries with the taint's own key are looked at.
+	shortList = 32
+	// maxExamined limits the entries that are compared with one taint.
+	maxExamined = 2 * shortList
+	// maxKeyPart is the length of the longest valid prefix of a key, with its "/".
+	maxKeyPart = 254
+)
 
 // hinter finds the near misses between one pod and one node.
 type hinter struct {
 	tolerations toleration.List
 	labels      map[string]string
 
-	keys     []string // of the labels, in order
-	searches int
+	sortedKeys []string // of the labels; nil until a search needs them
+	searches   int
 }
 
-// maySearch allows only so many passes over the tolerations or the labels, so
-// that the cost does not follow their number times that of the obstacles.
-func (h *hinter) maySearch() bool {
-	h.searches++
-	return h.searches <= mostExamined
-}
+// forTaint describes the entry that comes nearest to tolerating a taint that none
+// does tolerate. It returns "" if no entry is near.
+func (h *hinter) forTaint(taint corev1.Taint) string {
+	if len(h.tolerations) > shortList {
+		if h.searches == maxSearches {
+			return ""
+		}
+		h.searches++
+	}
 
-// taint describes the entry that comes nearest to tolerating the taint.
-func (h *hinter) taint(taint corev1.Taint) string {
-	l := h.tolerations
-	if len(l) > mostExamined && !h.maySearch() {
+	nearest, found := nearestMiss(h.tolerations, taint)
+	if !found {
 		return ""
 	}
-	var nearest []string
-	index := 0
-	least := 0
+
+	entry := toleration.From(h.tolerations[nearest.index])
+	return fmt.Sprintf("tolerations[%d] is %s: %s", nearest.index, entry, strings.Join(nearest.differences, ", and "))
+}
+
+// miss is an entry of a list that nearly tolerates a taint.
+type miss struct {
+	index       int
+	differences []string
+	distance    int
+}
+
+// nearestMiss returns the first of the entries that differ least from the taint.
+func nearestMiss(tolerations toleration.List, taint corev1.Taint) (nearest miss, found bool) {
 	examined := 0
-	for i := range l {
-		if i >= mostExamined && l[i].Key != taint.Key {
+	for i := range tolerations {
+		entry := &tolerations[i]
+		if i >= shortList && entry.Key != taint.Key {
 			continue
 		}
-		examined++
-		if examined > 2*mostExamined {
+		if examined == maxExamined {
 			break
 		}
-		t := l[i]
-		differences := differences(t, taint)
-		// Among equals, an entry that names the key beats a wildcard.
+		examined++
+
+		differences := listDifferences(entry, taint)
+		if len(differences) == 0 {
+			continue
+		}
+
+		// With as many differences, an entry that names the key is nearer than a wildcard.
 		distance := 2 * len(differences)
-		if t.Key == "" {
+		if entry.Key == "" {
 			distance++
 		}
-		if len(differences) > 0 && (nearest == nil || distance < least) {
-			nearest = differences
-			index = i
-			least = distance
+		if !found || distance < nearest.distance {
+			nearest = miss{index: i, differences: differences, distance: distance}
+			found = true
 		}
 	}
-	if nearest == nil {
-		return ""
-	}
-	return fmt.Sprintf("tolerations[%d] is %s: %s", index, toleration.From(l[index]), strings.Join(nearest, ", and "))
+	return nearest, found
 }
 
-// differences lists why t misses the taint. It is empty if t is about something else.
-func differences(t corev1.Toleration, taint corev1.Taint) (found []string) {
+// listDifferences says why t misses the taint. The list is empty if t is about
+// some other key.
+func listDifferences(t *corev1.Toleration, taint corev1.Taint) []string {
+	var differences []string
 	if t.Key != "" && t.Key != taint.Key {
 		relation := keyRelation(t.Key, taint.Key)
 		if relation == "" {
 			return nil
 		}
-		found = append(found, relation)
+		differences = append(differences, relation)
 	}
+
 	valueOnly := toleration.Toleration{Operator: t.Operator, Value: t.Value}
-	switch {
-	case valueOnly.Tolerates(taint):
-	case t.Operator == "" && t.Value == "":
-		found = append(found, `an omitted operator means Equal to "", so use Exists for any value`)
-	case t.Operator == toleration.Equal && t.Value == "":
-		found = append(found, `the value differs, since Equal to "" is no wildcard; use Exists for any value`)
-	case t.Operator == toleration.Gt || t.Operator == toleration.Lt:
-		found = append(found, fmt.Sprintf("the value %q is not an integer beyond that bound", taint.Value))
-	case t.Operator != "" && t.Operator != toleration.Equal:
-		found = append(found, fmt.Sprintf("the operator %q is unknown", t.Operator))
-	default:
-		found = append(found, differs("value", t.Value, taint.Value))
+	if !valueOnly.Tolerates(taint) {
+		differences = append(differences, valueDifference(t, taint.Value))
 	}
+
 	if t.Effect != "" && t.Effect != taint.Effect {
-		found = append(found, differs("effect", string(t.Effect), string(taint.Effect)))
+		differences = append(differences, differs("effect", string(t.Effect), string(taint.Effect)))
 	}
-	return found
+	return differences
 }
 
+// valueDifference says why the operator and value of t do not match a taint's value.
+func valueDifference(t *corev1.Toleration, taintValue string) string {
+	switch t.Operator {
+	case "":
+		if t.Value == "" {
+			return `an omitted operator means Equal to "", so use Exists for any value`
+		}
+	case toleration.Equal:
+		if t.Value == "" {
+			return `the value differs, since Equal to "" is no wildcard; use Exists for any value`
+		}
+	case toleration.Gt, toleration.Lt:
+		return fmt.Sprintf("the value %q is not an integer beyond that bound", taintValue)
+	default:
+		return fmt.Sprintf("the operator %q is unknown", t.Operator)
+	}
+	return differs("value", t.Value, taintValue)
+}
+
+// differs words the difference between two spellings of a key, a value or an effect.
 func differs(part, have, want string) string {
 	if strings.EqualFold(have, want) {
 		return "the " + part + " differs only in letter case"
@@ -106,53 +145,79 @@ func differs(part, have, want string) string {
 	return "the " + part + " differs"
 }
 
-// keyRelation says how a pod's key may have been meant as a node's, or is "".
-func keyRelation(pod, node string) string {
-	podPrefix, podName := cutKey(pod)
-	nodePrefix, nodeName := cutKey(node)
-	newer, _ := wellknown.Renamed(pod)
-	older, _ := wellknown.Renamed(node)
-	switch {
-	case strings.EqualFold(pod, node):
-		return differs("key", pod, node)
-	case newer == node:
-		return "the key was renamed to " + node
-	case older == pod:
-		return "the node still has the key " + node + ", which was renamed"
-	case podName == nodeName && (podPrefix == "" || nodePrefix == "" || isTypo(podPrefix, nodePrefix)),
-		podPrefix == nodePrefix && isTypo(podName, nodeName):
-		return "the key may be mistyped for " + node
-	}
-	return ""
-}
-
-func cutKey(key string) (prefix, name string) {
-	i := strings.LastIndexByte(key, '/') + 1
-	return key[:i], key[i:]
-}
-
-// isTypo ignores words longer than any valid key, whose comparison would be slow.
-func isTypo(s, of string) bool { return len(of) <= 254 && spell.Nearest(s, []string{of}) != "" }
-
-// label says what the node has instead of what req asks for.
-func (h *hinter) label(req corev1.NodeSelectorRequirement) string {
+// forLabel says what the node has instead of what req asks for. It returns "" if
+// the node has nothing like it.
+func (h *hinter) forLabel(req corev1.NodeSelectorRequirement) string {
 	if value, ok := h.labels[req.Key]; ok {
 		hint := "the node has " + req.Key + "=" + value
-		if req.Operator == corev1.NodeSelectorOpIn && slices.ContainsFunc(req.Values, func(v string) bool { return strings.EqualFold(v, value) }) {
+		sameLetters := func(wanted string) bool { return strings.EqualFold(wanted, value) }
+		if req.Operator == corev1.NodeSelectorOpIn && slices.ContainsFunc(req.Values, sameLetters) {
 			hint += ", which differs only in letter case"
 		}
 		return hint
 	}
-	if !h.maySearch() {
+
+	if h.searches == maxSearches {
 		return ""
 	}
-	if h.keys == nil {
-		h.keys = slices.Sorted(maps.Keys(h.labels))
+	h.searches++
+
+	// The order makes the hint the same on every run.
+	if h.sortedKeys == nil {
+		h.sortedKeys = slices.Sorted(maps.Keys(h.labels))
 	}
-	for _, key := range h.keys {
+	for _, key := range h.sortedKeys {
 		if relation := keyRelation(req.Key, key); relation != "" {
 			return relation
 		}
 	}
 	return ""
+}
+
+// keyRelation says how a pod's key may have been meant as a node's different key.
+// It returns "" if the two are unrelated.
+func keyRelation(podKey, nodeKey string) string {
+	switch {
+	case strings.EqualFold(podKey, nodeKey):
+		return differs("key", podKey, nodeKey)
+	case wasRenamed(podKey, nodeKey):
+		return "the key was renamed to " + nodeKey
+	case wasRenamed(nodeKey, podKey):
+		return "the node still has the key " + nodeKey + ", which was renamed"
+	case isMistypedKey(podKey, nodeKey):
+		return "the key may be mistyped for " + nodeKey
+	default:
+		return ""
+	}
+}
+
+// wasRenamed reports whether Kubernetes has replaced one key by the other.
+func wasRenamed(from, to string) bool {
+	replacement, _ := wellknown.Renamed(from)
+	return replacement == to
+}
+
+// isMistypedKey reports whether two keys differ by one slip: a typo in the name, a
+// typo in the prefix, or a prefix that only one of them has. The parts are compared
+// separately, since a long prefix would make any two short names look alike.
+func isMistypedKey(podKey, nodeKey string) bool {
+	podPrefix, podName := splitKey(podKey)
+	nodePrefix, nodeName := splitKey(nodeKey)
+
+	if podName != nodeName {
+		return podPrefix == nodePrefix && isTypo(podName, nodeName)
+	}
+	return podPrefix == "" || nodePrefix == "" || isTypo(podPrefix, nodePrefix)
+}
+
+// splitKey cuts a key after its "/". The prefix is empty if there is none.
+func splitKey(key string) (prefix, name string) {
+	nameStart := strings.LastIndexByte(key, '/') + 1
+	return key[:nameStart], key[nameStart:]
+}
+
+// isTypo reports whether typed may be a slip for meant. It ignores words that are
+// too long for a valid key, since comparing takes quadratic time.
+func isTypo(typed, meant string) bool {
+	return len(meant) <= maxKeyPart && spell.Nearest(typed, []string{meant}) != ""
 }

@@ -1,41 +1,49 @@
 package match
 
 import (
-	"cmp"
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"tolerate.example/tolerate/internal/rule/taintmatch"
-	"tolerate.example/tolerate/toleration"
+	"tolerate.example/tolerate/internal/rule/term"
 )
+
+// How an Index works
+//
+// Each node is one bit of a set. Nodes with the same blocking taints form a class,
+// and get neighbouring bits. Take these nodes:
+//
+//	node   taints          labels  bit
+//	web-1                  zone=a  0
+//	gpu-1  gpu:NoSchedule  zone=a  2
+//	web-2                  zone=b  1
+//	gpu-2  gpu:NoSchedule  zone=b  3
+//
+// A query starts with an empty set, and adds the range of each class whose taints
+// the pod tolerates (indextaints.go). For a pod that tolerates gpu, that is bits 0
+// to 3. Then each entry of the nodeSelector, and the node affinity, narrows the set
+// by the nodes that are stored for a label (indexlabels.go). zone=b leaves bits 1
+// and 3. No step looks at the nodes one by one.
 
 // Index answers [Eligible] for a set of nodes at once. It is an immutable
 // snapshot, safe for concurrent use, and its size follows the number of labels
 // and taints. The zero Index, and a nil one, have no nodes.
 type Index struct {
 	nodes []snapshot // in input order
-	bit   []int      // of each node: those with the same taints are neighbours
-	// A class is the nodes with one set of blocking taints, the cordon included.
-	// It is listed under its rarest taint, which a pod must tolerate to enter it.
-	classes    []class
+	bitOf []int      // the bit of each of the nodes
+
+	// Each class is listed, by its index, under its rarest taint alone. A pod must
+	// tolerate that one to enter the class, so its tolerations lead to few classes.
+	classes    []taintClass
 	byTaintKey map[string][]int
 	byTaint    map[keyValue][]int
-	labels     map[string]*labelKey
-	names      map[string]posting
-}
 
-type class struct {
-	taints     []corev1.Taint
-	start, end int
+	labels map[string]*labelIndex // by key
+	names  map[string]sparseSet
 }
-
-type keyValue struct{ key, value string }
 
 // snapshot is what matching needs of a Node, at a tenth of its size.
 type snapshot struct {
@@ -45,8 +53,27 @@ type snapshot struct {
 	cordoned bool
 }
 
-func (s *snapshot) node() *corev1.Node {
-	return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: s.name, Labels: s.labels}, Spec: corev1.NodeSpec{Taints: s.taints, Unschedulable: s.cordoned}}
+func takeSnapshot(node *corev1.Node) snapshot {
+	// Taints serve as keys of maps, where a pointer would keep equal ones apart.
+	taints := slices.Clone(node.Spec.Taints)
+	for i := range taints {
+		taints[i].TimeAdded = nil
+	}
+
+	return snapshot{
+		name:     node.Name,
+		labels:   maps.Clone(node.Labels),
+		taints:   taints,
+		cordoned: node.Spec.Unschedulable,
+	}
+}
+
+// asNode returns a Node that shares the snapshot's memory.
+func (s *snapshot) asNode() *corev1.Node {
+	return &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: s.name, Labels: s.labels},
+		Spec:       corev1.NodeSpec{Taints: s.taints, Unschedulable: s.cordoned},
+	}
 }
 
 // NewIndex takes a snapshot of the nodes. It skips nil ones.
@@ -54,157 +81,76 @@ func NewIndex(nodes []*corev1.Node) *Index {
 	x := &Index{nodes: make([]snapshot, 0, len(nodes))}
 	for _, node := range nodes {
 		if node != nil {
-			taints := slices.Clone(node.Spec.Taints)
-			for i := range taints {
-				taints[i].TimeAdded = nil
-			}
-			x.nodes = append(x.nodes, snapshot{node.Name, maps.Clone(node.Labels), taints, node.Spec.Unschedulable})
+			x.nodes = append(x.nodes, takeSnapshot(node))
 		}
 	}
-	x.indexLabels(x.indexTaints())
+
+	nodeOfBit := x.indexTaints()
+	x.bitOf = make([]int, len(nodeOfBit))
+	for bit, node := range nodeOfBit {
+		x.bitOf[node] = bit
+	}
+
+	x.indexLabels(nodeOfBit)
 	return x
-}
-
-// indexTaints sorts the nodes into classes, and returns them in the order of their bits.
-func (x *Index) indexTaints() (order []int) {
-	var members [][]int
-	ids := map[string]int{}
-	classesWith := map[corev1.Taint]int{}
-	for i := range x.nodes {
-		taints, signature := blockingTaints(&x.nodes[i])
-		id, ok := ids[signature]
-		if !ok {
-			id = len(members)
-			ids[signature] = len(members)
-			members = append(members, nil)
-			x.classes = append(x.classes, class{taints: taints})
-			for _, taint := range taints {
-				classesWith[taint]++
-			}
-		}
-		members[id] = append(members[id], i)
-	}
-	x.byTaintKey = make(map[string][]int, len(x.classes))
-	x.byTaint = make(map[keyValue][]int, len(x.classes))
-	for id := range x.classes {
-		c := &x.classes[id]
-		c.start = len(order)
-		c.end = len(order) + len(members[id])
-		order = append(order, members[id]...)
-		var rarest corev1.Taint // the class without taints is listed under the empty key
-		if len(c.taints) > 0 {
-			rarest = slices.MinFunc(c.taints, func(a, b corev1.Taint) int { return cmp.Compare(classesWith[a], classesWith[b]) })
-		}
-		both := keyValue{rarest.Key, rarest.Value}
-		x.byTaintKey[rarest.Key] = append(x.byTaintKey[rarest.Key], id)
-		x.byTaint[both] = append(x.byTaint[both], id)
-	}
-	x.bit = make([]int, len(order))
-	for bit, i := range order {
-		x.bit[i] = bit
-	}
-	return order
-}
-
-func blockingTaints(node *snapshot) (taints []corev1.Taint, signature string) {
-	if node.cordoned {
-		taints = append(taints, cordon())
-	}
-	for _, t := range node.taints {
-		if blocks(t.Effect) {
-			taints = append(taints, t)
-		}
-	}
-	var b strings.Builder
-	for _, t := range taints {
-		// The lengths keep invalid taints apart, whatever they contain.
-		b.WriteString(strconv.Itoa(len(t.Key)) + " " + strconv.Itoa(len(t.Value)) + " " + toleration.FormatTaint(t) + ",")
-	}
-	return taints, b.String()
 }
 
 // Count returns how many nodes are eligible for the pod.
 func (x *Index) Count(pod *corev1.PodSpec) int {
 	x = orEmpty(x)
-	var small [stackWords]uint64
-	s := x.newSet(&small)
-	x.eligible(orEmpty(pod), s)
-	return s.count()
+
+	var buffer setBuffer
+	eligible := x.newSet(&buffer)
+	x.findEligible(eligible, orEmpty(pod))
+	return eligible.count()
 }
 
 // Nodes yields the names of the eligible nodes, in input order.
 func (x *Index) Nodes(pod *corev1.PodSpec) iter.Seq[string] {
 	x = orEmpty(x)
-	s := x.newSet(new([stackWords]uint64))
-	x.eligible(orEmpty(pod), s)
+
+	eligible := x.newSet(new(setBuffer))
+	x.findEligible(eligible, orEmpty(pod))
+
 	return func(yield func(string) bool) {
-		for i, bit := range x.bit {
-			if s.has(bit) && !yield(x.nodes[i].name) {
+		for node, bit := range x.bitOf {
+			if !eligible.has(bit) {
+				continue
+			}
+			if !yield(x.nodes[node].name) {
 				return
 			}
 		}
 	}
 }
 
-// stackWords hold the 5,000 nodes that Kubernetes supports without allocating.
-const stackWords = 80
+// setBuffer has room for the 5,000 nodes that Kubernetes supports. A query keeps
+// its sets in these, on the stack, and so does not allocate.
+type setBuffer [80]uint64
 
-func (x *Index) newSet(small *[stackWords]uint64) bitset {
-	if words := (len(x.nodes) + 63) / 64; words <= stackWords {
-		return small[:words]
+// newSet returns an empty set of nodes. It lies in the unused buffer, if it fits.
+func (x *Index) newSet(buffer *setBuffer) bitset {
+	words := (len(x.nodes) + wordBits - 1) / wordBits
+	if words <= len(buffer) {
+		return buffer[:words]
 	}
-	return make(bitset, (len(x.nodes)+63)/64)
+	return make(bitset, words)
 }
 
-// eligible adds the pod's nodes to the empty set s.
-func (x *Index) eligible(pod *corev1.PodSpec, s bitset) {
-	if !x.tolerated(pod.Tolerations, s) {
+// findEligible fills an empty set with the pod's nodes. It stops as soon as none is left.
+func (x *Index) findEligible(set bitset, pod *corev1.PodSpec) {
+	if !x.addTolerated(set, pod.Tolerations) {
 		return
 	}
+
 	for key, value := range pod.NodeSelector {
-		if !s.retain(x.labels[key].with(value)) {
+		anyLeft := set.retain(x.nodesLabelled(key, value))
+		if !anyLeft {
 			return
 		}
 	}
-	if required := requiredAffinity(pod); required != nil {
-		x.retainAffine(required, s)
-	}
-}
 
-// tolerated adds the classes that l admits, and reports whether there is one.
-func (x *Index) tolerated(l toleration.List, s bitset) (found bool) {
-	try := func(id int) {
-		if c := &x.classes[id]; admits(taintmatch.NewFinder(l, len(c.taints)), c.taints) {
-			s.fill(c.start, c.end)
-			found = true
-		}
+	if required := term.Required(nodeAffinity(pod)); required != nil {
+		x.retainSelected(set, required)
 	}
-	// Once the lookups have cost as much as trying every class, do that instead.
-	budget := len(x.classes)
-	for i := -1; i < len(l); i++ {
-		t := &corev1.Toleration{Operator: toleration.Exists}
-		if i >= 0 {
-			t = &l[i]
-		}
-		ids := x.candidates(t)
-		budget -= len(ids)
-		if budget < 0 || i >= 0 && t.Key == "" {
-			for id := range x.classes {
-				try(id)
-			}
-			break
-		}
-		for _, id := range ids {
-			try(id)
-		}
-	}
-	return found
-}
-
-// candidates returns the classes that are listed under a taint which t may match.
-func (x *Index) candidates(t *corev1.Toleration) []int {
-	if t.Operator == toleration.Equal || t.Operator == "" {
-		return x.byTaint[keyValue{t.Key, t.Value}]
-	}
-	return x.byTaintKey[t.Key]
 }

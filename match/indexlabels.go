@@ -1,8 +1,6 @@
 package match
 
 import (
-	"strconv"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -10,152 +8,194 @@ import (
 	"tolerate.example/tolerate/internal/rule/term"
 )
 
-// labelKey indexes one label. Keys and values are validated once, here, because
-// the regular expressions would cost a query more than all the rest.
-type labelKey struct {
-	nodes   posting
-	values  map[string]posting
-	numbers []number
-	valid   bool // the key, and all of its values
+// labelIndex holds the nodes that have a label with one key.
+type labelIndex struct {
+	nodes   sparseSet // whatever the value
+	byValue map[string]sparseSet
+	numbers []numericValue // the values that Gt and Lt can read
+
+	// valid is true if the key and all of its values are valid. That is worked out
+	// once, since the regular expressions would cost a query more than all the rest.
+	valid bool
 }
 
-type number struct {
-	n     int64
-	nodes posting
+type numericValue struct {
+	number int64
+	nodes  sparseSet
 }
 
-func (k *labelKey) with(value string) posting {
-	if k == nil {
-		return nil
-	}
-	return k.values[value]
-}
+// indexLabels stores the set of nodes for each name and each label.
+func (x *Index) indexLabels(nodeOfBit []int) {
+	x.labels = map[string]*labelIndex{}
+	x.names = make(map[string]sparseSet, len(nodeOfBit))
 
-func (x *Index) indexLabels(order []int) {
-	x.labels = map[string]*labelKey{}
-	x.names = make(map[string]posting, len(order))
-	for bit, i := range order {
+	for bit, i := range nodeOfBit {
 		node := &x.nodes[i]
 		x.names[node.name] = x.names[node.name].with(bit)
+
 		for key, value := range node.labels {
-			k := x.labels[key]
-			if k == nil {
-				k = &labelKey{values: map[string]posting{}}
-				x.labels[key] = k
+			index := x.labels[key]
+			if index == nil {
+				index = &labelIndex{byValue: map[string]sparseSet{}}
+				x.labels[key] = index
 			}
-			k.nodes = k.nodes.with(bit)
-			k.values[value] = k.values[value].with(bit)
+			index.nodes = index.nodes.with(bit)
+			index.byValue[value] = index.byValue[value].with(bit)
 		}
 	}
-	for key, k := range x.labels {
-		k.valid = len(validation.IsQualifiedName(key)) == 0
-		for value, nodes := range k.values {
-			k.valid = k.valid && len(validation.IsValidLabelValue(value)) == 0
-			if n, err := strconv.ParseInt(value, 10, 64); err == nil {
-				k.numbers = append(k.numbers, number{n, nodes})
+
+	for key, index := range x.labels {
+		index.valid = len(validation.IsQualifiedName(key)) == 0
+		for value, nodes := range index.byValue {
+			if !isLabelValue(value) {
+				index.valid = false
+			}
+			if number, ok := term.Number(value); ok {
+				index.numbers = append(index.numbers, numericValue{number: number, nodes: nodes})
 			}
 		}
 	}
 }
 
-// retainAffine keeps the nodes of s that some term selects.
-func (x *Index) retainAffine(required *corev1.NodeSelector, s bitset) {
-	var small [3][stackWords]uint64
-	union := x.newSet(&small[0])
-	selected := x.newSet(&small[1])
-	scratch := x.newSet(&small[2])
+func isLabelValue(value string) bool {
+	return len(validation.IsValidLabelValue(value)) == 0
+}
+
+// nodesLabelled returns the nodes that have the label key=value.
+func (x *Index) nodesLabelled(key, value string) sparseSet {
+	index := x.labels[key]
+	if index == nil {
+		return nil
+	}
+	return index.byValue[value]
+}
+
+// retainSelected keeps the nodes of the set that some term selects.
+func (x *Index) retainSelected(set bitset, required *corev1.NodeSelector) {
+	var buffers [3]setBuffer
+	byAnyTerm := x.newSet(&buffers[0])
+	byThisTerm := x.newSet(&buffers[1])
+	scratch := x.newSet(&buffers[2])
+
 	for _, t := range required.NodeSelectorTerms {
 		if term.IsEmpty(t) {
 			continue
 		}
-		copy(selected, s)
-		known := true
+
+		copy(byThisTerm, set)
+		surelyValid := true
 		for i := range t.MatchExpressions {
-			known = x.retainExpression(&t.MatchExpressions[i], selected, scratch) && known
+			valid := x.retainExpression(byThisTerm, &t.MatchExpressions[i], scratch)
+			surelyValid = surelyValid && valid
 		}
 		for i := range t.MatchFields {
-			x.retainField(&t.MatchFields[i], selected, scratch)
+			x.retainField(byThisTerm, &t.MatchFields[i], scratch)
 		}
-		if !known && selected.count() > 0 && !term.Parses(t) {
+
+		// A term that the scheduler cannot parse selects nothing. Parsing is slow, so it
+		// is done only if the term is in doubt, and would otherwise select some node.
+		needsParsing := !surelyValid && byThisTerm.count() > 0
+		if needsParsing && !term.Parses(t) {
 			continue
 		}
-		for i, w := range selected {
-			union[i] |= w
-		}
+		byAnyTerm.addAll(byThisTerm)
 	}
-	copy(s, union)
+
+	copy(set, byAnyTerm)
 }
 
-// retainExpression keeps the nodes of s that req selects if it is valid, and
-// reports whether it is known to be.
-func (x *Index) retainExpression(req *corev1.NodeSelectorRequirement, s, scratch bitset) (known bool) {
-	k := x.labels[req.Key]
-	if k == nil {
-		k = &labelKey{}
+// retainExpression keeps the nodes of the set that req selects, supposing that req
+// is valid. If it returns false, the caller must check that. An invalid requirement
+// that leaves no node may give either answer. The scratch set is overwritten.
+func (x *Index) retainExpression(set bitset, req *corev1.NodeSelectorRequirement, scratch bitset) (surelyValid bool) {
+	index := x.labels[req.Key]
+	if index == nil {
+		index = &labelIndex{}
 	}
-	known = k.valid
-	clear(scratch)
+
+	// Gather the nodes that have one of the values.
+	listed := scratch
+	clear(listed)
+	surelyValid = index.valid
 	for _, value := range req.Values {
-		nodes := k.values[value]
-		known = known && (nodes != nil || len(validation.IsValidLabelValue(value)) == 0)
-		scratch.addWithin(nodes, s)
+		nodes := index.byValue[value]
+		listed.addCommon(nodes, set)
+
+		// A value that some node has was validated with its key.
+		if surelyValid && nodes == nil {
+			surelyValid = isLabelValue(value)
+		}
 	}
+
 	switch req.Operator {
 	case corev1.NodeSelectorOpIn:
-		copy(s, scratch)
+		copy(set, listed)
 	case corev1.NodeSelectorOpNotIn:
-		for i, w := range scratch {
-			s[i] &^= w
-		}
-		return known && len(req.Values) > 0
+		set.removeAll(listed)
+		return surelyValid && len(req.Values) > 0
 	case corev1.NodeSelectorOpExists:
-		s.retain(k.nodes)
-		return known && len(req.Values) == 0
+		set.retain(index.nodes)
+		return surelyValid && len(req.Values) == 0
 	case corev1.NodeSelectorOpDoesNotExist:
-		s.remove(k.nodes)
-		return known && len(req.Values) == 0
+		set.remove(index.nodes)
+		return surelyValid && len(req.Values) == 0
 	case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
-		k.retainBeyond(req, s, scratch)
+		index.retainBeyond(set, req, scratch)
 	default:
-		clear(s)
+		clear(set)
 	}
-	return known
+	return surelyValid
 }
 
-func (k *labelKey) retainBeyond(req *corev1.NodeSelectorRequirement, s, scratch bitset) {
-	clear(scratch)
-	if len(req.Values) == 1 {
-		bound, err := strconv.ParseInt(req.Values[0], 10, 64)
-		for _, v := range k.numbers {
-			if err == nil && v.n != bound && (v.n > bound) == (req.Operator == corev1.NodeSelectorOpGt) {
-				scratch.addWithin(v.nodes, s)
-			}
-		}
-	}
-	copy(s, scratch)
-}
-
-// retainField follows component-helpers, for which any other field is "", and a
-// node without a name has no fields to fail on.
-func (x *Index) retainField(req *corev1.NodeSelectorRequirement, s, scratch bitset) {
-	in := req.Operator == corev1.NodeSelectorOpIn
-	if len(req.Values) != 1 || !in && req.Operator != corev1.NodeSelectorOpNotIn {
-		clear(s)
+// retainBeyond keeps the nodes of the set that satisfy a Gt or Lt requirement. The
+// scratch set is overwritten.
+func (index *labelIndex) retainBeyond(set bitset, req *corev1.NodeSelectorRequirement, scratch bitset) {
+	bound, ok := term.Bound(req.Values)
+	if !ok {
+		clear(set)
 		return
 	}
-	clear(scratch)
-	scratch.addWithin(x.names[""], s)
-	switch value := req.Values[0]; {
-	case req.Key != metav1.ObjectNameField:
-		if in != (value == "") {
-			clear(s)
+
+	beyond := scratch
+	clear(beyond)
+	for _, value := range index.numbers {
+		if term.IsBeyond(value.number, req.Operator, bound) {
+			beyond.addCommon(value.nodes, set)
 		}
-	case in:
-		s.retain(x.names[value])
+	}
+	copy(set, beyond)
+}
+
+// retainField keeps the nodes of the set that an entry of matchFields selects. The
+// scratch set is overwritten.
+func (x *Index) retainField(set bitset, req *corev1.NodeSelectorRequirement, scratch bitset) {
+	// The scheduler parses only In and NotIn, with one value.
+	isIn := req.Operator == corev1.NodeSelectorOpIn
+	isNotIn := req.Operator == corev1.NodeSelectorOpNotIn
+	hasKnownOperator := isIn || isNotIn
+	if !hasKnownOperator || len(req.Values) != 1 {
+		clear(set)
+		return
+	}
+	value := req.Values[0]
+
+	// It skips matchFields for a node without a name, so those are put back at the end.
+	nameless := scratch
+	clear(nameless)
+	nameless.addCommon(x.names[""], set)
+
+	switch {
+	case req.Key != metav1.ObjectNameField:
+		// Any other field reads as "", so it selects all of the nodes or none.
+		isListed := value == ""
+		if isListed != isIn {
+			clear(set)
+		}
+	case isIn:
+		set.retain(x.names[value])
 	default:
-		s.remove(x.names[value])
+		set.remove(x.names[value])
 	}
-	for i, w := range scratch {
-		s[i] |= w
-	}
+
+	set.addAll(nameless)
 }

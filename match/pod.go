@@ -22,16 +22,23 @@ type Pod struct {
 
 	selector  []label // in key order
 	required  *corev1.NodeSelector
-	terms     []term.Matcher // of required
+	terms     []term.Matcher // one for each term of required
 	preferred []preference
 
-	// What only Explain needs is made when it is first asked for.
+	// Only Explain needs the conditions, so they are compiled when it first runs.
 	conditionsOnce sync.Once
 	conditions     [][]condition
 }
 
+// label is one entry of a nodeSelector. A slice of these is quicker to walk than the map.
 type label struct{ key, value string }
 
+func (l label) isOn(node *corev1.Node) bool {
+	value, ok := node.Labels[l.key]
+	return ok && value == l.value
+}
+
+// preference is a compiled term of a preferred node affinity.
 type preference struct {
 	term   term.Matcher
 	weight int64
@@ -40,43 +47,60 @@ type preference struct {
 // Prepare copies what matching needs from spec, and compiles its node affinity.
 func Prepare(spec *corev1.PodSpec) *Pod {
 	spec = orEmpty(spec)
-	p := &Pod{tolerations: toleration.List(spec.Tolerations).Clone(), required: requiredAffinity(spec).DeepCopy()}
-	p.finder = taintmatch.NewFinder(p.tolerations, math.MaxInt)
-	p.toleratesCordon = p.tolerations.Tolerates(cordon())
+	tolerations := toleration.List(spec.Tolerations).Clone()
+	affinity := nodeAffinity(spec)
+
+	p := &Pod{
+		tolerations:     tolerations,
+		finder:          taintmatch.NewFinder(tolerations, math.MaxInt), // it may meet any number of taints
+		toleratesCordon: tolerations.Tolerates(cordonTaint()),
+		required:        term.Required(affinity).DeepCopy(),
+		preferred:       compilePreferences(term.Preferred(affinity)),
+	}
+
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
-		p.selector = append(p.selector, label{key, spec.NodeSelector[key]})
+		p.selector = append(p.selector, label{key: key, value: spec.NodeSelector[key]})
 	}
 	if p.required != nil {
 		for _, t := range p.required.NodeSelectorTerms {
 			p.terms = append(p.terms, term.NewMatcher(t))
 		}
 	}
-	if spec.Affinity != nil {
-		p.preferred = preferences(term.Preferred(spec.Affinity.NodeAffinity))
-	}
 	return p
 }
 
-func preferences(terms []corev1.PreferredSchedulingTerm) (all []preference) {
+// compilePreferences returns the terms by which the scheduler scores nodes. There
+// are none if it cannot parse one of them.
+func compilePreferences(terms []corev1.PreferredSchedulingTerm) []preference {
+	var compiled []preference
 	for _, t := range terms {
+		// The scheduler skips such a term unread, so it cannot spoil the others.
 		if t.Weight == 0 {
 			continue
 		}
-		m := term.NewMatcher(t.Preference)
-		if !m.Valid {
+
+		matcher := term.NewMatcher(t.Preference)
+		if !matcher.Valid {
 			return nil
 		}
-		all = append(all, preference{m, int64(t.Weight)})
+		compiled = append(compiled, preference{term: matcher, weight: int64(t.Weight)})
 	}
-	return all
+	return compiled
 }
 
 // Eligible is the package's [Eligible].
 func (p *Pod) Eligible(node *corev1.Node) bool {
 	p = orEmpty(p)
 	node = orEmpty(node)
+
 	// The labels rule out most nodes, and cost the least.
-	return p.Selects(node) && (p.toleratesCordon || !node.Spec.Unschedulable) && admits(p.finder, node.Spec.Taints)
+	if !p.Selects(node) {
+		return false
+	}
+	if node.Spec.Unschedulable && !p.toleratesCordon {
+		return false
+	}
+	return toleratesBlocking(p.finder, node.Spec.Taints)
 }
 
 // Selects reports whether the node satisfies the nodeSelector and the required
@@ -84,22 +108,20 @@ func (p *Pod) Eligible(node *corev1.Node) bool {
 func (p *Pod) Selects(node *corev1.Node) bool {
 	p = orEmpty(p)
 	node = orEmpty(node)
-	for _, l := range p.selector {
-		if !l.isOn(node) {
+
+	for _, wanted := range p.selector {
+		if !wanted.isOn(node) {
 			return false
 		}
 	}
+
 	for i := range p.terms {
 		if p.terms[i].Matches(node) {
 			return true
 		}
 	}
+	// A required affinity that has no terms selects nothing.
 	return p.required == nil
-}
-
-func (l label) isOn(node *corev1.Node) bool {
-	value, ok := node.Labels[l.key]
-	return ok && value == l.value
 }
 
 // Preference returns the sum of the weights of the preferred terms that the node
@@ -108,6 +130,7 @@ func (l label) isOn(node *corev1.Node) bool {
 func (p *Pod) Preference(node *corev1.Node) (sum int64) {
 	p = orEmpty(p)
 	node = orEmpty(node)
+
 	for i := range p.preferred {
 		if p.preferred[i].term.Matches(node) {
 			sum += p.preferred[i].weight

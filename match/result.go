@@ -18,7 +18,9 @@ type Result struct {
 }
 
 // Eligible reports whether there is no obstacle.
-func (r Result) Eligible() bool { return len(r.Reasons) == 0 }
+func (r Result) Eligible() bool {
+	return len(r.Reasons) == 0
+}
 
 // String gives the node's name and its verdict on one line. The wording may change.
 func (r Result) String() string {
@@ -32,7 +34,10 @@ func (r Result) String() string {
 	for _, taint := range r.Discouraged {
 		parts = append(parts, "discouraged by "+toleration.FormatTaint(taint))
 	}
-	return shell.Printable(strings.TrimPrefix(r.Node+": ", ": ") + strings.Join(parts, "; "))
+
+	// A node without a name gets no prefix.
+	prefix := strings.TrimPrefix(r.Node+": ", ": ")
+	return shell.Printable(prefix + strings.Join(parts, "; "))
 }
 
 // Cause is the kind of an obstacle.
@@ -64,24 +69,36 @@ type Reason struct {
 
 // String describes the obstacle and its hint. The wording may change.
 func (r Reason) String() string {
-	s := string(r.Cause)
-	switch req := r.Requirement; {
-	case r.Cause == Cordoned:
-		s = "cordoned"
-	case r.Taint != nil:
-		s = "untolerated taint " + toleration.FormatTaint(*r.Taint)
-	case req == nil && r.Cause == AffinityMismatch:
-		s = "node affinity selects nothing"
-	case req == nil:
-	case r.Cause == SelectorMismatch:
-		s = "nodeSelector needs " + req.Key + "=" + strings.Join(req.Values, ",")
-	case r.Cause == InvalidAffinity:
-		s = "node affinity is invalid: " + nodeselector.Requirements{*req}.String()
-	default:
-		s = "node affinity needs " + nodeselector.Requirements{*req}.String()
-	}
+	text := r.obstacle()
 	if r.Hint != "" {
-		s += " (" + r.Hint + ")"
+		text += " (" + r.Hint + ")"
 	}
-	return shell.Printable(s)
+	return shell.Printable(text)
+}
+
+// obstacle describes r without its hint. A caller may have built r, so any field may be missing.
+func (r Reason) obstacle() string {
+	if r.Cause == Cordoned {
+		return "cordoned"
+	}
+	if r.Taint != nil {
+		return "untolerated taint " + toleration.FormatTaint(*r.Taint)
+	}
+
+	req := r.Requirement
+	if req == nil {
+		if r.Cause == AffinityMismatch {
+			return "node affinity selects nothing"
+		}
+		return string(r.Cause)
+	}
+
+	switch r.Cause {
+	case SelectorMismatch:
+		return "nodeSelector needs " + req.Key + "=" + strings.Join(req.Values, ",")
+	case InvalidAffinity:
+		return "node affinity is invalid: " + nodeselector.Requirements{*req}.String()
+	default:
+		return "node affinity needs " + nodeselector.Requirements{*req}.String()
+	}
 }

@@ -18,18 +18,20 @@ import (
 // not depend on the taints' order. PreferNoSchedule never blocks.
 //
 // Every taint that is given counts, even a [Transient] one. For a taint without
-// a value the result is Equal to "", which Lint, not knowing the taint, queries.
+// a value the result is Equal to "". Lint warns about such an entry, since it
+// does not see the taint.
 func Suggest(have toleration.List, taints []corev1.Taint) toleration.List {
-	var ts []toleration.Toleration
+	var needed []toleration.Toleration
 	for _, taint := range have.Untolerated(taints) {
 		if blocks(taint.Effect) {
-			ts = append(ts, toleration.ForTaint(taint))
+			needed = append(needed, toleration.ForTaint(taint))
 		}
 	}
-	slices.SortFunc(ts, func(a, b toleration.Toleration) int {
+
+	slices.SortFunc(needed, func(a, b toleration.Toleration) int {
 		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Value, b.Value), cmp.Compare(a.Effect, b.Effect))
 	})
-	return toleration.ListOf(slices.Compact(ts)...)
+	return toleration.ListOf(slices.Compact(needed)...)
 }
 
 // Pin returns the narrowest tolerations that let a pod onto every node that
@@ -39,6 +41,7 @@ func Pin(nodes []*corev1.Node, pool nodeselector.Labels) (toleration.List, error
 	if len(pool) == 0 {
 		return nil, errors.New("the pool is empty: it needs at least one label")
 	}
+
 	var taints []corev1.Taint
 	found := false
 	for _, node := range nodes {
@@ -50,6 +53,7 @@ func Pin(nodes []*corev1.Node, pool nodeselector.Labels) (toleration.List, error
 	if !found {
 		return nil, fmt.Errorf("the pool is empty: none of the %d nodes has the labels %s", len(nodes), pool)
 	}
+
 	return Suggest(nil, slices.DeleteFunc(taints, Transient)), nil
 }
 
@@ -57,12 +61,21 @@ func Pin(nodes []*corev1.Node, pool nodeselector.Labels) (toleration.List, error
 // a cordon, a start-up gate or an autoscaler's mark. A workload should wait for
 // such a taint to go, and not tolerate it.
 func Transient(taint corev1.Taint) bool {
-	return slices.ContainsFunc(transientKeys, func(key string) bool {
-		return taint.Key == key || strings.HasSuffix(key, "/") && strings.HasPrefix(taint.Key, key)
-	}) || strings.HasSuffix(taint.Key, "/agent-not-ready")
+	// Network and storage drivers each name this start-up gate under their own prefix.
+	if strings.HasSuffix(taint.Key, "/agent-not-ready") {
+		return true
+	}
+
+	return slices.ContainsFunc(transientKeys, func(known string) bool {
+		if strings.HasSuffix(known, "/") {
+			return strings.HasPrefix(taint.Key, known)
+		}
+		return taint.Key == known
+	})
 }
 
-// A key that ends in "/" stands for every name under that prefix.
+// transientKeys are the keys of the taints that come and go. A key that ends in
+// "/" stands for every name under that prefix.
 var transientKeys = []string{
 	corev1.TaintNodeNotReady,
 	corev1.TaintNodeUnreachable,

@@ -17,37 +17,61 @@ type Tally struct {
 // first. A node counts under each of its obstacles. A hint is kept only if it
 // holds for all the nodes that are counted.
 func (x *Index) Tally(pod *corev1.PodSpec) []Tally {
-	type obstacle struct {
-		cause Cause
-		field string
-		taint corev1.Taint
-	}
-	type place struct{ index, lastNode int }
 	x = orEmpty(x)
-	var tallies []Tally
-	places := map[obstacle]place{}
 	prepared := Prepare(pod)
-	for n := range x.nodes {
-		for _, reason := range prepared.Explain(x.nodes[n].node()).Reasons {
-			o := obstacle{cause: reason.Cause, field: reason.Field}
-			if reason.Taint != nil {
-				o.taint = *reason.Taint
-			}
-			p, seen := places[o]
-			if !seen {
-				p = place{len(tallies), -1}
-				tallies = append(tallies, Tally{Reason: reason})
-			}
-			t := &tallies[p.index]
-			if p.lastNode != n {
-				t.Nodes++
-			}
-			if t.Reason.Hint != reason.Hint {
-				t.Reason.Hint = ""
-			}
-			places[o] = place{p.index, n}
+
+	counter := obstacleCounter{seen: map[obstacle]sighting{}}
+	for i := range x.nodes {
+		for _, reason := range prepared.Explain(x.nodes[i].asNode()).Reasons {
+			counter.add(reason, i)
 		}
 	}
-	slices.SortStableFunc(tallies, func(a, b Tally) int { return cmp.Compare(b.Nodes, a.Nodes) })
-	return tallies
+
+	slices.SortStableFunc(counter.tallies, func(a, b Tally) int { return cmp.Compare(b.Nodes, a.Nodes) })
+	return counter.tallies
+}
+
+// obstacle is what makes two reasons of one pod the same. The field implies the
+// requirement, and a snapshot's taints have no TimeAdded, so they compare by value.
+type obstacle struct {
+	cause Cause
+	field string
+	taint corev1.Taint
+}
+
+// sighting says where an obstacle is counted, and which node last had it.
+type sighting struct {
+	tally    int // an index into the tallies
+	lastNode int
+}
+
+// obstacleCounter counts reasons, which must be added node by node.
+type obstacleCounter struct {
+	tallies []Tally // in the order in which they were first seen
+	seen    map[obstacle]sighting
+}
+
+func (c *obstacleCounter) add(reason Reason, node int) {
+	key := obstacle{cause: reason.Cause, field: reason.Field}
+	if reason.Taint != nil {
+		key.taint = *reason.Taint
+	}
+
+	last, seen := c.seen[key]
+	if !seen {
+		c.seen[key] = sighting{tally: len(c.tallies), lastNode: node}
+		c.tallies = append(c.tallies, Tally{Reason: reason, Nodes: 1})
+		return
+	}
+
+	tally := &c.tallies[last.tally]
+	if tally.Reason.Hint != reason.Hint {
+		tally.Reason.Hint = ""
+	}
+
+	// A node that repeats a taint is still one node.
+	if last.lastNode != node {
+		tally.Nodes++
+		c.seen[key] = sighting{tally: last.tally, lastNode: node}
+	}
 }

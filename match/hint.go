@@ -193,8 +193,9 @@ func keyRelation(podKey, nodeKey string) string {
 
 // wasRenamed reports whether Kubernetes has replaced one key by the other.
 func wasRenamed(from, to string) bool {
+	// A key that was never renamed, or was dropped, has an empty replacement.
 	replacement, _ := wellknown.Renamed(from)
-	return replacement == to
+	return replacement != "" && replacement == to
 }
 
 // isMistypedKey reports whether two keys differ by one slip: a typo in the name, a

@@ -33,7 +33,10 @@ func ExampleEvicts() {
 }
 
 func ExampleSuggest() {
-	taints, _ := toleration.ParseTaints("pool=batch:NoSchedule,gpu=a100:NoSchedule")
+	taints := []corev1.Taint{
+		{Key: "pool", Value: "batch", Effect: toleration.NoSchedule},
+		{Key: "gpu", Value: "a100", Effect: toleration.NoSchedule},
+	}
 	fmt.Println(match.Suggest(toleration.MustParseList("pool"), taints))
 	// Output: gpu=a100:NoSchedule
 }
@@ -41,7 +44,10 @@ func ExampleSuggest() {
 func ExamplePin() {
 	node := &corev1.Node{}
 	node.Labels = map[string]string{"pool": "batch"}
-	node.Spec.Taints, _ = toleration.ParseTaints("pool=batch:NoSchedule,node.kubernetes.io/not-ready:NoExecute")
+	node.Spec.Taints = []corev1.Taint{
+		{Key: "pool", Value: "batch", Effect: toleration.NoSchedule},
+		{Key: corev1.TaintNodeNotReady, Effect: toleration.NoExecute},
+	}
 	fmt.Println(match.Pin([]*corev1.Node{node}, nodeselector.Labels{"pool": "batch"}))
 	// Output: pool=batch:NoSchedule <nil>
 }

@@ -23,13 +23,15 @@ import (
 var list = toleration.MustParseList
 
 func node(name, labels, taints string) *corev1.Node {
-	var n corev1.Node
-	var err error
-	n.Name, n.Labels = name, nodeselector.MustParse(labels)
-	if n.Spec.Taints, err = toleration.ParseTaints(taints); err != nil {
+	parsed, err := toleration.ParseTaints(taints)
+	if err != nil {
 		panic(err)
 	}
-	return &n
+
+	n := &corev1.Node{Spec: corev1.NodeSpec{Taints: parsed}}
+	n.Name = name
+	n.Labels = nodeselector.MustParse(labels)
+	return n
 }
 
 func pod(tolerations, selector string) *corev1.PodSpec {
@@ -207,7 +209,8 @@ func FuzzAgreement(f *testing.F) {
 				require.Equal(t, r, prepared.Explain(n))
 				require.Equal(t, r.Eligible(), prepared.Eligible(n))
 				require.Equal(t, !slices.ContainsFunc(r.Reasons, func(r match.Reason) bool { return r.Taint == nil }), prepared.Selects(n))
-				if obstacles += len(r.Reasons); r.Eligible() {
+				obstacles += len(r.Reasons)
+				if r.Eligible() {
 					names = append(names, n.Name)
 				}
 				have := toleration.List(p.Tolerations)

@@ -31,8 +31,9 @@ func FuzzPreparedAgreesWithUpstream(f *testing.F) {
 			if i == 0 {
 				n.Name = ""
 			}
-			selected, _ := required.Match(n)
-			require.Equal(t, selected, prepared.Selects(n))
+			// An error comes only with a no, and says that some term did not parse.
+			selected, err := required.Match(n)
+			require.Equal(t, selected && err == nil, prepared.Selects(n))
 			var score int64
 			if unparsable == nil {
 				score = preferred.Score(n)
@@ -64,6 +65,31 @@ func TestPreparedPod(t *testing.T) {
 		}
 	}))
 	require.True(t, match.Prepare(nil).Eligible(nil) && (*match.Pod)(nil).Explain(nil).Eligible())
+}
+
+func TestPreference(t *testing.T) {
+	prefer := func(weight int32, requirement string) corev1.PreferredSchedulingTerm {
+		return corev1.PreferredSchedulingTerm{Weight: weight, Preference: termOf(requirement)}
+	}
+	type terms = []corev1.PreferredSchedulingTerm
+
+	tests := []struct {
+		name  string
+		terms terms
+		want  int64
+	}{
+		{name: "no terms"},
+		{name: "the matching terms add up", terms: terms{prefer(1, "zone In a"), prefer(2, "zone In b"), prefer(4, "zone Exists")}, want: 5},
+		{name: "an invalid term spoils all", terms: terms{prefer(1, "zone In a"), prefer(2, "gen Gt x")}},
+		{name: "unless its weight is zero", terms: terms{prefer(1, "zone In a"), prefer(0, "gen Gt x")}, want: 1},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			affinity := &corev1.NodeAffinity{PreferredDuringSchedulingIgnoredDuringExecution: test.terms}
+			prepared := match.Prepare(&corev1.PodSpec{Affinity: &corev1.Affinity{NodeAffinity: affinity}})
+			require.Equal(t, test.want, prepared.Preference(node("n", "zone=a", "")))
+		})
+	}
 }
 
 func ExamplePrepare() {

@@ -1,8 +1,6 @@
 package nodeselector
 
 import (
-	"cmp"
-
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"tolerate.example/tolerate/internal/rule/wellknown"
@@ -15,76 +13,104 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
+// fieldName is the key under which a manifest or a values file has a node selector.
 const fieldName = "nodeSelector"
 
-func (p *parser) yaml(text paste.Text) *source.Error {
-	roots, err := paste.Roots(text.Source)
-	if err != nil {
-		return err
+// readYAML adds the labels of a text in YAML or JSON.
+func (p *parser) readYAML(text paste.Text) *source.Error {
+	roots, fault := paste.Roots(text.Source)
+	if fault != nil {
+		return fault
 	}
-	return p.document(text, roots)
+	return p.readDocuments(text, roots)
 }
 
-func (p *parser) hcl(text paste.Text) *source.Error {
-	root, err := hcl.Read(text.Source)
-	if err != nil {
-		return err
+// readHCL adds the labels of a text in Terraform's language.
+func (p *parser) readHCL(text paste.Text) *source.Error {
+	root, fault := hcl.Read(text.Source)
+	if fault != nil {
+		return fault
 	}
-	return p.document(text, []*tree.Node{root})
+	return p.readDocuments(text, []*tree.Node{root})
 }
 
-// isOtherSpelling takes node_selector for the field, unless it can be a label of that name.
-func isOtherSpelling(key string, value *tree.Node) bool {
-	_, isField := spell.Find(key, []string{fieldName})
-	return isField && (value.Kind != tree.Scalar || len(validation.IsValidLabelValue(value.TextAt())) > 0)
-}
+// readDocuments adds the labels under the only nodeSelector key. Without such a
+// key, each document must itself be a map of labels.
+func (p *parser) readDocuments(text paste.Text, roots []*tree.Node) *source.Error {
+	field := paste.Field{Name: fieldName, Variant: isOtherSpelling, Ambiguous: toleration.ErrAmbiguous}
+	value, fault := field.Find(roots)
+	if fault != nil {
+		return fault
+	}
 
-func (p *parser) document(text paste.Text, roots []*tree.Node) *source.Error {
-	value, err := paste.Field{Name: fieldName, Variant: isOtherSpelling, Ambiguous: toleration.ErrAmbiguous}.Find(roots)
-	switch {
-	case err != nil:
-		return err
-	case value.Type() == tree.Text:
+	// Some charts take the selector as a string, which may be in any notation.
+	if value.Type() == tree.Text {
 		return text.Enter(value, p.read)
-	case value != nil:
-		return p.labelMap(value)
 	}
+	if value != nil {
+		return p.readMap(value)
+	}
+
 	for _, root := range roots {
-		if err := cmp.Or(checkBare(root), p.labelMap(root)); err != nil {
-			return err
+		if fault := checkBareMap(root); fault != nil {
+			return fault
+		}
+		if fault := p.readMap(root); fault != nil {
+			return fault
 		}
 	}
 	return nil
 }
 
-// checkBare refuses a map that is something other than labels, though it could be read as them.
-func checkBare(root *tree.Node) *source.Error {
-	if key, _ := root.Lookup("apiVersion"); key != nil && root.At("kind") != nil {
-		return key.Word().Errorf("this manifest has no %q key", fieldName)
+// isOtherSpelling reports whether a key such as node_selector stands for the field.
+// It does not if it can be a label of that name.
+func isOtherSpelling(key string, value *tree.Node) bool {
+	if _, spellsField := spell.Find(key, []string{fieldName}); !spellsField {
+		return false
 	}
-	for k, v := range root.Entries() {
-		if root.Style == tree.Block && v.Style == tree.Plain && wellknown.IsEffect(v.Text) {
-			return pastedTaint(lex.Word{Text: k.Text + ": " + v.Text, At: k.Start})
+
+	canBeLabel := value.Kind == tree.Scalar && len(validation.IsValidLabelValue(value.TextAt())) == 0
+	return !canBeLabel
+}
+
+// checkBareMap refuses a map that is something other than labels, though it could be read as them.
+func checkBareMap(root *tree.Node) *source.Error {
+	apiVersionKey, _ := root.Lookup("apiVersion")
+	if apiVersionKey != nil && root.At("kind") != nil {
+		return apiVersionKey.Word().Errorf("this manifest has no %q key", fieldName)
+	}
+
+	// "gpu: NoSchedule" is valid YAML, but far more likely a taint with a stray space.
+	// Braces or quotes show that a label is meant.
+	for key, value := range root.Entries() {
+		isBare := root.Style == tree.Block && value.Style == tree.Plain
+		if isBare && wellknown.IsEffect(value.Text) {
+			return pastedTaint(lex.Word{Text: key.Text + ": " + value.Text, At: key.Start})
 		}
 	}
 	return nil
 }
 
-func (p *parser) labelMap(n *tree.Node) *source.Error {
-	if !n.Is(tree.Map) && !n.IsEmpty() {
-		return source.Errorf(n.Start, n.Token(), "a node selector is a map of labels, but this is %s", n.Type())
+// readMap adds a map of labels. Each value is taken as it is written, so 010 stays "010".
+func (p *parser) readMap(labels *tree.Node) *source.Error {
+	if !labels.Is(tree.Map) && !labels.IsEmpty() {
+		return source.Errorf(labels.Start, labels.Token(),
+			"a node selector is a map of labels, but this is %s", labels.Type())
 	}
-	for k, v := range n.Entries() {
-		word := v.Word()
-		switch {
-		case v.Kind != tree.Scalar:
-			return k.Word().Errorf("the label %q takes one value, but this is %s", k.Word(), v.Type()).
-				Suggest(spell.Nearest(k.Text, []string{fieldName}))
-		case v.IsNull():
+
+	for key, value := range labels.Entries() {
+		if value.Kind != tree.Scalar {
+			fault := key.Word().Errorf("the label %q takes one value, but this is %s", key.Word(), value.Type())
+			return fault.Suggest(spell.Nearest(key.Text, []string{fieldName}))
+		}
+
+		// The API server, too, stores a null as the empty value.
+		word := value.Word()
+		if value.IsNull() {
 			word.Text = ""
 		}
-		if err := p.add(k.Word(), word); err != nil {
-			return err
+		if fault := p.add(key.Word(), word); fault != nil {
+			return fault
 		}
 	}
 	return nil

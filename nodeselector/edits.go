@@ -15,16 +15,25 @@ func ParseEdits(s string) (set Labels, unset []string, err error) {
 	if refusal != nil {
 		return nil, nil, (*ParseError)(refusal)
 	}
-	p, fault := readEdits(in)
+
+	edits, fault := readEdits(in)
 	if fault != nil {
-		return nil, nil, (*ParseError)(in.Refuse(fault, areEdits))
+		return nil, nil, (*ParseError)(in.Refuse(fault, acceptsEdits))
 	}
-	return p.sets.labels, p.unset, nil
+	return edits.sets.labels, edits.removedKeys, nil
+}
+
+// acceptsEdits reports whether text parses. It tries out a suggestion, whose own
+// fault would mean nothing to the user.
+func acceptsEdits(text string) bool {
+	_, fault := readEdits(lex.Input{Text: text})
+	return fault == nil
 }
 
 func readEdits(in lex.Input) (*editParser, *source.Error) {
 	in.BlankComments()
-	p := &editParser{sets: parser{labels: Labels{}}, unsets: parser{labels: Labels{}}}
+
+	p := &editParser{sets: newParser(), removals: newParser()}
 	for edit := range (lex.Word{Text: in.Text}).Split(lex.Items + lex.Blanks) {
 		if fault := p.read(edit); fault != nil {
 			return nil, fault
@@ -33,45 +42,64 @@ func readEdits(in lex.Input) (*editParser, *source.Error) {
 	return p, nil
 }
 
-func areEdits(text string) bool {
-	_, fault := readEdits(lex.Input{Text: text})
-	return fault == nil
-}
-
+// editParser gathers the labels to set and the keys to remove.
 type editParser struct {
-	sets, unsets parser
-	unset        []string // in the order given
+	sets        parser
+	removals    parser   // as labels without values, so that their keys are validated alike
+	removedKeys []string // in the order given, each once
 }
 
+// read adds one edit.
 func (p *editParser) read(edit lex.Word) *source.Error {
-	key, sign, value := edit.Cut("=")
-	var err *source.Error
-	switch isRemoval := strings.HasSuffix(edit.Text, "-"); {
-	case p.sets.count+p.unsets.count == lex.MaxEntries:
+	if p.sets.count+p.removals.count == lex.MaxEntries {
 		return lex.TooMany(edit)
-	case sign != 0 && isRemoval:
-		return edit.Errorf("a label is removed by its key, and never by its value").SuggestWhole(key.String() + "-")
-	case sign != 0:
-		if have, ok := p.sets.labels[key.Text]; ok && have != value.Text {
-			return key.Errorf("%w", p.sets.labels.admits(key.Text, value.Text))
-		}
-		err = p.sets.pairs(edit)
-	case isRemoval:
-		key = edit.Slice(0, len(edit.Text)-1)
-		if !p.unsets.has(key) {
-			p.unset = append(p.unset, key.Text)
-		}
-		err = p.unsets.add(key, lex.Word{})
-	default:
-		return edit.Errorf("%q is no edit; write key=value to set a label, or key- to remove it", edit).SuggestWhole(regroup(edit.Words()))
 	}
-	if err == nil && p.sets.has(key) && p.unsets.has(key) {
+
+	key, separator, value := edit.Cut("=")
+	hasValue := separator != 0
+	isRemoval := strings.HasSuffix(edit.Text, "-")
+
+	switch {
+	case hasValue && isRemoval:
+		return edit.Errorf("a label is removed by its key, and never by its value").SuggestWhole(key.String() + "-")
+	case hasValue:
+		return p.set(edit, key, value)
+	case isRemoval:
+		return p.remove(edit.Slice(0, len(edit.Text)-1))
+	default:
+		fault := edit.Errorf("%q is no edit; write key=value to set a label, or key- to remove it", edit)
+		return fault.SuggestWhole(regroup(edit.Words()))
+	}
+}
+
+// set adds an edit of the form key=value.
+func (p *editParser) set(edit, key, value lex.Word) *source.Error {
+	// The parser would find this too, but its advice to use node affinity does not suit an edit.
+	if err := p.sets.labels.conflictWith(key.Text, value.Text); err != nil {
+		return key.Errorf("%w", err)
+	}
+
+	if fault := p.sets.readPair(edit); fault != nil {
+		return fault
+	}
+	return p.checkNotBoth(key)
+}
+
+func (p *editParser) remove(key lex.Word) *source.Error {
+	if !p.removals.has(key) {
+		p.removedKeys = append(p.removedKeys, key.Text)
+	}
+
+	if fault := p.removals.add(key, lex.Word{}); fault != nil {
+		return fault
+	}
+	return p.checkNotBoth(key)
+}
+
+// checkNotBoth refuses a key that is both set and removed, as kubectl does.
+func (p *editParser) checkNotBoth(key lex.Word) *source.Error {
+	if p.sets.has(key) && p.removals.has(key) {
 		return key.Errorf("%q is both set and removed; setting overwrites its value, so drop the removal", key)
 	}
-	return err
-}
-
-func (p *parser) has(key lex.Word) bool {
-	_, ok := p.labels[key.Text]
-	return ok
+	return nil
 }

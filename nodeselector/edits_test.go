@@ -55,6 +55,7 @@ func TestEqual(t *testing.T) {
 	require.True(t, nodeselector.Equal(nil, nil))
 	require.False(t, nodeselector.Equal(a, selector(t, "x in (1,2)", "y,z")))
 	require.False(t, nodeselector.Equal(nil, &corev1.NodeSelector{}), "all nodes are not none")
+	require.False(t, nodeselector.Equal(&corev1.NodeSelector{}, nil))
 	asField := selector(t, "z")
 	asField.NodeSelectorTerms[0] = corev1.NodeSelectorTerm{MatchFields: asField.NodeSelectorTerms[0].MatchExpressions}
 	require.False(t, nodeselector.Equal(asField, selector(t, "z")))
@@ -72,4 +73,28 @@ func TestZeroFlag(t *testing.T) {
 	f.Labels()["a"] = "changed"
 	require.Equal(t, nodeselector.Labels{"a": "2"}, f.Get())
 	require.Equal(t, "a=2,c=1", copied.String())
+}
+
+func TestFlagSurvivesANilDestination(t *testing.T) {
+	var selector map[string]string
+	f := nodeselector.NewFlag(&selector)
+	require.NoError(t, f.Set("a=1"))
+
+	selector = nil
+	require.NoError(t, f.Set("b=2"))
+	require.Equal(t, map[string]string{"b": "2"}, selector)
+}
+
+func TestFlagKeepsItsValueOnAnError(t *testing.T) {
+	var f nodeselector.Flag
+	require.NoError(t, f.Set("a=1"))
+	require.Error(t, f.Set("b"))
+	require.Error(t, f.Set("0=1,a=2"))
+	require.Equal(t, nodeselector.Labels{"a": "1"}, f.Labels())
+}
+
+func TestNilFlag(t *testing.T) {
+	var f *nodeselector.Flag
+	require.ErrorContains(t, f.Set("a=1"), "no destination")
+	require.Empty(t, f.String())
 }

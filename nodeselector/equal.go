@@ -15,13 +15,14 @@ func Equal(a, b *corev1.NodeSelector) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return maps.Equal(termsOf(a), termsOf(b))
+	return maps.Equal(termKeys(a), termKeys(b))
 }
 
-func termsOf(s *corev1.NodeSelector) map[string]bool {
-	terms := make(map[string]bool, len(s.NodeSelectorTerms))
+// termKeys returns the set of the identities of a selector's terms.
+func termKeys(s *corev1.NodeSelector) map[string]bool {
+	keys := make(map[string]bool, len(s.NodeSelectorTerms))
 	for _, t := range s.NodeSelectorTerms {
-		terms[term.Key(t)] = true
+		keys[term.Key(t)] = true
 	}
-	return terms
+	return keys
 }

@@ -10,10 +10,13 @@ import (
 )
 
 func ExampleParse() {
-	selector, _ := nodeselector.Parse("pool=batch,kubernetes.io/os=linux")
+	selector, err := nodeselector.Parse("pool=batch,kubernetes.io/os=linux")
+	if err != nil {
+		panic(err)
+	}
 	fmt.Println(selector.Matches(map[string]string{"pool": "batch"}))
 
-	_, err := nodeselector.Parse("pool=batch:NoSchedule")
+	_, err = nodeselector.Parse("pool=batch:NoSchedule")
 	fmt.Println(err)
 	// Output:
 	// false
@@ -21,17 +24,27 @@ func ExampleParse() {
 }
 
 func ExampleParseRequirements() {
-	r, _ := nodeselector.ParseRequirements("pool=batch,zone in (a,b),!spot")
+	r, err := nodeselector.ParseRequirements("pool=batch,zone in (a,b),!spot")
+	if err != nil {
+		panic(err)
+	}
 	fmt.Println(r.Split())
 	// Output: pool=batch zone in (a,b),!spot
 }
 
 func ExampleAnd() {
 	required := func(s string) *corev1.NodeSelector {
-		r, _ := nodeselector.ParseRequirements(s)
+		r, err := nodeselector.ParseRequirements(s)
+		if err != nil {
+			panic(err)
+		}
 		return r.Affinity().RequiredDuringSchedulingIgnoredDuringExecution
 	}
-	both, _ := nodeselector.And(required("zone in (a)"), required("health notin (bad)"))
+
+	both, err := nodeselector.And(required("zone in (a)"), required("health notin (bad)"))
+	if err != nil {
+		panic(err)
+	}
 	for _, term := range both.NodeSelectorTerms {
 		fmt.Println(nodeselector.Requirements(term.MatchExpressions))
 	}
@@ -48,7 +61,9 @@ func ExampleNewFlag() {
 	var spec corev1.PodSpec
 	flags := flag.NewFlagSet("tool", flag.ExitOnError)
 	flags.Var(nodeselector.NewFlag(&spec.NodeSelector), "node-selector", "labels that nodes must have")
-	_ = flags.Parse([]string{"-node-selector", "pool=batch", "-node-selector", "disk=ssd"})
+	if err := flags.Parse([]string{"-node-selector", "pool=batch", "-node-selector", "disk=ssd"}); err != nil {
+		panic(err)
+	}
 	fmt.Println(spec.NodeSelector)
 	// Output: map[disk:ssd pool:batch]
 }

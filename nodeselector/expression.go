@@ -13,18 +13,6 @@ import (
 	"tolerate.example/tolerate/internal/text/spell"
 )
 
-var operators = map[selection.Operator]corev1.NodeSelectorOperator{
-	selection.In:           corev1.NodeSelectorOpIn,
-	selection.Equals:       corev1.NodeSelectorOpIn,
-	selection.DoubleEquals: corev1.NodeSelectorOpIn,
-	selection.NotIn:        corev1.NodeSelectorOpNotIn,
-	selection.NotEquals:    corev1.NodeSelectorOpNotIn,
-	selection.Exists:       corev1.NodeSelectorOpExists,
-	selection.DoesNotExist: corev1.NodeSelectorOpDoesNotExist,
-	selection.GreaterThan:  corev1.NodeSelectorOpGt,
-	selection.LessThan:     corev1.NodeSelectorOpLt,
-}
-
 // ParseRequirements reads the syntax of "kubectl get -l", such as
 // "zone in (a,b),!spot,gen>4", and keeps the order. A ";" or a line break
 // separates as "," does. An error is a [*ParseError].
@@ -33,78 +21,136 @@ func ParseRequirements(s string) (Requirements, error) {
 	if refusal != nil {
 		return nil, (*ParseError)(refusal)
 	}
-	r, fault := readRequirements(in)
+
+	requirements, fault := readRequirements(in)
 	if fault != nil {
-		return nil, (*ParseError)(in.Refuse(fault, areRequirements))
+		return nil, (*ParseError)(in.Refuse(fault, acceptsRequirements))
 	}
-	return r, nil
+	return requirements, nil
 }
 
-func areRequirements(text string) bool {
+// acceptsRequirements reports whether text parses. It tries out a suggestion, whose
+// own fault would mean nothing to the user.
+func acceptsRequirements(text string) bool {
 	_, fault := readRequirements(lex.Input{Text: text})
 	return fault == nil
 }
 
 func readRequirements(in lex.Input) (Requirements, *source.Error) {
 	in.BlankComments()
-	var r Requirements
-	for rest := (lex.Word{Text: in.Text}).Trim(); rest.Text != "" && rest.Text != lex.None; {
+
+	var requirements Requirements
+	rest := lex.Word{Text: in.Text}.Trim()
+	for rest.Text != "" && rest.Text != lex.None {
 		var item lex.Word
 		item, rest = cutExpression(rest)
 		if item.Text == "" {
 			continue
 		}
-		req, fault := parseExpression(item)
-		if len(r) == lex.MaxEntries {
-			fault = lex.TooMany(item)
+		if len(requirements) == lex.MaxEntries {
+			return nil, lex.TooMany(item)
 		}
+
+		req, fault := parseExpression(item)
 		if fault != nil {
 			return nil, fault
 		}
-		r = append(r, req)
+		requirements = append(requirements, req)
 	}
-	return r, nil
+	return requirements, nil
 }
 
-// cutExpression splits at the first separator outside parentheses. labels.Parse
-// gets one expression at a time, since its errors have no position.
-func cutExpression(w lex.Word) (item, rest lex.Word) {
-	inside := false
-	for i, c := range w.Text {
-		inside = c == '(' || inside && c != ')'
-		if !inside && strings.ContainsRune(lex.Items, c) {
-			return w.Slice(0, i), w.From(i + 1)
+// cutExpression splits at the first separator outside parentheses. Package labels
+// gets one expression at a time, since it sorts them and its errors have no position.
+func cutExpression(text lex.Word) (item, rest lex.Word) {
+	inParentheses := false
+	for i, c := range text.Text {
+		switch {
+		case c == '(':
+			inParentheses = true
+		case c == ')':
+			inParentheses = false
+		case !inParentheses && strings.ContainsRune(lex.Items, c):
+			return text.Slice(0, i), text.From(i + 1)
 		}
 	}
-	return w, lex.Word{}
+	return text, lex.Word{}
 }
 
+// parseExpression reads one expression, and sorts its values.
 func parseExpression(item lex.Word) (corev1.NodeSelectorRequirement, *source.Error) {
-	var none corev1.NodeSelectorRequirement
-	text := item.Text
-	if head, paren, values := item.Cut("("); paren != 0 {
-		key, _, word := head.Cut(lex.Blanks)
-		words := []selection.Operator{selection.In, selection.NotIn}
-		operator, ok := spell.Find(strings.Join(strings.Fields(word.Text), ""), words)
-		if !ok {
-			return none, item.Errorf(`expected "key in (a,b)" or "key notin (a,b)", but found %q`, item).
-				SuggestWhole(key.Text + " " + string(spell.Nearest(word.Text, words)) + " (" + values.String())
-		}
-		text = key.Text + " " + string(operator) + " (" + values.Text
+	text, fault := respellListOperator(item)
+	if fault != nil {
+		return corev1.NodeSelectorRequirement{}, fault
 	}
+
 	parsed, err := labels.ParseToRequirements(text)
 	if err != nil || len(parsed) != 1 {
-		cause := "expected one of key=value, key!=value, key in (a,b), key notin (a,b), key>4, key<4, key and !key"
-		if err != nil && strings.Contains(err.Error(), "Invalid value") && len(item.Text) < 400 {
-			cause = err.Error()[strings.Index(err.Error(), "Invalid value"):]
-		}
-		fault := item.Errorf("invalid expression %q: %s", item, cause)
-		fault.SuggestWhole(regroup(item.Words()))
-		return none, fault
+		fault := item.Errorf("invalid expression %q: %s", item, whyInvalid(item, err))
+		return corev1.NodeSelectorRequirement{}, fault.SuggestWhole(regroup(item.Words()))
 	}
+
 	return corev1.NodeSelectorRequirement{
 		Key:      parsed[0].Key(),
-		Operator: operators[parsed[0].Operator()],
+		Operator: nodeOperator(parsed[0].Operator()),
 		Values:   slices.Sorted(slices.Values(parsed[0].ValuesUnsorted())),
 	}, nil
+}
+
+// respellListOperator returns the expression with the word before its "(" spelt as
+// package labels needs it. People also write "In", "NotIn" and "not in".
+func respellListOperator(item lex.Word) (string, *source.Error) {
+	head, parenthesis, values := item.Cut("(")
+	if parenthesis == 0 {
+		return item.Text, nil
+	}
+
+	key, _, word := head.Cut(lex.Blanks)
+	known := []selection.Operator{selection.In, selection.NotIn}
+	operator, ok := spell.Find(strings.Join(strings.Fields(word.Text), ""), known)
+	if !ok {
+		fault := item.Errorf(`expected "key in (a,b)" or "key notin (a,b)", but found %q`, item)
+		nearest := spell.Nearest(word.Text, known)
+		return "", fault.SuggestWhole(key.Text + " " + string(nearest) + " (" + values.String())
+	}
+	return key.Text + " " + string(operator) + " (" + values.Text, nil
+}
+
+// whyInvalid words the refusal of an expression. err is from package labels, and
+// is nil if that read the item as some other number of expressions than one.
+//
+// Its complaint about a key or a value is worth quoting, but one about the grammar
+// names the tokens of its lexer. It flattens both into plain text, so there is no
+// type to tell them apart by. Only the wording depends on this search.
+func whyInvalid(item lex.Word, err error) string {
+	// The complaint repeats the key or the value in full.
+	const longestQuoted = 400
+
+	if err != nil && len(item.Text) < longestQuoted {
+		if at := strings.Index(err.Error(), "Invalid value"); at >= 0 {
+			return err.Error()[at:]
+		}
+	}
+	return "expected one of key=value, key!=value, key in (a,b), key notin (a,b), key>4, key<4, key and !key"
+}
+
+// nodeOperator returns what a node affinity calls an operator of a label selector.
+func nodeOperator(operator selection.Operator) corev1.NodeSelectorOperator {
+	switch operator {
+	case selection.In, selection.Equals, selection.DoubleEquals:
+		return corev1.NodeSelectorOpIn
+	case selection.NotIn, selection.NotEquals:
+		return corev1.NodeSelectorOpNotIn
+	case selection.Exists:
+		return corev1.NodeSelectorOpExists
+	case selection.DoesNotExist:
+		return corev1.NodeSelectorOpDoesNotExist
+	case selection.GreaterThan:
+		return corev1.NodeSelectorOpGt
+	case selection.LessThan:
+		return corev1.NodeSelectorOpLt
+	default:
+		// Package labels has no other. If it gains one, validation refuses it by name.
+		return corev1.NodeSelectorOperator(operator)
+	}
 }

@@ -12,12 +12,15 @@ import (
 // The zero Flag holds its own value, which [Flag.Labels] returns, so it can be a
 // field of a struct that kong, caarlos0/env or viper fills.
 type Flag struct {
+	// The value is behind get and put if NewFlag made the flag, and otherwise in own.
 	own Labels
-	get func() Labels // nil if the value is own
+	get func() Labels
 	put func(Labels)
 
-	fed    entry.Feeder
-	madeBy *Flag // the one flag that may change the map in place, and not a copy of it
+	fed entry.Feeder // what gave the flag its present value
+	// madeBy is the flag that made the map, and so may change it in place. A copy of
+	// the flag shares the map, but has another address.
+	madeBy *Flag
 }
 
 // NewFlag returns a flag that stores into dst, which may be a PodSpec's
@@ -26,7 +29,11 @@ func NewFlag[M ~map[string]string](dst *M) *Flag {
 	if dst == nil {
 		return &Flag{fed: entry.FedNowhere}
 	}
-	return &Flag{get: func() Labels { return Labels(*dst) }, put: func(l Labels) { *dst = M(l) }}
+
+	return &Flag{
+		get: func() Labels { return Labels(*dst) },
+		put: func(l Labels) { *dst = M(l) },
+	}
 }
 
 // Set reads an argument with [Parse]. The first replaces the default, and later
@@ -37,43 +44,59 @@ func (f *Flag) Set(text string) error { return f.feed(text, entry.FedByArgument)
 // after it replaces its value, so that an argument overrides the environment.
 func (f *Flag) UnmarshalText(b []byte) error { return f.feed(string(b), entry.FedByText) }
 
+// feed adds the labels of a text to the value, or replaces a value that came from another feeder.
 func (f *Flag) feed(text string, by entry.Feeder) error {
 	if f == nil || f.fed == entry.FedNowhere {
 		return errors.New("nodeselector.Flag has no destination")
 	}
-	l, err := Parse(text)
+
+	labels, err := Parse(text)
 	if err != nil {
 		return err
 	}
-	if have := f.value(); f.fed == by && have != nil {
-		if err := have.conflict(l); err != nil {
+	if f.fed == by {
+		labels, err = f.valueWith(labels)
+		if err != nil {
 			return err
 		}
-		// In place where it may be, so that each use costs its own length and not the whole.
-		if f.madeBy != f {
-			have = maps.Clone(have)
-		}
-		maps.Copy(have, l)
-		l = have
 	}
+
 	if f.put != nil {
-		f.put(l)
+		f.put(labels)
 	} else {
-		f.own = l
+		f.own = labels
 	}
 	f.fed = by
 	f.madeBy = f
 	return nil
 }
 
+// valueWith returns the value with more labels. Where it may, it adds them in
+// place, so that each use of the flag costs its own length and not that of the whole.
+func (f *Flag) valueWith(more Labels) (Labels, error) {
+	// The destination's owner may have set it to nil since the last use.
+	have := f.value()
+	if f.madeBy != f || have == nil {
+		return have.Intersect(more)
+	}
+
+	if err := have.firstConflict(more); err != nil {
+		return nil, err
+	}
+	maps.Copy(have, more)
+	return have, nil
+}
+
+// value returns the labels, without copying them. A nil flag has none.
 func (f *Flag) value() Labels {
 	switch {
 	case f == nil:
 		return nil
 	case f.get != nil:
 		return f.get()
+	default:
+		return f.own
 	}
-	return f.own
 }
 
 // Labels returns a copy of the value.

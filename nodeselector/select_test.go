@@ -27,6 +27,8 @@ func TestValidateAsRecorded(t *testing.T) {
 
 func TestMatches(t *testing.T) {
 	require.False(t, nodeselector.Labels{"a": ""}.Matches(nil))
+	require.False(t, nodeselector.Labels{"a": "b"}.Matches(map[string]string{"a": "c"}))
+	require.False(t, requirements(t, "a,b").Matches(map[string]string{"a": ""}))
 	require.True(t, nodeselector.Labels{"a": ""}.Matches(map[string]string{"a": "", "b": "c"}))
 	require.True(t, requirements(t, "").Matches(nil))
 	require.Nil(t, requirements(t, "").Affinity())
@@ -39,6 +41,7 @@ func TestSatisfiable(t *testing.T) {
 		"": true, "a=b,c=d": true, "a in (b,c),a in (c,d)": true, "a!=b,!a": true, "n>4,n<6,n!=5": true, "n=05,n>4": true, "n<1": true,
 		"a=b,a=c": false, "a in (b,c),a notin (b,c)": false, "a,!a": false, "a=b,!a": false, "n>4,n<5": false, "n<0": false,
 		"n=x,n>4": false, "n in (4,9),n>4,n<9": false, "n>9223372036854775807": false, "a in (b,c),a in (c,d),a in (b,d)": false,
+		"n=x,n<4": false, "n<4,!n": false, "n>4,!n": false, "n=4,n<5": true, "a=b,c,!c": false,
 	} {
 		require.Equal(t, want, requirements(t, text).Satisfiable(), text)
 	}
@@ -48,6 +51,36 @@ func TestSatisfiable(t *testing.T) {
 func TestSplit(t *testing.T) {
 	labels, rest := requirements(t, "a=b,c in (d,e),a=x,f!=g").Split()
 	require.Equal(t, "a=b | c in (d,e),a in (x),f notin (g)", fmt.Sprint(labels, " | ", rest))
+}
+
+func TestSplitKeepsASingleExcludedValue(t *testing.T) {
+	labels, rest := requirements(t, "a!=b,n>4").Split()
+	require.Empty(t, labels)
+	require.Equal(t, requirements(t, "a!=b,n>4"), rest)
+}
+
+func TestIntersect(t *testing.T) {
+	given := nodeselector.Labels{"a": "1", "b": "2"}
+
+	both, err := given.Intersect(nodeselector.Labels{"b": "2", "c": "3"})
+	require.NoError(t, err)
+	require.Equal(t, nodeselector.Labels{"a": "1", "b": "2", "c": "3"}, both)
+	require.Equal(t, nodeselector.Labels{"a": "1", "b": "2"}, given)
+
+	_, err = given.Intersect(nodeselector.Labels{"a": "x", "b": "y"})
+	require.ErrorIs(t, err, nodeselector.ErrConflict)
+	require.ErrorContains(t, err, "both a=1 and a=x", "the first key in order")
+}
+
+func TestValidatePaths(t *testing.T) {
+	require.Equal(t, "nodeSelector", nodeselector.Labels{"-": ""}.Validate(nil)[0].Field)
+
+	odd := []corev1.NodeSelectorRequirement{{Key: "a", Operator: "In", Values: []string{"b c"}}}
+	require.Equal(t, "terms[0].values[0]", nodeselector.Requirements(odd).Validate(field.NewPath("terms"))[0].Field)
+
+	preferred := []corev1.PreferredSchedulingTerm{{Weight: 1, Preference: corev1.NodeSelectorTerm{MatchExpressions: odd}}}
+	affinity := &corev1.NodeAffinity{PreferredDuringSchedulingIgnoredDuringExecution: preferred}
+	require.Empty(t, nodeselector.ValidateAffinity(affinity, nil), "a preferred term may have any value")
 }
 
 func selector(t *testing.T, terms ...string) *corev1.NodeSelector {
@@ -64,6 +97,8 @@ func TestAnd(t *testing.T) {
 		"terms multiply":          {selector(t, "a", "b"), selector(t, "c", "b"), selector(t, "a,c", "a,b", "b")},
 		"an empty term stays so":  {selector(t, "", "a"), selector(t, "b"), selector(t, "", "a,b")},
 		"nothing is selected":     {selector(t, "a"), selector(t, ""), selector(t, "")},
+		"nil changes nothing":     {selector(t, "a"), nil, selector(t, "a")},
+		"no terms stay none":      {selector(t), selector(t, "a"), selector(t)},
 		"nil selects all":         {nil, selector(t, "a"), selector(t, "a")},
 	} {
 		got, err := nodeselector.And(c[0], c[1])
@@ -92,8 +127,9 @@ func FuzzAnd(f *testing.F) {
 			if s == nil {
 				return true
 			}
-			ok, _ := nodeaffinity.NewLazyErrorNodeSelector(s).Match(node)
-			return ok
+			// An error comes only with a no, and says that some term did not parse.
+			ok, err := nodeaffinity.NewLazyErrorNodeSelector(s).Match(node)
+			return ok && err == nil
 		}
 		a, b := draw(), draw()
 		both, err := nodeselector.And(a, b)

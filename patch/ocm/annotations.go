@@ -8,12 +8,14 @@ import (
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/rule/shape"
+	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
 
-// The first two have no ".io".
+// The annotations of a ManagedCluster from which ACM places its klusterlet. The
+// first two really have no ".io".
 const (
 	selectorAnnotation    = "open-cluster-management/nodeSelector"
 	tolerationsAnnotation = "open-cluster-management/tolerations"
@@ -23,36 +25,76 @@ const (
 // acmDefault is what ACM tolerates when there is no annotation.
 const acmDefault = "node-role.kubernetes.io/infra:NoSchedule"
 
-// annotated returns the placement in a ManagedCluster's annotations.
-func annotated(existing map[string]string) (p patch.Placement, err error) {
-	p.Tolerations, err = toleration.JSON.Parse(existing[tolerationsAnnotation])
-	if err != nil {
-		return p, fmt.Errorf("the annotation %s: %w", tolerationsAnnotation, err)
+// patchCluster returns the patch for a ManagedCluster, or nil if it needs none.
+func (pl *planner) patchCluster(cluster *unstructured.Unstructured, target patch.Target) ([]byte, error) {
+	if err := pl.checkForACM(); err != nil {
+		return nil, err
 	}
-	p.NodeSelector, err = nodeselector.Parse(existing[selectorAnnotation])
-	if err != nil {
-		return p, fmt.Errorf("the annotation %s: %w", selectorAnnotation, err)
+
+	existing := withACMDefault(cluster.GetAnnotations())
+	if name := existing[configAnnotation]; name != "" && pl.klusterletConfig(name) == nil {
+		pl.warn(finding.OtherConfig, "%s uses the KlusterletConfig %s, whose nodePlacement beats the annotations, "+
+			"field by field; place that too", target, name)
 	}
-	return p, nil
+
+	changed, err := changedAnnotations(existing, pl.placement)
+	if err != nil {
+		return nil, err
+	}
+	if len(changed) == 0 {
+		return nil, nil
+	}
+
+	var body unstructured.Unstructured
+	body.SetAnnotations(changed)
+	return lockedPatch(cluster, body.Object)
 }
 
-// withDefault returns a ManagedCluster's annotations as ACM takes them.
-func withDefault(annotations map[string]string) map[string]string {
-	all := map[string]string{tolerationsAnnotation: shape.Tolerations(toleration.MustParseList(acmDefault)).JSON()}
+// checkForACM refuses a placement that ACM would. It is known to be valid with
+// every feature on, so only a feature can be at fault.
+func (pl *planner) checkForACM() error {
+	if errs := pl.placement.Validate(nil, toleration.Features{}); len(errs) > 0 {
+		return source.Unsupported("ACM takes no Gt or Lt toleration")
+	}
+	return nil
+}
+
+// withACMDefault returns a ManagedCluster's annotations as ACM takes them.
+func withACMDefault(annotations map[string]string) map[string]string {
+	defaults := toleration.MustParseList(acmDefault)
+
+	all := map[string]string{tolerationsAnnotation: shape.Tolerations(defaults).JSON()}
 	maps.Copy(all, annotations)
 	return all
 }
 
-// annotations returns the annotations that p gives, merged with the existing ones.
-func annotations(p patch.Placement, existing map[string]string) (map[string]string, error) {
-	current, err := annotated(existing)
+// annotatedPlacement returns the placement in a ManagedCluster's annotations.
+func annotatedPlacement(annotations map[string]string) (patch.Placement, error) {
+	tolerations, err := toleration.JSON.Parse(annotations[tolerationsAnnotation])
+	if err != nil {
+		return patch.Placement{}, fmt.Errorf("the annotation %s: %w", tolerationsAnnotation, err)
+	}
+
+	selector, err := nodeselector.Parse(annotations[selectorAnnotation])
+	if err != nil {
+		return patch.Placement{}, fmt.Errorf("the annotation %s: %w", selectorAnnotation, err)
+	}
+	return patch.Placement{Tolerations: tolerations, NodeSelector: selector}, nil
+}
+
+// changedAnnotations adds a placement to the one in the existing annotations, and
+// returns the annotations that get a new value.
+func changedAnnotations(existing map[string]string, added patch.Placement) (map[string]string, error) {
+	current, err := annotatedPlacement(existing)
 	if err != nil {
 		return nil, err
 	}
+
 	next := current.DeepCopy()
-	if err := patch.Add(p)(next); err != nil {
+	if err := patch.Add(added)(next); err != nil {
 		return nil, err
 	}
+
 	changed := map[string]string{}
 	if !next.Tolerations.Equal(current.Tolerations) {
 		changed[tolerationsAnnotation] = shape.Tolerations(next.Tolerations).JSON()
@@ -61,22 +103,4 @@ func annotations(p patch.Placement, existing map[string]string) (map[string]stri
 		changed[selectorAnnotation] = shape.Labels(next.NodeSelector).JSON()
 	}
 	return changed, nil
-}
-
-// annotate returns the patch for a ManagedCluster, or nil if it needs none.
-func (pl *planner) annotate(u *unstructured.Unstructured, target patch.Target) ([]byte, error) {
-	if err := pl.checkForACM(); err != nil {
-		return nil, err
-	}
-	existing := withDefault(u.GetAnnotations())
-	if name := existing[configAnnotation]; name != "" && pl.klusterletConfig(name) == nil {
-		pl.warn(finding.OtherConfig, "%s uses the KlusterletConfig %s, whose nodePlacement beats the annotations, field by field; place that too", target, name)
-	}
-	changed, err := annotations(pl.placement, existing)
-	if err != nil || len(changed) == 0 {
-		return nil, err
-	}
-	var body unstructured.Unstructured
-	body.SetAnnotations(changed)
-	return lockedPatch(u, body.Object)
 }

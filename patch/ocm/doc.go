@@ -12,5 +12,6 @@
 // what they have. It needs none of OCM's Go modules.
 //
 // These kinds hold only tolerations and a node selector. Node affinity is an
-// [errors.ErrUnsupported]. They store anything, so the placement is validated here.
+// [errors.ErrUnsupported]. The API server stores even an invalid placement in
+// them, so it is validated here.
 package ocm

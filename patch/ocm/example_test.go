@@ -18,7 +18,11 @@ func ExamplePlace() {
 	addOn.SetName("work-manager")
 
 	p := patch.Placement{Tolerations: toleration.MustParseList("infra"), NodeSelector: nodeselector.Labels{"infra": ""}}
-	plan, _ := ocm.Place(p, ocm.Options{Namespace: "hub"}, addOn)
+	plan, err := ocm.Place(p, ocm.Options{Namespace: "hub"}, addOn)
+	if err != nil {
+		panic(err)
+	}
+
 	for _, p := range append(plan.Klusterlet, plan.Hub...) {
 		fmt.Printf("%s: %s\n", p.Target, p.Body)
 	}

@@ -8,92 +8,127 @@ import (
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
-	"tolerate.example/tolerate/internal/kube/site"
-	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/patch"
-	"tolerate.example/tolerate/toleration"
 )
 
-// On ACM, a field that a KlusterletConfig sets beats the ManagedCluster's
-// annotation. So a field that is set for the first time must start from what is
-// in force without it.
+// On ACM, a klusterlet's placement comes from one KlusterletConfig: the one that
+// its ManagedCluster names, or the global one if that has no nodePlacement. Each
+// field that the config leaves out comes from the ManagedCluster's annotation.
+//
+// So setting a field for the first time hides what was in force, and the patch must
+// carry that over. If the annotation tolerates "a" and the config has no
+// tolerations, adding "b" to the config must give it both "a" and "b".
 
-// globalConfig applies to every cluster. A named one's nodePlacement replaces its whole.
+// globalConfig is the name of the KlusterletConfig that applies to every cluster.
 const globalConfig = "global"
 
+// klusterletConfig returns the KlusterletConfig of that name, or nil if it was not given.
 func (pl *planner) klusterletConfig(name string) *unstructured.Unstructured {
-	for _, u := range pl.objects {
-		if u.GetKind() == "KlusterletConfig" && u.GetName() == name {
-			return u
+	for _, obj := range pl.objects {
+		if obj.GetKind() == klusterletConfigKind && obj.GetName() == name {
+			return obj
 		}
 	}
 	return nil
 }
 
-func (pl *planner) checkForACM() error {
-	if errs := pl.placement.Validate(nil, toleration.Features{}); len(errs) > 0 {
-		return source.Unsupported("ACM takes no Gt or Lt toleration")
-	}
-	return nil
-}
-
-func (pl *planner) placeKlusterletConfig(u *unstructured.Unstructured, target patch.Target) ([]byte, error) {
+// patchKlusterletConfig returns the patch for a KlusterletConfig, or nil if it needs none.
+func (pl *planner) patchKlusterletConfig(config *unstructured.Unstructured, target patch.Target) ([]byte, error) {
 	if err := pl.checkForACM(); err != nil {
 		return nil, err
 	}
-	fallbacks, err := pl.fallbacks(u, target)
-	if err != nil {
-		return nil, err
-	}
-	change := func(p *patch.Placement) error {
-		own := (*codec.Placement)(p)
-		add := codec.Placement(pl.placement)
-		if global := pl.klusterletConfig(globalConfig); global != nil && own.IsEmpty() {
-			inherited, err := patch.Read(global, nil)
-			if err != nil {
-				return err
-			}
-			*p = inherited
-		}
-		for _, f := range codec.Fields() {
-			if own.Has(f) || !add.Has(f) {
-				continue
-			}
-			if slices.ContainsFunc(fallbacks, func(other codec.Placement) bool { return !other.Same(f, fallbacks[0]) }) {
-				// No one value suits all, and their own annotations are patched anyway.
-				add.Take(f, codec.Placement{})
-				continue
-			}
-			own.Take(f, fallbacks[0].Clone())
-		}
-		return patch.Add(patch.Placement(add))(p)
-	}
-	return patch.Diff(u, change, types.MergePatchType, nil)
-}
 
-// fallbacks returns what is in force, where a config says nothing, on each cluster that uses it.
-func (pl *planner) fallbacks(config *unstructured.Unstructured, target patch.Target) (all []codec.Placement, _ error) {
-	var users []map[string]string
-	for _, u := range pl.objects {
-		if u.GetKind() == "ManagedCluster" && (target.Name == globalConfig || u.GetAnnotations()[configAnnotation] == target.Name) {
-			users = append(users, u.GetAnnotations())
-		}
-	}
-	if len(users) == 0 {
+	users := pl.annotationsOfUsers(target.Name)
+	usersAreUnknown := len(users) == 0
+	if usersAreUnknown {
+		// Suppose a cluster without annotations, for which ACM's default is in force.
 		users = append(users, nil)
-		own, _ := patch.Read(config, nil) // Diff reports an error
-		if slices.ContainsFunc([]site.Field{site.Tolerations, site.NodeSelector}, func(f site.Field) bool {
-			return codec.Placement(pl.placement).Has(f) && !codec.Placement(own).Has(f)
-		}) {
-			pl.warn(finding.Replaces, "%s will hide the annotations of the ManagedClusters that use it; give those to keep what they have", target)
-		}
 	}
+
+	var fallbacks []codec.Placement
 	for _, annotations := range users {
-		p, err := annotated(withDefault(annotations))
+		fallback, err := annotatedPlacement(withACMDefault(annotations))
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, codec.Placement(p))
+		fallbacks = append(fallbacks, codec.Placement(fallback))
 	}
-	return all, nil
+
+	change := func(p *patch.Placement) error {
+		if usersAreUnknown && pl.setsNewField(*p) {
+			pl.warn(finding.Replaces, "%s will hide the annotations of the ManagedClusters that use it; "+
+				"give those to keep what they have", target)
+		}
+		if err := pl.inheritGlobal(p); err != nil {
+			return err
+		}
+		return pl.addOverFallbacks(p, fallbacks)
+	}
+	return patch.Diff(config, change, types.MergePatchType, nil)
+}
+
+// annotationsOfUsers returns the annotations of each given ManagedCluster to which
+// the named KlusterletConfig applies.
+func (pl *planner) annotationsOfUsers(configName string) []map[string]string {
+	var users []map[string]string
+	for _, obj := range pl.objects {
+		if obj.GetKind() != clusterKind {
+			continue
+		}
+
+		annotations := obj.GetAnnotations()
+		if configName == globalConfig || annotations[configAnnotation] == configName {
+			users = append(users, annotations)
+		}
+	}
+	return users
+}
+
+// setsNewField reports whether the placement to add has a field that own lacks.
+func (pl *planner) setsNewField(own patch.Placement) bool {
+	for _, field := range codec.Fields() {
+		if codec.Placement(pl.placement).Has(field) && !codec.Placement(own).Has(field) {
+			return true
+		}
+	}
+	return false
+}
+
+// inheritGlobal fills an empty placement with that of the global config, if it was
+// given. Any nodePlacement in a named config hides the whole of the global one.
+func (pl *planner) inheritGlobal(p *patch.Placement) error {
+	global := pl.klusterletConfig(globalConfig)
+	if global == nil || !codec.Placement(*p).IsEmpty() {
+		return nil
+	}
+
+	inherited, err := patch.Read(global, nil)
+	if err != nil {
+		return err
+	}
+	*p = inherited
+	return nil
+}
+
+// addOverFallbacks adds the placement to a config's own. A field that the config
+// lacks starts from the fallbacks, which are what its clusters' annotations say.
+func (pl *planner) addOverFallbacks(p *patch.Placement, fallbacks []codec.Placement) error {
+	own := (*codec.Placement)(p)
+	added := codec.Placement(pl.placement)
+
+	for _, field := range codec.Fields() {
+		if own.Has(field) || !added.Has(field) {
+			continue
+		}
+
+		differs := func(other codec.Placement) bool { return !other.Same(field, fallbacks[0]) }
+		if slices.ContainsFunc(fallbacks, differs) {
+			// No one value suits all the clusters, so the config stays without the field.
+			// They are placed all the same, since their annotations are patched too.
+			added.Take(field, codec.Placement{})
+		} else {
+			own.Take(field, fallbacks[0].Clone())
+		}
+	}
+	return patch.Add(patch.Placement(added))(p)
 }

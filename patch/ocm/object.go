@@ -15,41 +15,56 @@ import (
 	"tolerate.example/tolerate/internal/kube/site"
 )
 
-// unstructuredCopy takes the kind from the Go type where TypeMeta is empty, as
-// clients leave it.
+// unstructuredCopy returns a typed or unstructured object as a new unstructured one.
 func unstructuredCopy(obj runtime.Object) (*unstructured.Unstructured, error) {
-	v := reflect.ValueOf(obj)
-	if v.Kind() != reflect.Pointer || v.IsNil() {
+	pointer := reflect.ValueOf(obj)
+	if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
 		return nil, errors.New("an object must be a pointer that is not nil")
 	}
-	u := &unstructured.Unstructured{}
+
+	copied := &unstructured.Unstructured{}
 	text, err := json.Marshal(obj)
 	if err == nil {
-		err = utiljson.Unmarshal(text, &u.Object)
+		// Unlike encoding/json, this keeps whole numbers as int64.
+		err = utiljson.Unmarshal(text, &copied.Object)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading a %T: %w", obj, err)
 	}
-	if t := v.Type().Elem(); u.GetKind() == "" {
-		group := map[string]string{
-			"ClusterManagementAddOn": addOnGroup, "ManagedClusterAddOn": addOnGroup, "ManagedCluster": "cluster.open-cluster-management.io",
-		}[t.Name()]
-		if kind, ok := new(site.Catalog).Lookup("", t.Name()); ok {
-			group = manifest.Group(kind.APIVersion)
-		}
-		u.SetKind(t.Name())
-		u.SetAPIVersion(group + "/" + path.Base(t.PkgPath()))
+
+	// Clients leave TypeMeta empty. By convention the Go type is named for the kind,
+	// and its package for the version.
+	if copied.GetKind() == "" {
+		goType := pointer.Type().Elem()
+		copied.SetKind(goType.Name())
+		copied.SetAPIVersion(groupOf(goType.Name()) + "/" + path.Base(goType.PkgPath()))
 	}
-	return u, nil
+	return copied, nil
 }
 
-// lockedPatch returns body as a merge patch that fails if u is stale, since the
-// lists in it replace the server's.
-func lockedPatch(u *unstructured.Unstructured, body map[string]any) ([]byte, error) {
-	if version := u.GetResourceVersion(); version != "" {
-		if err := unstructured.SetNestedField(body, version, "metadata", "resourceVersion"); err != nil {
-			return nil, err
-		}
+// groupOf returns the API group of a kind. For an unknown kind it returns "",
+// which the planner refuses.
+func groupOf(kind string) string {
+	switch kind {
+	case hubAddOnKind, clusterAddOnKind:
+		return addOnGroup
+	case clusterKind:
+		return "cluster.open-cluster-management.io"
 	}
-	return json.Marshal(body)
+
+	// The other kinds have a placement of their own, so the built-in table has them.
+	if known, ok := new(site.Catalog).Lookup("", kind); ok {
+		return manifest.Group(known.APIVersion)
+	}
+	return ""
+}
+
+// lockedPatch returns body as a merge patch that fails if obj is stale, since the
+// lists in it replace the server's.
+func lockedPatch(obj *unstructured.Unstructured, body map[string]any) ([]byte, error) {
+	locked := unstructured.Unstructured{Object: body}
+	if version := obj.GetResourceVersion(); version != "" {
+		locked.SetResourceVersion(version)
+	}
+	return json.Marshal(locked.Object)
 }

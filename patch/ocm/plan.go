@@ -1,25 +1,35 @@
 package ocm
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/patch"
 )
 
+// The API group of add-ons and their configs, and its versions.
 const (
 	addOnGroup = "addon.open-cluster-management.io"
-	configKind = "AddOnDeploymentConfig"
+	addOnAlpha = addOnGroup + "/v1alpha1"
+	addOnBeta  = addOnGroup + "/v1beta1"
+)
+
+// The kinds that need more than a patch of their nodePlacement.
+const (
+	klusterletKind       = "Klusterlet"
+	klusterletConfigKind = "KlusterletConfig"
+	clusterKind          = "ManagedCluster"
+	configKind           = "AddOnDeploymentConfig"
+	hubAddOnKind         = "ClusterManagementAddOn" // an add-on, for all clusters
+	clusterAddOnKind     = "ManagedClusterAddOn"    // an add-on, on one cluster
 )
 
 // Options describe the AddOnDeploymentConfig that carries the placement.
@@ -46,7 +56,8 @@ type Patch struct {
 // patches leaves out the objects that are as they should be.
 type Plan struct {
 	// Klusterlet is for the managed cluster. If no Klusterlet was given, it is
-	// a blind patch for the one called "klusterlet", and replaces its tolerations.
+	// a patch for the one called "klusterlet". That patch cannot see the existing
+	// tolerations, so it replaces them.
 	Klusterlet []Patch `json:"klusterlet,omitempty"`
 	// Config is to be created on the hub. It is nil if it was given.
 	Config *unstructured.Unstructured `json:"config,omitempty"`
@@ -55,13 +66,13 @@ type Plan struct {
 	Hub []Patch `json:"hub,omitempty"`
 	// Annotations are for ACM's ManagedClusters that were not given.
 	Annotations map[string]string `json:"annotations,omitempty"`
-	// Warnings name the traps that apply.
+	// Warnings say what may keep the plan from having its intended effect.
 	Warnings []Warning `json:"warnings,omitempty"`
 }
 
 // Warning is something that may keep a plan from having its intended effect.
 type Warning struct {
-	// Code is a constant of package finding, such as [finding.Replaces]. It is
+	// Code is a constant of package finding, such as finding.Replaces. It is
 	// stable, whereas Message may be reworded.
 	Code    string `json:"code"`
 	Message string `json:"message"`
@@ -75,151 +86,77 @@ type Warning struct {
 // ClusterManager. They are left untouched.
 func Place(p patch.Placement, o Options, current ...runtime.Object) (*Plan, error) {
 	o.Name = cmp.Or(o.Name, wellknown.Placement)
-	o.APIVersion = cmp.Or(o.APIVersion, addOnGroup+"/v1alpha1")
+	o.APIVersion = cmp.Or(o.APIVersion, addOnAlpha)
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
-	klusterlet := patch.Target{APIVersion: "operator.open-cluster-management.io/v1", Kind: "Klusterlet", Name: "klusterlet"}
-	blind, err := patch.Render(patch.MergePatch, p, klusterlet)
+
+	// Rendering also validates the placement, so it is done even if a Klusterlet is given.
+	blind, err := blindKlusterletPatch(p)
 	if err != nil {
 		return nil, err
 	}
-	pl := planner{placement: p, options: o, given: map[string]bool{}}
+
+	// The patch for one object may depend on the others, so all are read first.
+	pl := planner{placement: p, options: o}
 	for _, obj := range current {
-		u, err := unstructuredCopy(obj)
+		copied, err := unstructuredCopy(obj)
 		if err != nil {
 			return nil, err
 		}
-		pl.objects = append(pl.objects, u)
+		pl.objects = append(pl.objects, copied)
 	}
-	for _, u := range pl.objects {
-		if err := pl.add(u); err != nil {
+	for _, obj := range pl.objects {
+		if err := pl.add(obj); err != nil {
 			return nil, err
 		}
 	}
-	if !pl.given["Klusterlet"] {
-		pl.Klusterlet = []Patch{{klusterlet, blind[:len(blind)-1]}}
-		if len(p.Tolerations) > 0 {
-			pl.warn(finding.Replaces, "the Klusterlet patch replaces any tolerations that it has; give the current Klusterlet to keep them")
-		}
-	}
-	if !pl.given[configKind] {
-		pl.Config = &unstructured.Unstructured{Object: map[string]any{
-			"apiVersion": o.APIVersion, "kind": configKind,
-			"metadata": map[string]any{"name": o.Name, "namespace": o.Namespace},
-			"spec":     map[string]any{"agentInstallNamespace": o.InstallNamespace},
-		}}
-		if err := pl.placeConfig(pl.Config); err != nil {
-			return nil, err
-		}
-	}
-	pl.Annotations, err = annotations(p, nil)
-	if err != nil {
+
+	if err := pl.addWhatWasNotGiven(blind); err != nil {
 		return nil, err
 	}
-	pl.warnOfRest()
-	return &pl.Plan, nil
+	pl.warnOfWholePlan()
+	return &pl.plan, nil
 }
 
+// validate checks options whose defaults are filled in.
 func (o Options) validate() error {
 	if o.Namespace == "" {
 		return errors.New("the AddOnDeploymentConfig needs a namespace on the hub")
 	}
-	if o.APIVersion != addOnGroup+"/v1alpha1" && o.APIVersion != addOnGroup+"/v1beta1" {
-		return fmt.Errorf("unknown API version %q; use %s/v1alpha1 or v1beta1", o.APIVersion, addOnGroup)
+	if o.APIVersion != addOnAlpha && o.APIVersion != addOnBeta {
+		return fmt.Errorf("unknown API version %q; use %s or v1beta1", o.APIVersion, addOnAlpha)
 	}
-	for name, msgs := range map[string][]string{
-		o.Name:             validation.IsDNS1123Subdomain(o.Name),
-		o.Namespace:        validation.IsDNS1123Label(o.Namespace),
-		o.InstallNamespace: validation.IsDNS1123Label(cmp.Or(o.InstallNamespace, o.Namespace)),
-	} {
-		if name != "" && len(msgs) > 0 {
-			return fmt.Errorf("invalid name %q: %s", name, msgs[0])
-		}
+
+	return cmp.Or(
+		validateName(o.Name, validation.IsDNS1123Subdomain),
+		validateName(o.Namespace, validation.IsDNS1123Label),
+		validateName(o.InstallNamespace, validation.IsDNS1123Label),
+	)
+}
+
+// validateName applies one of apimachinery's rules to a name, unless that is empty.
+func validateName(name string, rule func(string) []string) error {
+	if name == "" {
+		return nil
+	}
+	if messages := rule(name); len(messages) > 0 {
+		return fmt.Errorf("invalid name %q: %s", name, messages[0])
 	}
 	return nil
 }
 
-type planner struct {
-	Plan
-	placement patch.Placement
-	options   Options
-	objects   []*unstructured.Unstructured
-	given     map[string]bool // by kind
-}
+// blindKlusterletPatch returns the patch for a Klusterlet that cannot be seen.
+func blindKlusterletPatch(p patch.Placement) (Patch, error) {
+	target := patch.Target{
+		APIVersion: "operator.open-cluster-management.io/v1",
+		Kind:       klusterletKind,
+		Name:       "klusterlet",
+	}
 
-func (pl *planner) warn(code, format string, args ...any) {
-	pl.Warnings = append(pl.Warnings, Warning{code, fmt.Sprintf(format, args...)})
-}
-
-func (pl *planner) add(u *unstructured.Unstructured) (err error) {
-	target := patch.Target{APIVersion: u.GetAPIVersion(), Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
-	if group := u.GroupVersionKind().Group; !strings.HasSuffix(group, ".open-cluster-management.io") {
-		return fmt.Errorf("%s of %q is not an Open Cluster Management object", target, u.GetAPIVersion())
+	body, err := patch.Render(patch.MergePatch, p, target)
+	if err != nil {
+		return Patch{}, err
 	}
-	var body []byte
-	switch u.GetKind() {
-	case "ClusterManagementAddOn", "ManagedClusterAddOn":
-		pl.given["add-on"] = true
-		body, err = pl.reference(u, target)
-	case "ManagedCluster":
-		body, err = pl.annotate(u, target)
-	case "KlusterletConfig":
-		body, err = pl.placeKlusterletConfig(u, target)
-	case configKind:
-		if target.Name != pl.options.Name || target.Namespace != pl.options.Namespace {
-			pl.warn(finding.OtherConfig, "%s is left as it is: the placement goes into %s/%s", target, pl.options.Namespace, pl.options.Name)
-			return nil
-		}
-		body, err = patch.Diff(u, patch.Add(pl.placement), types.MergePatchType, nil)
-		if err == nil {
-			err = pl.placeConfig(u)
-		}
-	default:
-		body, err = patch.Diff(u, patch.Add(pl.placement), types.MergePatchType, nil)
-	}
-	pl.given[u.GetKind()] = true
-	switch {
-	case err != nil:
-		return fmt.Errorf("%s: %w", target, err)
-	case body == nil:
-	case u.GetKind() == "Klusterlet":
-		pl.Klusterlet = append(pl.Klusterlet, Patch{target, body})
-	default:
-		pl.Hub = append(pl.Hub, Patch{target, body})
-	}
-	return nil
-}
-
-// placeConfig adds the placement to config, and warns if add-ons would misread the result.
-func (pl *planner) placeConfig(config *unstructured.Unstructured) error {
-	_, err := patch.EditObject(config, func(p *patch.Placement) error {
-		err := patch.Add(pl.placement)(p)
-		if len(p.NodeSelector) == 0 {
-			pl.warn(finding.HalfPlacement, "add-ons made from templates ignore a config's tolerations unless it has a node selector too; give both")
-		} else if len(p.Tolerations) == 0 {
-			pl.warn(finding.HalfPlacement, "add-ons made from templates lose their own tolerations to a config that has only a node selector; give both")
-		}
-		return err
-	}, nil)
-	return err
-}
-
-func (pl *planner) warnOfRest() {
-	if !pl.given["add-on"] {
-		pl.warn(finding.Unreferenced, "the AddOnDeploymentConfig does nothing until add-ons refer to it; give the ClusterManagementAddOns or ManagedClusterAddOns")
-	}
-	if pl.options.APIVersion != addOnGroup+"/v1alpha1" {
-		pl.warn(finding.NeedsConversion, "v1beta1 needs the hub's conversion webhook; without it, fields are accepted and then lost")
-	}
-	if pl.options.InstallNamespace != "" {
-		pl.warn(finding.MovesAddOns, "agentInstallNamespace moves add-ons that are made from templates to %s", pl.options.InstallNamespace)
-	}
-	if len(pl.placement.Tolerations) > 0 && !pl.given["ManagedCluster"] {
-		pl.warn(finding.Replaces, "on ACM, the tolerations annotation replaces the default, %s; give the ManagedCluster to keep it", acmDefault)
-	}
-	// On ACM the annotations place the operator too.
-	if !pl.given["ManagedCluster"] {
-		pl.warn(finding.OperatorUnplaced, "the klusterlet operator's own pod is placed separately, by its chart's nodeSelector and tolerations values")
-	}
+	return Patch{Target: target, Body: bytes.TrimSuffix(body, []byte("\n"))}, nil
 }

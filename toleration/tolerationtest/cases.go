@@ -22,7 +22,7 @@ type Cause struct {
 func Causes(errs field.ErrorList) []Cause {
 	var causes []Cause
 	for _, e := range errs {
-		causes = append(causes, Cause{e.Field, e.Type})
+		causes = append(causes, Cause{Field: e.Field, Type: e.Type})
 	}
 	return causes
 }
@@ -80,27 +80,34 @@ type EvictionCase struct {
 	Source      string              `json:"-"`
 }
 
+// recordedData is a JSON object with a list of cases for each table, and the
+// version of Kubernetes that they were recorded from.
+//
 //go:embed recorded.json.gz
 var recordedData []byte
 
-// table decodes one table afresh, so that callers share nothing.
-func table[C any](name, program string, source func(*C) *string) []C {
-	r, err := gzip.NewReader(bytes.NewReader(recordedData))
-	check(err)
+// table decodes one table afresh, so that callers share nothing. sourceOf points
+// at the field of a case that is to name the program and its version.
+func table[Case any](name, program string, sourceOf func(*Case) *string) []Case {
+	reader, err := gzip.NewReader(bytes.NewReader(recordedData))
+	must(err)
+
 	var tables map[string]json.RawMessage
-	check(json.NewDecoder(r).Decode(&tables))
+	must(json.NewDecoder(reader).Decode(&tables))
+
 	var version string
-	check(json.Unmarshal(tables["version"], &version))
-	var cases []C
-	check(json.Unmarshal(tables[name], &cases))
+	must(json.Unmarshal(tables["version"], &version))
+
+	var cases []Case
+	must(json.Unmarshal(tables[name], &cases))
 	for i := range cases {
-		*source(&cases[i]) = "recorded from " + program + " " + version
+		*sourceOf(&cases[i]) = "recorded from " + program + " " + version
 	}
 	return cases
 }
 
-// check panics, since only damage to the embedded data can cause an error.
-func check(err error) {
+// must panics on an error that no caller can cause, such as damage to the embedded data.
+func must(err error) {
 	if err != nil {
 		panic("tolerationtest: " + err.Error())
 	}
@@ -136,9 +143,17 @@ func EvictionCases() []EvictionCase {
 func MatchCases() []MatchCase {
 	var cases []MatchCase
 	for _, c := range SchedulingCases() {
-		if c.Scheduled || !c.Node.Spec.Unschedulable && len(c.Pod.NodeSelector) == 0 && c.Pod.Affinity == nil {
-			cases = append(cases, MatchCase{c.Pod.Tolerations, c.Node.Spec.Taints, c.Scheduled, c.Source})
+		otherObstacle := c.Node.Spec.Unschedulable || len(c.Pod.NodeSelector) > 0 || c.Pod.Affinity != nil
+		if otherObstacle && !c.Scheduled {
+			continue
 		}
+
+		cases = append(cases, MatchCase{
+			Tolerations: c.Pod.Tolerations,
+			Taints:      c.Node.Spec.Taints,
+			Admitted:    c.Scheduled,
+			Source:      c.Source,
+		})
 	}
 	return cases
 }

@@ -11,10 +11,15 @@ import (
 // apart. It applies [toleration.List.Equivalent] to lists and to single
 // tolerations, wherever they are in the values compared.
 func ByMeaning() cmp.Option {
-	same := func(a, b []corev1.Toleration) bool { return toleration.List(a).Equivalent(b) }
-	return cmp.Options{
-		cmp.Comparer(same),
-		cmp.Comparer(func(a, b corev1.Toleration) bool { return same(toleration.List{a}, toleration.List{b}) }),
-		cmp.Comparer(func(a, b toleration.Toleration) bool { return same(toleration.ListOf(a), toleration.ListOf(b)) }),
+	sameLists := func(a, b []corev1.Toleration) bool {
+		return toleration.List(a).Equivalent(b)
 	}
+	sameEntries := func(a, b corev1.Toleration) bool {
+		return sameLists(toleration.List{a}, toleration.List{b})
+	}
+	sameModels := func(a, b toleration.Toleration) bool {
+		return sameLists(toleration.ListOf(a), toleration.ListOf(b))
+	}
+
+	return cmp.Options{cmp.Comparer(sameLists), cmp.Comparer(sameEntries), cmp.Comparer(sameModels)}
 }

@@ -45,30 +45,43 @@ var notationData []byte
 func NotationCases() []NotationCase {
 	var cases []NotationCase
 	for line := range bytes.Lines(notationData) {
-		var row struct {
-			Kind                   Subject
-			Syntax                 toleration.Syntax
-			Input, Error, Mentions string
-			Want                   json.RawMessage
-		}
-		check(json.Unmarshal(line, &row))
-		c := NotationCase{
-			Subject: row.Kind, Syntax: row.Syntax, Input: row.Input,
-			Refused: row.Error != "", Ambiguous: row.Error == "ambiguous", Mentions: row.Mentions,
-			Source: "model-labelled from the grammar",
-		}
-		switch {
-		case c.Refused:
-		case c.Subject == OfTolerations:
-			check(json.Unmarshal(row.Want, &c.Tolerations))
-		case c.Subject == OfTaints:
-			check(json.Unmarshal(row.Want, &c.Taints))
-		default:
-			check(json.Unmarshal(row.Want, &c.NodeSelector))
-		}
-		cases = append(cases, c)
+		cases = append(cases, decodeNotationCase(line))
 	}
 	return cases
+}
+
+// decodeNotationCase reads one line of notations.jsonl.
+func decodeNotationCase(line []byte) NotationCase {
+	var row struct {
+		Kind                   Subject
+		Syntax                 toleration.Syntax
+		Input, Error, Mentions string
+		Want                   json.RawMessage // its type depends on Kind
+	}
+	must(json.Unmarshal(line, &row))
+
+	c := NotationCase{
+		Subject:   row.Kind,
+		Syntax:    row.Syntax,
+		Input:     row.Input,
+		Refused:   row.Error != "",
+		Ambiguous: row.Error == "ambiguous",
+		Mentions:  row.Mentions,
+		Source:    "model-labelled from the grammar",
+	}
+	if c.Refused {
+		return c
+	}
+
+	switch c.Subject {
+	case OfTolerations:
+		must(json.Unmarshal(row.Want, &c.Tolerations))
+	case OfTaints:
+		must(json.Unmarshal(row.Want, &c.Taints))
+	default:
+		must(json.Unmarshal(row.Want, &c.NodeSelector))
+	}
+	return c
 }
 
 // Seeds returns texts, good and bad, for the corpus of a parser's fuzz target:

@@ -1,6 +1,7 @@
 package tolerationtest
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -13,81 +14,100 @@ import (
 type input struct {
 	tolerations toleration.List
 	taints      []corev1.Taint
-	added       []corev1.Taint // to taints, by a merge
+	added       []corev1.Taint // what a merge adds to the taints
 }
 
+// valid reports whether a default API server accepts all of the input. Shrinking
+// can make it invalid, and a function owes no particular answer to that.
 func (in input) valid() bool {
 	return len(in.tolerations.Validate(nil, toleration.Features{})) == 0 &&
-		len(toleration.ValidateTaints(in.taints, nil)) == 0 && len(toleration.ValidateTaints(in.added, nil)) == 0
+		len(toleration.ValidateTaints(in.taints, nil)) == 0 &&
+		len(toleration.ValidateTaints(in.added, nil)) == 0
 }
 
-// size counts entries first, and their text second.
-func (in input) size() int {
-	return (len(in.tolerations)+len(in.taints)+len(in.added))<<20 + len(show(in.tolerations)) + len(show(in.taints)) + len(show(in.added))
+// compareSize orders inputs by their number of entries, and then by the length of their text.
+func compareSize(a, b input) int {
+	return cmp.Or(cmp.Compare(a.entries(), b.entries()), cmp.Compare(a.textLength(), b.textLength()))
 }
 
-// smallest shrinks the first few inputs that draw a complaint, and returns the
-// complaint about the smallest result.
-func smallest(inputs []input, complain func(input) string) error {
-	const tries = 20
+func (in input) entries() int {
+	return len(in.tolerations) + len(in.taints) + len(in.added)
+}
+
+func (in input) textLength() int {
+	return len(show(in.tolerations)) + len(show(in.taints)) + len(show(in.added))
+}
+
+// smallestFailure shrinks the first few inputs that draw a complaint, and returns
+// the complaint about the smallest result. complain returns "" if all is well.
+func smallestFailure(inputs []input, complain func(input) string) error {
+	// One failure settles the verdict. More only help to find a small example.
+	const enough = 20
+
 	var failing []input
 	for _, in := range inputs {
-		if len(failing) < tries && complain(in) != "" {
+		if complain(in) != "" {
 			failing = append(failing, shrink(in, complain))
 		}
+		if len(failing) == enough {
+			break
+		}
 	}
+
 	if len(failing) == 0 {
 		return nil
 	}
-	return errors.New(complain(slices.MinFunc(failing, func(a, b input) int { return a.size() - b.size() })))
+	return errors.New(complain(slices.MinFunc(failing, compareSize)))
 }
 
+// shrink simplifies a failing input, step by step, for as long as it still fails.
 func shrink(in input, complain func(input) string) input {
 	for _, candidate := range in.simpler() {
-		if candidate.size() < in.size() && complain(candidate) != "" {
+		if compareSize(candidate, in) < 0 && complain(candidate) != "" {
 			return shrink(candidate, complain)
 		}
 	}
 	return in
 }
 
-// simpler returns the input with one entry dropped, or one field cut down.
-func (in input) simpler() (all []input) {
-	for _, taints := range simplerTaints(in.taints) {
-		all = append(all, input{in.tolerations, taints, in.added})
+// simpler returns the inputs that have one entry dropped, or one field cut down.
+func (in input) simpler() []input {
+	taintCuts := []func(*corev1.Taint){
+		func(t *corev1.Taint) { t.Value = "" },
+		func(t *corev1.Taint) { t.Key = t.Key[:min(len(t.Key), 1)] },
 	}
-	for _, added := range simplerTaints(in.added) {
-		all = append(all, input{in.tolerations, in.taints, added})
+	tolerationCuts := []func(*corev1.Toleration){
+		func(t *corev1.Toleration) { t.TolerationSeconds = nil },
+		func(t *corev1.Toleration) { t.Effect = "" },
+		func(t *corev1.Toleration) { t.Value = "" },
+		func(t *corev1.Toleration) { t.Key = "" },
+		func(t *corev1.Toleration) { t.Key = "a" },
+		func(t *corev1.Toleration) { t.Value = "a" },
+		func(t *corev1.Toleration) { t.Operator = "" },
 	}
-	for i := range in.tolerations {
-		all = append(all, input{slices.Delete(slices.Clone(in.tolerations), i, i+1), in.taints, in.added})
-		for _, cut := range []func(*corev1.Toleration){
-			func(t *corev1.Toleration) { t.TolerationSeconds = nil },
-			func(t *corev1.Toleration) { t.Effect = "" },
-			func(t *corev1.Toleration) { t.Value = "" },
-			func(t *corev1.Toleration) { t.Key = "" },
-			func(t *corev1.Toleration) { t.Key = "a" },
-			func(t *corev1.Toleration) { t.Value = "a" },
-			func(t *corev1.Toleration) { t.Operator = "" },
-		} {
-			tolerations := slices.Clone(in.tolerations)
-			cut(&tolerations[i])
-			all = append(all, input{tolerations, in.taints, in.added})
-		}
+
+	var all []input
+	for _, taints := range simplerLists(in.taints, taintCuts) {
+		all = append(all, input{tolerations: in.tolerations, taints: taints, added: in.added})
+	}
+	for _, added := range simplerLists(in.added, taintCuts) {
+		all = append(all, input{tolerations: in.tolerations, taints: in.taints, added: added})
+	}
+	for _, tolerations := range simplerLists(in.tolerations, tolerationCuts) {
+		all = append(all, input{tolerations: tolerations, taints: in.taints, added: in.added})
 	}
 	return all
 }
 
-func simplerTaints(have []corev1.Taint) (all [][]corev1.Taint) {
-	for i := range have {
-		all = append(all, slices.Delete(slices.Clone(have), i, i+1))
-		for _, cut := range []func(*corev1.Taint){
-			func(t *corev1.Taint) { t.Value = "" },
-			func(t *corev1.Taint) { t.Key = t.Key[:min(len(t.Key), 1)] },
-		} {
-			taints := slices.Clone(have)
-			cut(&taints[i])
-			all = append(all, taints)
+// simplerLists returns the copies of a list that lack one entry, or have one cut made to one entry.
+func simplerLists[Entry any](list []Entry, cuts []func(*Entry)) [][]Entry {
+	var all [][]Entry
+	for i := range list {
+		all = append(all, slices.Delete(slices.Clone(list), i, i+1))
+		for _, cut := range cuts {
+			copied := slices.Clone(list)
+			cut(&copied[i])
+			all = append(all, copied)
 		}
 	}
 	return all

@@ -15,9 +15,14 @@ import (
 //go:embed *.jsonl
 var files embed.FS
 
-func rows[Row any](t testing.TB, name string) (all []Row) {
+// rows decodes each line of one of the embedded files.
+func rows[Row any](t testing.TB, name string) []Row {
+	t.Helper()
+
 	data, err := files.ReadFile(name + ".jsonl")
 	require.NoError(t, err)
+
+	var all []Row
 	for line := range bytes.Lines(data) {
 		var row Row
 		require.NoError(t, json.Unmarshal(line, &row))
@@ -45,7 +50,9 @@ type Manifest struct {
 }
 
 // Bytes returns the manifest as it was sent.
-func (m Manifest) Bytes() []byte { return append([]byte(m.Text), m.Base64...) }
+func (m Manifest) Bytes() []byte {
+	return append([]byte(m.Text), m.Base64...)
+}
 
 // Manifests returns the recorded manifests.
 func Manifests(t testing.TB) []Manifest { return rows[Manifest](t, "yaml") }
@@ -61,15 +68,22 @@ type Behaviour struct {
 
 // Behaviours returns the rows on a topic: update, update-ungated, update-gated,
 // default-seconds, daemonset or warnings.
-func Behaviours(t testing.TB, topic string) (found []Behaviour) {
-	for _, row := range rows[struct {
+func Behaviours(t testing.TB, topic string) []Behaviour {
+	t.Helper()
+
+	type filed struct {
 		Topic string
 		Behaviour
-	}](t, "behaviours") {
+	}
+
+	var found []Behaviour
+	for _, row := range rows[filed](t, "behaviours") {
 		if row.Topic == topic {
 			found = append(found, row.Behaviour)
 		}
 	}
-	require.NotEmpty(t, found)
+
+	// A mistyped topic would otherwise make a test pass on no rows.
+	require.NotEmpty(t, found, "no rows on %q", topic)
 	return found
 }

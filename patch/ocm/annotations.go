@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/rule/shape"
@@ -28,6 +29,9 @@ const acmDefault = "node-role.kubernetes.io/infra:NoSchedule"
 // patchCluster returns the patch for a ManagedCluster, or nil if it needs none.
 func (pl *planner) patchCluster(cluster *unstructured.Unstructured, target patch.Target) ([]byte, error) {
 	if err := pl.checkForACM(); err != nil {
+		return nil, err
+	}
+	if err := checkAnnotations(cluster); err != nil {
 		return nil, err
 	}
 
@@ -55,6 +59,20 @@ func (pl *planner) patchCluster(cluster *unstructured.Unstructured, target patch
 func (pl *planner) checkForACM() error {
 	if errs := pl.placement.Validate(nil, toleration.Features{}); len(errs) > 0 {
 		return source.Unsupported("ACM takes no Gt or Lt toleration")
+	}
+	return nil
+}
+
+// checkAnnotations refuses annotations that are not all strings. GetAnnotations
+// would return none of them, and the patch would overwrite the cluster's placement.
+func checkAnnotations(cluster *unstructured.Unstructured) error {
+	var content struct {
+		Metadata struct {
+			Annotations map[string]string `json:"annotations"`
+		} `json:"metadata"`
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(cluster.Object, &content); err != nil {
+		return fmt.Errorf("metadata.annotations must be a map of strings; quote each value: %w", err)
 	}
 	return nil
 }

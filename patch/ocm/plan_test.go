@@ -228,6 +228,11 @@ func TestErrorsNameTheObject(t *testing.T) {
 			want:    "ManagedCluster m: the annotation open-cluster-management/nodeSelector: ",
 		},
 		{
+			name:    "an annotation that is not a string hides the others",
+			objects: []string{cluster + `metadata: {name: m, annotations: {x: true, open-cluster-management/tolerations: '[{"key":"a"}]'}}`},
+			want:    "ManagedCluster m: metadata.annotations must be a map of strings",
+		},
+		{
 			name:    "a KlusterletConfig whose cluster does not parse",
 			objects: []string{named, cluster + "metadata: {annotations: {agent.OCM/klusterlet-config: k, open-cluster-management/tolerations: x}}"},
 			want:    "KlusterletConfig k: the annotation open-cluster-management/tolerations: ",

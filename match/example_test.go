@@ -92,6 +92,9 @@ func ExampleWithDaemonSetDefaults() {
 }
 
 func ExampleTransient() {
-	fmt.Println(match.Transient(corev1.Taint{Key: corev1.TaintNodeDiskPressure}), match.Transient(corev1.Taint{Key: "gpu"}))
+	fmt.Println(
+		match.Transient(corev1.Taint{Key: corev1.TaintNodeDiskPressure}),
+		match.Transient(corev1.Taint{Key: "gpu"}),
+	)
 	// Output: true false
 }

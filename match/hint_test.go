@@ -73,11 +73,18 @@ func TestHintForATaint(t *testing.T) {
 			tolerations: append(unrelated(100), list("dedicated=x")...),
 			want:        "tolerations[100] is dedicated=x: the value differs",
 		},
-		{name: "only 64 entries are compared", tolerations: append(twoSlips(64), list("dedicated=x")...), want: differsTwice},
+		{
+			name:        "only 64 entries are compared",
+			tolerations: append(twoSlips(64), list("dedicated=x")...),
+			want:        differsTwice,
+		},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			result := match.Explain(&corev1.PodSpec{Tolerations: test.tolerations}, node("n", "", "dedicated=db:NoSchedule"))
+			result := match.Explain(
+				&corev1.PodSpec{Tolerations: test.tolerations},
+				node("n", "", "dedicated=db:NoSchedule"),
+			)
 			require.Equal(t, test.want, result.Reasons[0].Hint)
 		})
 	}
@@ -85,7 +92,9 @@ func TestHintForATaint(t *testing.T) {
 
 func TestHintForAnUnknownOperator(t *testing.T) {
 	spec := &corev1.PodSpec{Tolerations: []corev1.Toleration{{Key: "gpu", Operator: "exists"}}}
-	require.Contains(t, match.Explain(spec, node("n", "", "gpu:NoSchedule")).Reasons[0].Hint, `the operator "exists" is unknown`)
+	require.Contains(t,
+		match.Explain(spec, node("n", "", "gpu:NoSchedule")).Reasons[0].Hint,
+		`the operator "exists" is unknown`)
 }
 
 func TestHintForAMistypedKey(t *testing.T) {
@@ -138,8 +147,18 @@ func TestHintsAreLimitedButReasonsAreNot(t *testing.T) {
 		hints int
 	}{
 		{name: "a short list serves every taint", pod: pod("*:NoExecute", ""), node: tainted, hints: obstacles},
-		{name: "a long list is searched 32 times", pod: pod(strings.Repeat("*:NoExecute,", 33), ""), node: tainted, hints: 32},
-		{name: "the labels are searched 32 times", pod: pod("", strings.Join(wanted, ",")), node: node("n", strings.Join(present, ","), ""), hints: 32},
+		{
+			name:  "a long list is searched 32 times",
+			pod:   pod(strings.Repeat("*:NoExecute,", 33), ""),
+			node:  tainted,
+			hints: 32,
+		},
+		{
+			name:  "the labels are searched 32 times",
+			pod:   pod("", strings.Join(wanted, ",")),
+			node:  node("n", strings.Join(present, ","), ""),
+			hints: 32,
+		},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

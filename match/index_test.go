@@ -20,7 +20,11 @@ func termOf(requirements ...string) corev1.NodeSelectorTerm {
 	for _, text := range requirements {
 		text, isField := strings.CutPrefix(text, "field ")
 		words := strings.Split(text, " ")
-		req := corev1.NodeSelectorRequirement{Key: words[0], Operator: corev1.NodeSelectorOperator(words[1]), Values: words[2:]}
+		req := corev1.NodeSelectorRequirement{
+			Key:      words[0],
+			Operator: corev1.NodeSelectorOperator(words[1]),
+			Values:   words[2:],
+		}
 		if isField {
 			built.MatchFields = append(built.MatchFields, req)
 		} else {
@@ -99,9 +103,17 @@ func TestEligibleByAffinity(t *testing.T) {
 	}{
 		{name: "no terms", pod: requiring()},
 		{name: "an empty term", pod: requiring(termOf())},
-		{name: "terms are alternatives", pod: requiring(termOf("zone In a"), termOf("zone In b")), want: []string{"a", "b"}},
+		{
+			name: "terms are alternatives",
+			pod:  requiring(termOf("zone In a"), termOf("zone In b")),
+			want: []string{"a", "b"},
+		},
 		{name: "all of a term must hold", pod: requiring(termOf("zone Exists", "gen NotIn 4")), want: []string{"b"}},
-		{name: "an invalid term leaves the others", pod: requiring(termOf("zone NotIn"), termOf("zone In a")), want: []string{"a"}},
+		{
+			name: "an invalid term leaves the others",
+			pod:  requiring(termOf("zone NotIn"), termOf("zone In a")),
+			want: []string{"a"},
+		},
 
 		{name: "In", pod: requiring(termOf("zone In b z")), want: []string{"b"}},
 		{name: "NotIn", pod: requiring(termOf("zone NotIn b")), want: []string{"a", "c"}},
@@ -168,7 +180,11 @@ func TestCountDoesNotAllocate(t *testing.T) {
 	nodes := slices.Repeat([]*corev1.Node{node("n", "pool=x,zone=a,gen=5", "gpu:NoSchedule")}, 5000)
 	index := match.NewIndex(nodes)
 
-	usual := requiring(termOf("zone In a", "pool Exists"), termOf("zone DoesNotExist"), termOf("field metadata.name In n"))
+	usual := requiring(
+		termOf("zone In a", "pool Exists"),
+		termOf("zone DoesNotExist"),
+		termOf("field metadata.name In n"),
+	)
 	usual.Tolerations = list("gpu")
 	usual.NodeSelector = map[string]string{"pool": "x"}
 
@@ -196,14 +212,23 @@ func TestTally(t *testing.T) {
 	db := corev1.Taint{Key: "db", Effect: "NoSchedule"}
 	stamped := corev1.Taint{Key: "gpu", Effect: "NoSchedule", TimeAdded: &metav1.Time{}}
 
-	nodes := []*corev1.Node{node("1", "pool=a,zone=a", ""), node("2", "pool=b,zone=a", ""), node("3", "pool=x,zone=a", "")}
+	nodes := []*corev1.Node{
+		node("1", "pool=a,zone=a", ""),
+		node("2", "pool=b,zone=a", ""),
+		node("3", "pool=x,zone=a", ""),
+	}
 	nodes[0].Spec.Taints = []corev1.Taint{db}
 	nodes[1].Spec.Taints = []corev1.Taint{gpu, gpu}
 	nodes[2].Spec.Taints = []corev1.Taint{stamped, gpu}
 
 	needs := func(key, hint string) match.Reason {
 		req := &corev1.NodeSelectorRequirement{Key: key, Operator: "In", Values: []string{"x"}}
-		return match.Reason{Cause: match.SelectorMismatch, Field: "nodeSelector[" + key + "]", Requirement: req, Hint: hint}
+		return match.Reason{
+			Cause:       match.SelectorMismatch,
+			Field:       "nodeSelector[" + key + "]",
+			Requirement: req,
+			Hint:        hint,
+		}
 	}
 	require.Equal(t, []match.Tally{
 		{Nodes: 3, Reason: needs("zone", "the node has zone=a")},

@@ -10,7 +10,10 @@ import (
 // Too many candidates would give the right answers too, but a query would no longer be quick.
 func TestATolerationLeadsToFewClasses(t *testing.T) {
 	inPool := func(pool string) *corev1.Node {
-		taints := []corev1.Taint{{Key: "shared", Effect: "NoSchedule"}, {Key: "pool", Value: pool, Effect: "NoSchedule"}}
+		taints := []corev1.Taint{
+			{Key: "shared", Effect: "NoSchedule"},
+			{Key: "pool", Value: pool, Effect: "NoSchedule"},
+		}
 		return &corev1.Node{Spec: corev1.NodeSpec{Taints: taints}}
 	}
 	index := NewIndex([]*corev1.Node{inPool("a"), inPool("b"), inPool("a")})

@@ -79,7 +79,9 @@ func TestDefaults(t *testing.T) {
 	for _, b := range recorded.Behaviours(t, "daemonset") {
 		require.Equal(t, toleration.List(b.Result.Tolerations), match.WithDaemonSetDefaults(&b.Input), b.Name)
 	}
-	live := list("node.kubernetes.io/unreachable:NoExecute:300,pool=batch:NoSchedule,node.kubernetes.io/not-ready:NoExecute:300")
+	live := list(
+		"node.kubernetes.io/unreachable:NoExecute:300,pool=batch:NoSchedule,node.kubernetes.io/not-ready:NoExecute:300",
+	)
 	require.True(t, match.WithPodDefaults(list("pool=batch:NoSchedule")).Equivalent(live))
 }
 
@@ -116,12 +118,21 @@ func TestExplainCordonAndAffinity(t *testing.T) {
 	require.NoError(t, err)
 	p := &corev1.PodSpec{Affinity: &corev1.Affinity{NodeAffinity: zones.Affinity()}}
 	required := p.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-	required.NodeSelectorTerms = append(required.NodeSelectorTerms, corev1.NodeSelectorTerm{},
-		corev1.NodeSelectorTerm{MatchExpressions: nodeselector.Requirements{{Key: "gen", Operator: "Gt", Values: []string{"x"}}}})
+	required.NodeSelectorTerms = append(
+		required.NodeSelectorTerms,
+		corev1.NodeSelectorTerm{},
+		corev1.NodeSelectorTerm{
+			MatchExpressions: nodeselector.Requirements{{Key: "gen", Operator: "Gt", Values: []string{"x"}}},
+		},
+	)
 
 	r := match.Explain(p, n)
-	require.Equal(t, "n: cordoned; node affinity needs zone in (a,b) (the node has zone=c); node affinity selects nothing (an empty term matches no node); "+
-		"node affinity is invalid: gen>x (the scheduler cannot parse it, so its term selects nothing)", r.String())
+	require.Equal(
+		t,
+		"n: cordoned; node affinity needs zone in (a,b) (the node has zone=c); node affinity selects nothing (an empty term matches no node); "+
+			"node affinity is invalid: gen>x (the scheduler cannot parse it, so its term selects nothing)",
+		r.String(),
+	)
 	require.Equal(t, match.InvalidAffinity, r.Reasons[3].Cause)
 	require.True(t, strings.HasSuffix(r.Reasons[3].Field, ".nodeSelectorTerms[2].matchExpressions[0]"))
 }
@@ -145,7 +156,11 @@ func TestEligibleDoesNotAllocate(t *testing.T) {
 func TestSuggestAndPin(t *testing.T) {
 	nodes := []*corev1.Node{
 		node("1", "pool=x", "pool=x:NoSchedule,gpu:NoSchedule,spot:PreferNoSchedule"),
-		node("2", "pool=x", "gpu:NoSchedule,node.kubernetes.io/not-ready:NoExecute,ToBeDeletedByClusterAutoscaler=1:NoSchedule,pool=x:NoSchedule"),
+		node(
+			"2",
+			"pool=x",
+			"gpu:NoSchedule,node.kubernetes.io/not-ready:NoExecute,ToBeDeletedByClusterAutoscaler=1:NoSchedule,pool=x:NoSchedule",
+		),
 		node("3", "pool=y", "pool=y:NoSchedule"),
 	}
 	for range 2 {
@@ -164,7 +179,10 @@ func TestSuggestAndPin(t *testing.T) {
 func TestIndexIsASnapshot(t *testing.T) {
 	var nodes []*corev1.Node
 	for i := range 6000 {
-		nodes = append(nodes, node(fmt.Sprint(i), fmt.Sprintf("pool=p%d,host=h%d", i%3, i), fmt.Sprintf("own%d:NoSchedule", i%2000)))
+		nodes = append(
+			nodes,
+			node(fmt.Sprint(i), fmt.Sprintf("pool=p%d,host=h%d", i%3, i), fmt.Sprintf("own%d:NoSchedule", i%2000)),
+		)
 	}
 	x := match.NewIndex(nodes)
 	nodes[7].Labels["pool"], nodes[7].Spec.Taints[0].Key = "gone", "gone"
@@ -208,7 +226,9 @@ func FuzzAgreement(f *testing.F) {
 				require.Equal(t, match.Eligible(p, n), r.Eligible(), r)
 				require.Equal(t, r, prepared.Explain(n))
 				require.Equal(t, r.Eligible(), prepared.Eligible(n))
-				require.Equal(t, !slices.ContainsFunc(r.Reasons, func(r match.Reason) bool { return r.Taint == nil }), prepared.Selects(n))
+				require.Equal(t,
+					!slices.ContainsFunc(r.Reasons, func(r match.Reason) bool { return r.Taint == nil }),
+					prepared.Selects(n))
 				obstacles += len(r.Reasons)
 				if r.Eligible() {
 					names = append(names, n.Name)
@@ -222,7 +242,9 @@ func FuzzAgreement(f *testing.F) {
 			for _, tally := range x.Tally(p) {
 				obstacles -= tally.Nodes
 			}
-			require.True(t, obstacles == 0 || g.NearlyValid && obstacles > 0, "only a repeated taint is counted less often")
+			require.True(t,
+				obstacles == 0 || g.NearlyValid && obstacles > 0,
+				"only a repeated taint is counted less often")
 		}
 	})
 }
@@ -235,8 +257,13 @@ func TestNilIndexIsEmpty(t *testing.T) {
 }
 
 func TestGatesAndRepairsAreTransient(t *testing.T) {
-	l, err := match.Pin([]*corev1.Node{node("n", "pool=x",
-		"pool=x:NoSchedule,readiness.k8s.io/cni=pending:NoSchedule,remediator.aks.microsoft.com/unschedulable:NoSchedule")}, nodeselector.Labels{"pool": "x"})
+	l, err := match.Pin([]*corev1.Node{
+		node(
+			"n",
+			"pool=x",
+			"pool=x:NoSchedule,readiness.k8s.io/cni=pending:NoSchedule,remediator.aks.microsoft.com/unschedulable:NoSchedule",
+		),
+	}, nodeselector.Labels{"pool": "x"})
 	require.NoError(t, err)
 	require.Equal(t, "pool=x:NoSchedule", l.String())
 }
@@ -245,7 +272,10 @@ func TestGatesAndRepairsAreTransient(t *testing.T) {
 func wide(n int) (*corev1.PodSpec, *corev1.Node) {
 	p, nd := pod("", ""), node("n", "", "")
 	for i := range n {
-		p.Tolerations = append(p.Tolerations, corev1.Toleration{Key: fmt.Sprint("tolerated", i), Operator: toleration.Exists})
+		p.Tolerations = append(
+			p.Tolerations,
+			corev1.Toleration{Key: fmt.Sprint("tolerated", i), Operator: toleration.Exists},
+		)
 		p.NodeSelector[fmt.Sprint("wanted", i)] = "x"
 		nd.Spec.Taints = append(nd.Spec.Taints, corev1.Taint{Key: fmt.Sprint("taint", i), Effect: toleration.NoExecute})
 		nd.Labels[fmt.Sprint("label", i)] = "x"

@@ -79,7 +79,11 @@ func TestPreference(t *testing.T) {
 		want  int64
 	}{
 		{name: "no terms"},
-		{name: "the matching terms add up", terms: terms{prefer(1, "zone In a"), prefer(2, "zone In b"), prefer(4, "zone Exists")}, want: 5},
+		{
+			name:  "the matching terms add up",
+			terms: terms{prefer(1, "zone In a"), prefer(2, "zone In b"), prefer(4, "zone Exists")},
+			want:  5,
+		},
 		{name: "an invalid term spoils all", terms: terms{prefer(1, "zone In a"), prefer(2, "gen Gt x")}},
 		{name: "unless its weight is zero", terms: terms{prefer(1, "zone In a"), prefer(0, "gen Gt x")}, want: 1},
 	}
@@ -94,7 +98,9 @@ func TestPreference(t *testing.T) {
 
 func ExamplePrepare() {
 	pod := match.Prepare(&corev1.PodSpec{NodeSelector: map[string]string{"pool": "gpu"}})
-	node := &corev1.Node{Spec: corev1.NodeSpec{Taints: []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}}}}
+	node := &corev1.Node{
+		Spec: corev1.NodeSpec{Taints: []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}}},
+	}
 	node.Labels = map[string]string{"pool": "gpu"}
 	fmt.Println(pod.Selects(node), pod.Eligible(node), pod.Explain(node))
 	// Output: true false untolerated taint gpu:NoSchedule

@@ -29,7 +29,10 @@ func TestTransient(t *testing.T) {
 }
 
 func TestPinSkipsNilNodes(t *testing.T) {
-	got, err := match.Pin([]*corev1.Node{nil, node("n", "pool=x", "pool=x:NoSchedule")}, nodeselector.Labels{"pool": "x"})
+	got, err := match.Pin(
+		[]*corev1.Node{nil, node("n", "pool=x", "pool=x:NoSchedule")},
+		nodeselector.Labels{"pool": "x"},
+	)
 	require.NoError(t, err)
 	require.Equal(t, list("pool=x:NoSchedule"), got)
 }

@@ -85,14 +85,22 @@ func TestParseEditsRefusals(t *testing.T) {
 	})
 
 	_, err := parse("a=b a=c")
-	require.EqualError(t, err, "column 5: conflicting values: no node has both a=b and a=c", "node affinity is no advice here")
+	require.EqualError(t,
+		err,
+		"column 5: conflicting values: no node has both a=b and a=c",
+		"node affinity is no advice here")
 }
 
 func TestParseRequirementsRefusals(t *testing.T) {
 	const grammar = "expected one of key=value"
 
 	requireRefusals(t, nodeselector.ParseRequirements, []refusal{
-		{name: "a mistyped operator", text: "a notn (b)", message: `expected "key in (a,b)"`, suggestion: "a notin (b)"},
+		{
+			name:       "a mistyped operator",
+			text:       "a notn (b)",
+			message:    `expected "key in (a,b)"`,
+			suggestion: "a notin (b)",
+		},
 		{name: "an invalid value is quoted", text: "a=-b", message: `: Invalid value: "-b"`},
 		{name: "a long one is not", text: "a=" + strings.Repeat("b", 400), message: grammar},
 		{name: "a slip in the grammar", text: "a=b=c", message: grammar},

@@ -45,7 +45,8 @@ func TestSatisfiable(t *testing.T) {
 	} {
 		require.Equal(t, want, requirements(t, text).Satisfiable(), text)
 	}
-	require.False(t, nodeselector.Requirements{{Key: "a", Operator: corev1.NodeSelectorOpGt, Values: []string{"x"}}}.Satisfiable())
+	require.False(t,
+		nodeselector.Requirements{{Key: "a", Operator: corev1.NodeSelectorOpGt, Values: []string{"x"}}}.Satisfiable())
 }
 
 func TestSplit(t *testing.T) {
@@ -78,7 +79,9 @@ func TestValidatePaths(t *testing.T) {
 	odd := []corev1.NodeSelectorRequirement{{Key: "a", Operator: "In", Values: []string{"b c"}}}
 	require.Equal(t, "terms[0].values[0]", nodeselector.Requirements(odd).Validate(field.NewPath("terms"))[0].Field)
 
-	preferred := []corev1.PreferredSchedulingTerm{{Weight: 1, Preference: corev1.NodeSelectorTerm{MatchExpressions: odd}}}
+	preferred := []corev1.PreferredSchedulingTerm{
+		{Weight: 1, Preference: corev1.NodeSelectorTerm{MatchExpressions: odd}},
+	}
 	affinity := &corev1.NodeAffinity{PreferredDuringSchedulingIgnoredDuringExecution: preferred}
 	require.Empty(t, nodeselector.ValidateAffinity(affinity, nil), "a preferred term may have any value")
 }
@@ -86,7 +89,10 @@ func TestValidatePaths(t *testing.T) {
 func selector(t *testing.T, terms ...string) *corev1.NodeSelector {
 	var s corev1.NodeSelector
 	for _, text := range terms {
-		s.NodeSelectorTerms = append(s.NodeSelectorTerms, corev1.NodeSelectorTerm{MatchExpressions: requirements(t, text)})
+		s.NodeSelectorTerms = append(
+			s.NodeSelectorTerms,
+			corev1.NodeSelectorTerm{MatchExpressions: requirements(t, text)},
+		)
 	}
 	return &s
 }

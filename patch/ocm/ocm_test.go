@@ -21,7 +21,10 @@ import (
 )
 
 var (
-	infra   = patch.Placement{Tolerations: toleration.MustParseList("infra"), NodeSelector: nodeselector.Labels{"infra": ""}}
+	infra = patch.Placement{
+		Tolerations:  toleration.MustParseList("infra"),
+		NodeSelector: nodeselector.Labels{"infra": ""},
+	}
 	options = ocm.Options{Namespace: "hub", Name: "c"}
 )
 
@@ -61,7 +64,10 @@ func TestPatches(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, object(t, c.current), current)
 			// What is said of the plan as a whole is not about this object.
-			about := slices.DeleteFunc(plan.Warnings, func(w ocm.Warning) bool { return !strings.HasPrefix(w.Message, current.GetKind()) })
+			about := slices.DeleteFunc(
+				plan.Warnings,
+				func(w ocm.Warning) bool { return !strings.HasPrefix(w.Message, current.GetKind()) },
+			)
 			if c.warning == "" {
 				require.Empty(t, about)
 			} else {
@@ -81,17 +87,29 @@ type ManagedClusterAddOn struct{ metav1.TypeMeta }
 func (a *ManagedClusterAddOn) DeepCopyObject() runtime.Object { return a }
 
 func TestPlan(t *testing.T) {
-	klusterlet := object(t, "apiVersion: operator.OCM/v1\nkind: Klusterlet\nspec: {nodePlacement: {tolerations: [{key: old}]}}")
+	klusterlet := object(
+		t,
+		"apiVersion: operator.OCM/v1\nkind: Klusterlet\nspec: {nodePlacement: {tolerations: [{key: old}]}}",
+	)
 	plan, err := ocm.Place(patch.Placement{Tolerations: infra.Tolerations}, options, klusterlet)
 	require.NoError(t, err)
-	require.JSONEq(t, `{"spec":{"nodePlacement":{"tolerations":[{"key":"old"},{"key":"infra","operator":"Exists"}]}}}`, string(plan.Klusterlet[0].Body))
-	require.Equal(t, object(t, "spec: {agentInstallNamespace: '', nodePlacement: {tolerations: [{key: infra, operator: Exists}]}}").Object["spec"], plan.Config.Object["spec"])
+	require.JSONEq(t,
+		`{"spec":{"nodePlacement":{"tolerations":[{"key":"old"},{"key":"infra","operator":"Exists"}]}}}`,
+		string(plan.Klusterlet[0].Body))
+	require.Equal(
+		t,
+		object(t, "spec: {agentInstallNamespace: '', nodePlacement: {tolerations: [{key: infra, operator: Exists}]}}").Object["spec"],
+		plan.Config.Object["spec"],
+	)
 	require.Len(t, plan.Annotations, 1)
 	for _, want := range []string{"ignore a config's tolerations", "does nothing until", "operator's own pod", "replaces the default"} {
 		require.Contains(t, fmt.Sprint(plan.Warnings), want)
 	}
 
-	plan, err = ocm.Place(patch.Placement{NodeSelector: infra.NodeSelector}, ocm.Options{Namespace: "hub", InstallNamespace: "x", APIVersion: "addon.open-cluster-management.io/v1beta1"})
+	plan, err = ocm.Place(
+		patch.Placement{NodeSelector: infra.NodeSelector},
+		ocm.Options{Namespace: "hub", InstallNamespace: "x", APIVersion: "addon.open-cluster-management.io/v1beta1"},
+	)
 	require.NoError(t, err)
 	for _, want := range []string{"lose their own tolerations", "moves add-ons", "conversion webhook"} {
 		require.Contains(t, fmt.Sprint(plan.Warnings), want)

@@ -78,15 +78,23 @@ func TestWarnings(t *testing.T) {
 			objects: complete(config + "metadata: {name: other, namespace: hub}"),
 			want:    []string{finding.OtherConfig},
 		},
-		{name: "an entry without a default", placement: infra, objects: complete(hubAddOn + "spec: {supportedConfigs: [{G,}]}")},
+		{
+			name:      "an entry without a default",
+			placement: infra,
+			objects:   complete(hubAddOn + "spec: {supportedConfigs: [{G,}]}"),
+		},
 		{
 			name: "v1beta1's name for no default", placement: infra,
 			objects: complete(betaHubAddOn + "spec: {defaultConfigs: [{G, name: __reserved_no_default__}]}"),
 			want:    []string{finding.NeedsConversion},
 		},
 		{
-			name: "a KlusterletConfig and its cluster", placement: infra,
-			objects: complete(klusterletConfig+"metadata: {name: k}", cluster+"metadata: {annotations: {agent.OCM/klusterlet-config: k}}"),
+			name:      "a KlusterletConfig and its cluster",
+			placement: infra,
+			objects: complete(
+				klusterletConfig+"metadata: {name: k}",
+				cluster+"metadata: {annotations: {agent.OCM/klusterlet-config: k}}",
+			),
 		},
 		{
 			name: "only a cluster has the KlusterletConfig's name", placement: infra,
@@ -99,8 +107,11 @@ func TestWarnings(t *testing.T) {
 			want:    []string{finding.Replaces},
 		},
 		{
-			name: "a KlusterletConfig has both fields already", placement: infra,
-			objects: complete(klusterletConfig + "metadata: {name: k}\nspec: {nodePlacement: {nodeSelector: {a: b}, tolerations: [{key: a}]}}"),
+			name:      "a KlusterletConfig has both fields already",
+			placement: infra,
+			objects: complete(
+				klusterletConfig + "metadata: {name: k}\nspec: {nodePlacement: {nodeSelector: {a: b}, tolerations: [{key: a}]}}",
+			),
 		},
 	}
 	for _, test := range tests {
@@ -113,6 +124,27 @@ func TestWarnings(t *testing.T) {
 				codes = append(codes, warning.Code)
 			}
 			require.Equal(t, test.want, codes)
+		})
+	}
+}
+
+func TestOptionsAreCheckedInOrder(t *testing.T) {
+	tests := []struct {
+		name    string
+		options ocm.Options
+		want    string
+	}{
+		{
+			name:    "another version",
+			options: ocm.Options{Namespace: "hub", APIVersion: "addon.open-cluster-management.io/v2"},
+			want:    "unknown API version",
+		},
+		{name: "the name comes first", options: ocm.Options{Name: "A", Namespace: "B"}, want: `invalid name "A"`},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			_, err := ocm.Place(infra, test.options)
+			require.ErrorContains(t, err, test.want)
 		})
 	}
 }
@@ -136,8 +168,12 @@ func TestOnlyAReferenceToAConfigCounts(t *testing.T) {
 }
 
 func TestAPlacedClusterNeedsNoPatch(t *testing.T) {
-	plan, err := place(t, infra, cluster+`metadata: {annotations: {open-cluster-management/nodeSelector: '{"infra":""}', `+
-		`open-cluster-management/tolerations: '[{"key":"infra","operator":"Exists"}]'}}`)
+	plan, err := place(
+		t,
+		infra,
+		cluster+`metadata: {annotations: {open-cluster-management/nodeSelector: '{"infra":""}', `+
+			`open-cluster-management/tolerations: '[{"key":"infra","operator":"Exists"}]'}}`,
+	)
 	require.NoError(t, err)
 	require.Empty(t, plan.Hub)
 }
@@ -161,8 +197,10 @@ func TestKlusterletConfigKeepsWhatIsInForce(t *testing.T) {
 		want      string   // the nodePlacement in that patch
 	}{
 		{
-			name: "ACM's default", placement: onlyTolerations, objects: []string{named},
-			want: "tolerations: [{key: node-role.kubernetes.io/infra, operator: Exists, effect: NoSchedule}, " + added + "]",
+			name:      "ACM's default",
+			placement: onlyTolerations,
+			objects:   []string{named},
+			want:      "tolerations: [{key: node-role.kubernetes.io/infra, operator: Exists, effect: NoSchedule}, " + added + "]",
 		},
 		{
 			name: "the annotations of its own clusters", placement: onlyTolerations,
@@ -223,24 +261,34 @@ func TestErrorsNameTheObject(t *testing.T) {
 		want    string
 	}{
 		{
-			name:    "a selector annotation that does not parse",
-			objects: []string{cluster + "metadata: {name: m, annotations: {open-cluster-management/nodeSelector: '[1]'}}"},
-			want:    "ManagedCluster m: the annotation open-cluster-management/nodeSelector: ",
+			name: "a selector annotation that does not parse",
+			objects: []string{
+				cluster + "metadata: {name: m, annotations: {open-cluster-management/nodeSelector: '[1]'}}",
+			},
+			want: "ManagedCluster m: the annotation open-cluster-management/nodeSelector: ",
 		},
 		{
-			name:    "an annotation that is not a string hides the others",
-			objects: []string{cluster + `metadata: {name: m, annotations: {x: true, open-cluster-management/tolerations: '[{"key":"a"}]'}}`},
-			want:    "ManagedCluster m: metadata.annotations must be a map of strings",
+			name: "an annotation that is not a string hides the others",
+			objects: []string{
+				cluster + `metadata: {name: m, annotations: {x: true, open-cluster-management/tolerations: '[{"key":"a"}]'}}`,
+			},
+			want: "ManagedCluster m: metadata.annotations must be a map of strings",
 		},
 		{
-			name:    "a KlusterletConfig whose cluster does not parse",
-			objects: []string{named, cluster + "metadata: {annotations: {agent.OCM/klusterlet-config: k, open-cluster-management/tolerations: x}}"},
-			want:    "KlusterletConfig k: the annotation open-cluster-management/tolerations: ",
+			name: "a KlusterletConfig whose cluster does not parse",
+			objects: []string{
+				named,
+				cluster + "metadata: {annotations: {agent.OCM/klusterlet-config: k, open-cluster-management/tolerations: x}}",
+			},
+			want: "KlusterletConfig k: the annotation open-cluster-management/tolerations: ",
 		},
 		{
-			name:    "a KlusterletConfig whose global one does not parse",
-			objects: []string{named, klusterletConfig + "metadata: {name: global}\nspec: {nodePlacement: {tolerations: x}}"},
-			want:    "KlusterletConfig k: ",
+			name: "a KlusterletConfig whose global one does not parse",
+			objects: []string{
+				named,
+				klusterletConfig + "metadata: {name: global}\nspec: {nodePlacement: {tolerations: x}}",
+			},
+			want: "KlusterletConfig k: ",
 		},
 	}
 	for _, test := range tests {
@@ -265,8 +313,12 @@ func (o *typed) DeepCopyObject() runtime.Object { return o }
 func TestTheGoTypeGivesTheKind(t *testing.T) {
 	plan, err := ocm.Place(infra, options, &Klusterlet{}, &ManagedCluster{})
 	require.NoError(t, err)
-	require.Equal(t, patch.Target{APIVersion: "operator.open-cluster-management.io/ocm_test", Kind: "Klusterlet"}, plan.Klusterlet[0].Target)
-	require.Equal(t, patch.Target{APIVersion: "cluster.open-cluster-management.io/ocm_test", Kind: "ManagedCluster"}, plan.Hub[0].Target)
+	require.Equal(t,
+		patch.Target{APIVersion: "operator.open-cluster-management.io/ocm_test", Kind: "Klusterlet"},
+		plan.Klusterlet[0].Target)
+	require.Equal(t,
+		patch.Target{APIVersion: "cluster.open-cluster-management.io/ocm_test", Kind: "ManagedCluster"},
+		plan.Hub[0].Target)
 
 	_, err = ocm.Place(infra, options, &Unheard{})
 	require.ErrorContains(t, err, "not an Open Cluster Management object")

@@ -28,7 +28,8 @@ func TestRightFunctionsPass(t *testing.T) {
 		return toleration.From(c).Validate(nil, toleration.Features{}).ToAggregate()
 	}))
 	for _, s := range append(toleration.Syntaxes(), toleration.Auto) {
-		require.NoError(t, tolerationtest.TestParser(s, func(text string) ([]corev1.Toleration, error) { return s.Parse(text) }))
+		require.NoError(t,
+			tolerationtest.TestParser(s, func(text string) ([]corev1.Toleration, error) { return s.Parse(text) }))
 	}
 	for _, c := range tolerationtest.MatchCases() {
 		require.Equal(t, c.Admitted, eligible(c.Tolerations, c.Taints))
@@ -40,7 +41,9 @@ func TestWrongFunctionsAreCaught(t *testing.T) {
 	err := tolerationtest.TestMatcher(func(ts []corev1.Toleration, _ []corev1.Taint) bool { return ts[0].Key == "" })
 	require.ErrorContains(t, err, "tolerations [] against taints []: panic")
 
-	require.ErrorContains(t, tolerationtest.TestValidator(func(corev1.Toleration) error { return nil }), "toleration [{}]: accepted")
+	require.ErrorContains(t,
+		tolerationtest.TestValidator(func(corev1.Toleration) error { return nil }),
+		"toleration [{}]: accepted")
 	require.ErrorContains(t, tolerationtest.TestValidator(func(c corev1.Toleration) error {
 		if c.Key == "" {
 			return errors.New("no key")
@@ -95,7 +98,10 @@ func TestByMeaning(t *testing.T) {
 func ExampleTestMatcher() {
 	// A common slip: treating PreferNoSchedule as a block.
 	err := tolerationtest.TestMatcher(func(ts []corev1.Toleration, taints []corev1.Taint) bool {
-		return !slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return !toleration.List(ts).Tolerates(taint) })
+		return !slices.ContainsFunc(
+			taints,
+			func(taint corev1.Taint) bool { return !toleration.List(ts).Tolerates(taint) },
+		)
 	})
 	fmt.Println(err)
 	// Output: tolerations [] against taints [{"key":"d","effect":"PreferNoSchedule"}]: got false, but the scheduler says true
@@ -144,7 +150,10 @@ func ExampleByMeaning() {
 func ExampleValidationCases() {
 	path, wrong := field.NewPath("spec", "tolerations").Index(0), 0
 	for _, c := range tolerationtest.ValidationCases() {
-		if !slices.Equal(c.Causes, tolerationtest.Causes(toleration.From(c.Toleration).Validate(path, toleration.Features{}))) {
+		if !slices.Equal(
+			c.Causes,
+			tolerationtest.Causes(toleration.From(c.Toleration).Validate(path, toleration.Features{})),
+		) {
 			wrong++
 		}
 	}

@@ -13,7 +13,9 @@ import (
 func TestFieldsAndTheirOrder(t *testing.T) {
 	term := corev1.NodeSelectorTerm{
 		MatchExpressions: []corev1.NodeSelectorRequirement{{Key: "gpu", Operator: "Exists"}},
-		MatchFields:      []corev1.NodeSelectorRequirement{{Key: "metadata.name", Operator: "In", Values: []string{"b", "a"}}},
+		MatchFields: []corev1.NodeSelectorRequirement{
+			{Key: "metadata.name", Operator: "In", Values: []string{"b", "a"}},
+		},
 	}
 	const termJSON = `{"matchExpressions":[{"key":"gpu","operator":"Exists"}],` +
 		`"matchFields":[{"key":"metadata.name","operator":"In","values":["b","a"]}]}`
@@ -45,14 +47,20 @@ func TestFieldsAndTheirOrder(t *testing.T) {
 		{name: "an empty affinity", node: shape.Affinity(&corev1.NodeAffinity{}), want: `{}`},
 		{
 			name: "a required affinity without terms",
-			node: shape.Affinity(&corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{}}),
+			node: shape.Affinity(
+				&corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{}},
+			),
 			want: `{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[]}}`,
 		},
 		{
 			name: "both parts of an affinity",
 			node: shape.Affinity(&corev1.NodeAffinity{
-				RequiredDuringSchedulingIgnoredDuringExecution:  &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}},
-				PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{{Weight: 7, Preference: term}},
+				RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
+					NodeSelectorTerms: []corev1.NodeSelectorTerm{term},
+				},
+				PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{
+					{Weight: 7, Preference: term},
+				},
 			}),
 			want: `{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[` + termJSON + `]},` +
 				`"preferredDuringSchedulingIgnoredDuringExecution":[{"weight":7,"preference":` + termJSON + `}]}`,
@@ -74,6 +82,8 @@ func TestNothingGivesNoNode(t *testing.T) {
 
 func TestUsersTextIsQuoted(t *testing.T) {
 	spot := corev1.Toleration{Key: "spot", Operator: "Equal", Value: "yes", Effect: "NoSchedule"}
-	require.Equal(t, "key: \"spot\"\noperator: Equal\nvalue: \"yes\"\neffect: NoSchedule\n", shape.Toleration(spot).YAML())
+	require.Equal(t,
+		"key: \"spot\"\noperator: Equal\nvalue: \"yes\"\neffect: NoSchedule\n",
+		shape.Toleration(spot).YAML())
 	require.Equal(t, "\"on\": \"010\"\n", shape.Labels(map[string]string{"on": "010"}).YAML())
 }

@@ -44,7 +44,12 @@ func TestMatcher(t *testing.T) {
 		{name: "not the node's name", term: termOf("field metadata.name NotIn n1")},
 		{name: "not another node's name", term: termOf("field metadata.name NotIn n2"), want: true},
 		{name: "an unknown field is empty", term: termOf("field zone In "), want: true},
-		{name: "a node without a name passes any field", term: termOf("field metadata.name In n2"), nameless: true, want: true},
+		{
+			name:     "a node without a name passes any field",
+			term:     termOf("field metadata.name In n2"),
+			nameless: true,
+			want:     true,
+		},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

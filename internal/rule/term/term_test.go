@@ -17,7 +17,11 @@ func termOf(requirements ...string) corev1.NodeSelectorTerm {
 	for _, text := range requirements {
 		text, isField := strings.CutPrefix(text, "field ")
 		words := strings.Split(text, " ")
-		req := corev1.NodeSelectorRequirement{Key: words[0], Operator: corev1.NodeSelectorOperator(words[1]), Values: words[2:]}
+		req := corev1.NodeSelectorRequirement{
+			Key:      words[0],
+			Operator: corev1.NodeSelectorOperator(words[1]),
+			Values:   words[2:],
+		}
 		if isField {
 			built.MatchFields = append(built.MatchFields, req)
 		} else {
@@ -29,7 +33,9 @@ func termOf(requirements ...string) corev1.NodeSelectorTerm {
 
 func TestKeyAndSpeltAlike(t *testing.T) {
 	single := func(values []string) corev1.NodeSelectorTerm {
-		return corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: "a", Operator: "In", Values: values}}}
+		return corev1.NodeSelectorTerm{
+			MatchExpressions: []corev1.NodeSelectorRequirement{{Key: "a", Operator: "In", Values: values}},
+		}
 	}
 
 	tests := []struct {
@@ -38,12 +44,33 @@ func TestKeyAndSpeltAlike(t *testing.T) {
 		sameKey    bool
 		speltAlike bool
 	}{
-		{name: "identical", a: termOf("a In 1 2", "field f In n"), b: termOf("a In 1 2", "field f In n"), sameKey: true, speltAlike: true},
+		{
+			name:       "identical",
+			a:          termOf("a In 1 2", "field f In n"),
+			b:          termOf("a In 1 2", "field f In n"),
+			sameKey:    true,
+			speltAlike: true,
+		},
 		{name: "nil and empty values", a: single(nil), b: single([]string{}), sameKey: true, speltAlike: true},
-		{name: "nil and empty lists", b: corev1.NodeSelectorTerm{MatchFields: []corev1.NodeSelectorRequirement{}}, sameKey: true, speltAlike: true},
+		{
+			name:       "nil and empty lists",
+			b:          corev1.NodeSelectorTerm{MatchFields: []corev1.NodeSelectorRequirement{}},
+			sameKey:    true,
+			speltAlike: true,
+		},
 
-		{name: "expressions in another order", a: termOf("a Exists", "b Exists"), b: termOf("b Exists", "a Exists"), sameKey: true},
-		{name: "fields in another order", a: termOf("field f In 1", "field f In 2"), b: termOf("field f In 2", "field f In 1"), sameKey: true},
+		{
+			name:    "expressions in another order",
+			a:       termOf("a Exists", "b Exists"),
+			b:       termOf("b Exists", "a Exists"),
+			sameKey: true,
+		},
+		{
+			name:    "fields in another order",
+			a:       termOf("field f In 1", "field f In 2"),
+			b:       termOf("field f In 2", "field f In 1"),
+			sameKey: true,
+		},
 		{name: "values in another order", a: termOf("a In 1 2"), b: termOf("a In 2 1"), sameKey: true},
 		{name: "a repeated requirement", a: termOf("a Exists"), b: termOf("a Exists", "a Exists"), sameKey: true},
 		{name: "a repeated value of In", a: termOf("a In 1 2"), b: termOf("a In 1 2 1"), sameKey: true},

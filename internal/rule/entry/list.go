@@ -10,7 +10,7 @@ import (
 // any depth, or nil. A key such as "extraTolerations" or "node_taints" counts only
 // if none has the plain name. The error for several lists wraps ambiguous.
 func FindList(kind Kind, roots []*tree.Node, ambiguous error) (*tree.Node, *source.Error) {
-	name := string(kind) + "s"
+	name := kind.Plural()
 	endsInName := func(key string, value *tree.Node) bool {
 		// A boolean of such a name is a switch, as "addTolerations" is.
 		return paste.EndsIn(key, name) && value.Type() != tree.Boolean

@@ -5,94 +5,134 @@ import (
 	"sort"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/rule/wellknown"
 )
 
-// NoMatch is the index of no entry. It is greater than any other.
+// NoMatch is the position of no entry. It is greater than any other, so that
+// the min of several positions is the first match.
 const NoMatch = math.MaxInt
 
-// Index finds the first entry of a list that tolerates a taint, in
-// logarithmic time. It is filled from the last entry to the first.
+// Index finds the first entry of a list that tolerates a taint, in logarithmic
+// time. It is filled from the last entry to the first, so an earlier entry
+// overwrites the later ones that it hides.
+//
+// Entries with Exists and Equal are looked up in maps. Those with Gt or Lt are
+// kept in stacks. The list "a>7, a>9, a>3" gives this stack, from the bottom:
+//
+//	a>3 (entry 2), a>7 (entry 0)
+//
+// "a>9" is gone, since "a>7" comes before it and matches all that it does. What
+// remains gets both tighter and earlier towards the top. So the first match is
+// the highest bound that admits the value: entry 2 for a=5, and entry 0 for a=10.
 type Index struct {
 	list   []corev1.Toleration
 	exists map[scope]int
 	equal  map[corev1.Taint]int
-	// Each bound is tighter than the one before it: a looser, earlier entry
-	// hides a later one, which is then dropped.
 	bounds map[boundScope][]bound
 }
 
+// scope is the key and the effect of an entry. Either may be empty, for "any".
 type scope struct {
 	key    string
 	effect corev1.TaintEffect
 }
 
+// boundScope is what the bounds of one stack have in common.
 type boundScope struct {
 	scope
 	operator corev1.TolerationOperator
 }
 
+// bound is an entry with Gt or Lt.
 type bound struct {
-	n     int64
-	index int
+	limit    int64
+	position int
 }
 
-func (b bound) admits(op corev1.TolerationOperator, n int64) bool {
-	return op == gt && n > b.n || op == lt && n < b.n
-}
-
-// EmptyIndex returns an index of none of the entries of l.
-func EmptyIndex(l []corev1.Toleration) *Index {
-	return &Index{list: l, exists: map[scope]int{}, equal: map[corev1.Taint]int{}, bounds: map[boundScope][]bound{}}
-}
-
-// NewIndex returns an index of l.
-func NewIndex(l []corev1.Toleration) *Index {
-	f := EmptyIndex(l)
-	for i := len(l) - 1; i >= 0; i-- {
-		f.Prepend(i)
+// EmptyIndex returns an index that has none of the list's entries yet. [Index.Prepend] adds them.
+func EmptyIndex(list []corev1.Toleration) *Index {
+	return &Index{
+		list:   list,
+		exists: map[scope]int{},
+		equal:  map[corev1.Taint]int{},
+		bounds: map[boundScope][]bound{},
 	}
-	return f
 }
 
-// Prepend adds entry i, which must come before all that are in the index.
-func (f *Index) Prepend(i int) {
-	switch t := &f.list[i]; t.Operator {
+// NewIndex returns an index of the whole list.
+func NewIndex(list []corev1.Toleration) *Index {
+	index := EmptyIndex(list)
+	for i := len(list) - 1; i >= 0; i-- {
+		index.Prepend(i)
+	}
+
+	return index
+}
+
+// Prepend adds entry i of the list, which must come before all that are in the
+// index. An entry that can match nothing is left out.
+func (x *Index) Prepend(i int) {
+	t := &x.list[i]
+
+	switch t.Operator {
 	case corev1.TolerationOpExists:
-		f.exists[scope{t.Key, t.Effect}] = i
+		x.exists[scope{key: t.Key, effect: t.Effect}] = i
 	case corev1.TolerationOpEqual, "":
-		f.equal[corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect}] = i
-	case gt, lt:
-		if n, ok := Integer(t.Value); ok {
-			s := boundScope{scope{t.Key, t.Effect}, t.Operator}
-			stack := f.bounds[s]
-			for len(stack) > 0 && !stack[len(stack)-1].admits(t.Operator, n) {
-				stack = stack[:len(stack)-1]
-			}
-			f.bounds[s] = append(stack, bound{n, i})
+		x.equal[corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect}] = i
+	case wellknown.Gt, wellknown.Lt:
+		if limit, ok := Integer(t.Value); ok {
+			where := boundScope{scope: scope{key: t.Key, effect: t.Effect}, operator: t.Operator}
+			x.pushBound(where, bound{limit: limit, position: i})
 		}
 	}
 }
 
-// Find returns the index of the first entry that tolerates taint, or NoMatch.
-func (f *Index) Find(taint corev1.Taint) int {
+// pushBound puts a bound on its stack, in place of those that are at least as tight.
+func (x *Index) pushBound(where boundScope, earlier bound) {
+	stack := x.bounds[where]
+	for len(stack) > 0 && !isBeyond(earlier.limit, where.operator, stack[len(stack)-1].limit) {
+		stack = stack[:len(stack)-1]
+	}
+
+	x.bounds[where] = append(stack, earlier)
+}
+
+// Find returns the position of the first entry that tolerates the taint, or NoMatch.
+func (x *Index) Find(taint corev1.Taint) int {
+	number, isNumber := Integer(taint.Value)
+	scopes := [...]scope{
+		{key: taint.Key, effect: taint.Effect},
+		{key: taint.Key},
+		{effect: taint.Effect},
+		{},
+	}
+
 	first := NoMatch
-	n, numeric := Integer(taint.Value)
-	for _, s := range [...]scope{{taint.Key, taint.Effect}, {taint.Key, ""}, {"", taint.Effect}, {}} {
-		if i, ok := f.exists[s]; ok {
+	for _, s := range scopes {
+		if i, ok := x.exists[s]; ok {
 			first = min(first, i)
 		}
-		if i, ok := f.equal[corev1.Taint{Key: s.key, Value: taint.Value, Effect: s.effect}]; ok {
+		if i, ok := x.equal[corev1.Taint{Key: s.key, Value: taint.Value, Effect: s.effect}]; ok {
 			first = min(first, i)
 		}
-		if !numeric {
-			continue
-		}
-		for _, op := range [...]corev1.TolerationOperator{gt, lt} {
-			stack := f.bounds[boundScope{s, op}]
-			if k := sort.Search(len(stack), func(k int) bool { return !stack[k].admits(op, n) }); k > 0 {
-				first = min(first, stack[k-1].index)
-			}
+		if isNumber {
+			first = min(first, x.findBound(s, wellknown.Gt, number), x.findBound(s, wellknown.Lt, number))
 		}
 	}
+
 	return first
+}
+
+// findBound returns the position of the first bound of one stack that admits a value, or NoMatch.
+func (x *Index) findBound(s scope, operator corev1.TolerationOperator, value int64) int {
+	stack := x.bounds[boundScope{scope: s, operator: operator}]
+	admitting := sort.Search(len(stack), func(i int) bool {
+		return !isBeyond(value, operator, stack[i].limit)
+	})
+	if admitting == 0 {
+		return NoMatch
+	}
+
+	return stack[admitting-1].position
 }

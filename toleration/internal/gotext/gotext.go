@@ -1,9 +1,24 @@
-// Package gotext reads tolerations and taints as Go spells them, in source code
-// and in what fmt and templates print, and writes tolerations as a literal.
+// Package gotext reads tolerations and taints as Go spells them, and writes
+// tolerations as a literal.
+//
+// People paste Go from two places, and each has its own reader. Source code,
+// and what %#v prints, goes through go/parser (literal.go and value.go):
+//
+//	[]corev1.Toleration{{Key: "gpu", Operator: corev1.TolerationOpExists}}
+//
+// What %v, %+v, a String method or a template prints has no quotes, and is cut
+// apart by patterns (printed.go):
+//
+//	[{gpu Exists   <nil>}]
+//	&Toleration{Key:gpu,Operator:Exists,Value:,Effect:,TolerationSeconds:nil,}
+//	[map[key:gpu operator:Exists]]
+//
+// Both give the tree that the YAML [{key: gpu, operator: Exists}] would, with
+// positions in the pasted text. The caller judges the fields, as it does for
+// YAML. Nothing is evaluated, so a variable or an unknown call is an error.
 package gotext
 
 import (
-	"regexp"
 	"strings"
 
 	"tolerate.example/tolerate/internal/rule/entry"
@@ -12,73 +27,66 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// The pieces of the shapes below.
-const (
-	gap = `(?:\s|(?:#|//)[^\r\n]*(?:[\r\n]|$)|/\*(?:[^*]|\*+[^*/])*\*+/)*`
-	// lead is what stands before the value in a program or a log.
-	lead     = `^` + gap + `(?:(?:var\s+)?([\w.]+)\s*(?::=|=|:)` + gap + `|return\s+)?`
-	typeName = `(?:\w+\.)?(?:Toleration|Taint)`
-	opening  = `[&\[]*(?:\[\]\*?` + typeName + `\{)?&?(?:` + typeName + `)?`
-)
-
-var (
-	// bareFields are the lines inside a literal's braces, known by a constant among them.
-	bareFields = regexp.MustCompile(`^\s*(?:[A-Z]\w*:\s*"[^"]*",` + gap + `)*(?:Operator|Effect):\s*\w+\.(?:TolerationOp|TaintEffect)`)
-	leading    = regexp.MustCompile(lead)
-	printed    = regexp.MustCompile(lead + `(?:` + strings.Join([]string{
-		opening + `\{Key:[^\s",{}]*\s*[\s,][A-Z]\w*:[^"]`,
-		`&?\[?&?\{[^{}:=,"]* (?:<nil>|0x[0-9a-f]+\}|\d{4}-\d\d-\d\d \d)`,
-		`\[?map\[\w+:`,
-	}, "|") + `)`)
-	literal = regexp.MustCompile(lead + `(?:` + strings.Join([]string{
-		`&?(?:\[[\d.]*\]\*?)?` + typeName + `(?:\{|\(nil\))`,
-		`(?:\[\])?(?:interface ?\{\}|any|map\[string\](?:interface ?\{\}|any|string))\{`,
-		`toleration\.(?:List|Taints)[{(]`,
-		// With its type left out, a literal is YAML too, unless it shows otherwise.
-		`\{\s*[A-Z]\w*:"`,
-		`\{(?:\s*[A-Z]\w*:\s*"[^"]*",` + gap + `)*\s*(?:Operator|Effect|TolerationSeconds):\s*(?:[\w.]*(?:TolerationOp|TaintEffect|[(\[])|&|nil\b)`,
-		`\{\s*[A-Z]\w*:[^{}]*\},`,
-	}, "|") + `)`)
-)
-
 // Recognise reports whether text has the shape of Go, and of no other notation.
 func Recognise(text string) bool {
-	if strings.Contains(text, ".T") && bareFields.MatchString(text) {
+	if isBareFields(text) {
 		return true
 	}
-	return strings.ContainsAny(text, "{[") && (printed.MatchString(text) || literal.MatchString(text))
+
+	// Most texts have no bracket, and so need not have the patterns compiled.
+	if !strings.ContainsAny(text, "{[") {
+		return false
+	}
+
+	return printedShape().MatchString(text) || literalShape().MatchString(text)
 }
 
-// Read returns a list with a map for each entry.
+// isBareFields reports whether text is the lines inside a literal's braces.
+func isBareFields(text string) bool {
+	// Most texts name no constant, and so need not have the pattern compiled.
+	return strings.Contains(text, ".T") && bareFieldsShape().MatchString(text)
+}
+
+// Read returns a list with a map for each entry. Text that names a type or a
+// variable of the other kind is an error.
 func Read(kind entry.Kind, text string) (*tree.Node, *source.Error) {
-	if bareFields.MatchString(text) {
-		return readLiteral(kind, lex.Word{Text: text}, entryWrapper)
+	whole := lex.Word{Text: text}
+	if isBareFields(text) {
+		return readLiteral(kind, whole, entryWrapper)
 	}
-	span := leading.FindStringSubmatchIndex(text)
-	if from, to := span[2], span[3]; from >= 0 {
-		if err := checkKind(kind, lex.Word{Text: text[from:to], At: from}); err != nil {
-			return nil, err
-		}
+
+	// Every part of the lead is optional, so it always matches.
+	span := leadShape().FindStringSubmatchIndex(text)
+	if err := checkKind(kind, submatch(whole, span, 1)); err != nil {
+		return nil, err
 	}
-	value := lex.Word{Text: text}.From(span[1])
-	if printed.MatchString(text) || value.Text == "[]" {
+
+	value := whole.From(span[1])
+	if printedShape().MatchString(text) || value.Text == "[]" {
 		return readPrinted(kind, value)
 	}
+
 	return readLiteral(kind, value, sliceWrapper)
 }
 
-// checkKind refuses the name of a type or a field that says that it is of the other kind.
+// checkKind refuses the name of a type, a field or a variable that ends in the
+// other kind, as "nodeTaints" does where tolerations are wanted.
 func checkKind(kind entry.Kind, name lex.Word) *source.Error {
-	singular := strings.TrimSuffix(strings.ToLower(name.Text), "s")
-	for _, found := range []entry.Kind{entry.Toleration, entry.Taint} {
-		if found != kind && strings.HasSuffix(singular, string(found)) {
-			return name.Errorf("expected %ss, but these are %ss", kind, found)
-		}
+	other := entry.Taint
+	if kind == entry.Taint {
+		other = entry.Toleration
 	}
+
+	singular := strings.TrimSuffix(strings.ToLower(name.Text), "s")
+	if strings.HasSuffix(singular, string(other)) {
+		return name.Errorf("expected %s, but these are %s", kind.Plural(), other.Plural())
+	}
+
 	return nil
 }
 
-// address is the error for a pointer that was printed in place of what it points to.
-func address(w lex.Word) *source.Error {
-	return w.Errorf("%s is the address of the seconds, whose value is not in this text; put the number in its place, or print the list as JSON", w)
+// addressError is for a pointer that was printed in place of the seconds that it points to.
+func addressError(address lex.Word) *source.Error {
+	return address.Errorf("%s is the address of the seconds, whose value is not in this text; "+
+		"put the number in its place, or print the list as JSON", address)
 }

@@ -1,6 +1,7 @@
 package gotext
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/parser"
@@ -14,46 +15,83 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// The text is parsed as the elements of a slice, so that it may be one literal
-// or several, with or without their types and a last comma; or else as the fields of one.
+// Go's parser is given the text between a wrapper and a closing brace.
 const (
+	// sliceWrapper lets the text be one literal or several, with or without
+	// their types and a last comma.
 	sliceWrapper = "[]T{"
+
+	// entryWrapper lets the text be the fields of one literal.
 	entryWrapper = "T{"
 )
 
-// literalReader turns Go's syntax tree into ours.
+// literalReader turns Go's syntax tree into a list of maps.
 type literalReader struct {
 	kind    entry.Kind
 	text    lex.Word
-	list    *tree.Node
-	wrapper string // what the parser was given before the text
+	wrapper string
+	list    *tree.Node // the entries so far
 }
 
 func readLiteral(kind entry.Kind, text lex.Word, wrapper string) (*tree.Node, *source.Error) {
-	text.Text = strings.ReplaceAll(text.Text, "\r", "\n") // to Go, "\r" ends no line
-	r := literalReader{kind: kind, text: text, list: tree.NewList(), wrapper: wrapper}
-	end, err := r.scan()
+	// To Go, a lone "\r" ends no line.
+	text.Text = strings.ReplaceAll(text.Text, "\r", "\n")
+	r := literalReader{kind: kind, text: text, wrapper: wrapper, list: tree.NewList()}
+
+	root, err := r.parse()
 	if err != nil {
 		return nil, err
 	}
-	// %#v prints a nil time as <nil>, which is not Go. The blanks keep positions.
-	code := strings.ReplaceAll(text.Text[:end], ":"+lex.Nil, ": nil ")
-	root, failure := parser.ParseExprFrom(token.NewFileSet(), "", wrapper+code+"}", parser.SkipObjectResolution)
-	if list := (scanner.ErrorList{}); errors.As(failure, &list) {
-		at := min(max(list[0].Pos.Offset-len(wrapper), 0), len(text.Text))
-		return nil, source.Errorf(text.At+at, "", "invalid Go: %s", source.Clip(list[0].Msg))
+	if err := r.addEntries(root); err != nil {
+		return nil, err
 	}
-	return r.list, r.entries(root)
+
+	return r.list, nil
 }
 
-// scan enforces the limit on nesting, and returns where the last token ends.
-func (r *literalReader) scan() (end int, _ *source.Error) {
-	var s scanner.Scanner
+func (r *literalReader) parse() (ast.Expr, *source.Error) {
+	// The closing brace goes right after the last token. A comment would swallow
+	// it, and after a line break Go would ask for a comma.
+	end, fault := r.scan()
+	if fault != nil {
+		return nil, fault
+	}
+
+	// %#v prints a nil time as <nil>, which is not Go. The blanks keep positions.
+	code := r.wrapper + strings.ReplaceAll(r.text.Text[:end], ":"+lex.Nil, ": nil ") + "}"
+
+	root, err := parser.ParseExprFrom(token.NewFileSet(), "", code, parser.SkipObjectResolution)
+	if err != nil {
+		return nil, r.syntaxError(err)
+	}
+
+	return root, nil
+}
+
+// syntaxError reports the parser's first complaint. The later ones mostly follow from it.
+func (r *literalReader) syntaxError(err error) *source.Error {
+	var list scanner.ErrorList
+	if !errors.As(err, &list) {
+		return source.Errorf(r.text.At, "", "invalid Go: %w", err)
+	}
+
+	at := r.text.At + r.offsetInText(list[0].Pos.Offset)
+
+	return source.Errorf(at, "", "invalid Go: %s", source.Clip(list[0].Msg))
+}
+
+// scan returns where the last token ends. It refuses nesting past the limit,
+// and a bracket that would close the wrapper.
+func (r *literalReader) scan() (end int, err *source.Error) {
 	file := token.NewFileSet().AddFile("", -1, len(r.text.Text))
-	s.Init(file, []byte(r.text.Text), nil, 0)
+
+	// The scanner needs no error handler, since the parser meets the same tokens and reports them.
+	var tokens scanner.Scanner
+	tokens.Init(file, []byte(r.text.Text), nil, 0)
+
 	depth := 0
 	for {
-		pos, tok, spelling := s.Scan()
+		pos, tok, spelling := tokens.Scan()
 		switch tok {
 		case token.EOF:
 			return min(end, len(r.text.Text)), nil
@@ -64,100 +102,137 @@ func (r *literalReader) scan() (end int, _ *source.Error) {
 		case token.RBRACE, token.RBRACK, token.RPAREN:
 			depth--
 		}
+
 		at := file.Offset(pos)
-		switch {
-		case depth > tree.MaxDepth:
+		if depth > tree.MaxDepth {
 			return 0, tree.TooDeep(r.text.At + at)
-		case depth < 0:
-			return 0, source.Errorf(r.text.At+at, tok.String(), "invalid Go: this %s closes nothing", tok)
-		case spelling == "":
-			spelling = tok.String()
 		}
-		end = at + len(spelling)
+		if depth < 0 {
+			return 0, source.Errorf(r.text.At+at, tok.String(), "invalid Go: this %s closes nothing", tok)
+		}
+
+		// The scanner gives no spelling for punctuation.
+		end = at + len(cmp.Or(spelling, tok.String()))
 	}
+}
+
+// offsetInText converts an offset in the wrapped code. One in the wrapper moves
+// to the nearest end of the text.
+func (r *literalReader) offsetInText(offset int) int {
+	return min(max(offset-len(r.wrapper), 0), len(r.text.Text))
 }
 
 // word returns the text of a part of the syntax tree.
 func (r *literalReader) word(n ast.Node) lex.Word {
-	offset := func(p token.Pos) int { return min(max(int(p)-1-len(r.wrapper), 0), len(r.text.Text)) }
-	return r.text.Slice(offset(n.Pos()), offset(n.End()))
+	// Positions count from 1.
+	return r.text.Slice(r.offsetInText(int(n.Pos())-1), r.offsetInText(int(n.End())-1))
 }
 
-// entries reads a slice or one entry.
-func (r *literalReader) entries(e ast.Expr) *source.Error {
-	if pointer, ok := e.(*ast.UnaryExpr); ok && pointer.Op == token.AND {
-		e = pointer.X
+// addEntries reads a slice or one entry.
+func (r *literalReader) addEntries(expr ast.Expr) *source.Error {
+	if pointer, ok := expr.(*ast.UnaryExpr); ok && pointer.Op == token.AND {
+		expr = pointer.X
 	}
-	if conversion, ok := e.(*ast.CallExpr); ok && isNilSlice(conversion) {
+	if conversion, ok := expr.(*ast.CallExpr); ok && isNilSlice(conversion) {
 		return checkKind(r.kind, r.word(conversion.Fun))
 	}
-	composite, ok := e.(*ast.CompositeLit)
+
+	literal, ok := expr.(*ast.CompositeLit)
 	if !ok {
-		return r.notLiteral(e)
+		return r.notLiteral(expr)
 	}
-	var typeName lex.Word
-	if composite.Type != nil && composite.Lbrace > token.Pos(len(r.wrapper)) {
-		typeName = r.word(composite.Type)
+
+	var name lex.Word
+	if literal.Type != nil {
+		name = r.word(literal.Type)
 	}
-	if err := checkKind(r.kind, typeName); err != nil {
+	if err := checkKind(r.kind, name); err != nil {
 		return err
 	}
-	if _, isSlice := composite.Type.(*ast.ArrayType); !isSlice && !strings.HasSuffix(typeName.Text, ".List") && !strings.HasSuffix(typeName.Text, "s") {
-		return r.entry(composite)
+
+	if !isSliceType(literal.Type, name.Text) {
+		return r.addEntry(literal)
 	}
-	for _, element := range composite.Elts {
-		if err := r.entries(element); err != nil {
+	for _, element := range literal.Elts {
+		if err := r.addEntries(element); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
-func isNilSlice(conversion *ast.CallExpr) bool {
-	_, isSlice := conversion.Fun.(*ast.ArrayType)
-	return len(conversion.Args) == 1 && nameOf(conversion.Args[0]) == "nil" && (isSlice || nameOf(conversion.Fun) == "List" || nameOf(conversion.Fun) == "Taints")
+// isSliceType reports whether a literal of this type holds several entries. A
+// named type is taken for a slice if it is called List, or has a plural name.
+func isSliceType(typ ast.Expr, name string) bool {
+	_, hasBrackets := typ.(*ast.ArrayType)
+
+	return hasBrackets || strings.HasSuffix(name, ".List") || strings.HasSuffix(name, "s")
 }
 
-func (r *literalReader) entry(composite *ast.CompositeLit) *source.Error {
+// isNilSlice recognises []T(nil), which is what %#v prints for a nil slice.
+func isNilSlice(conversion *ast.CallExpr) bool {
+	if len(conversion.Args) != 1 || nameOf(conversion.Args[0]) != "nil" {
+		return false
+	}
+
+	_, hasBrackets := conversion.Fun.(*ast.ArrayType)
+	name := nameOf(conversion.Fun)
+
+	return hasBrackets || name == "List" || name == "Taints"
+}
+
+// addEntry reads a struct or a map.
+func (r *literalReader) addEntry(literal *ast.CompositeLit) *source.Error {
+	names := r.kind.Fields()
 	fields := tree.NewMap()
-	for i, element := range composite.Elts {
+
+	for i, element := range literal.Elts {
 		key := &tree.Node{}
-		value := element
-		switch pair, named := element.(*ast.KeyValueExpr); {
-		case named:
+		expr := element
+		pair, isNamed := element.(*ast.KeyValueExpr)
+
+		switch {
+		case isNamed:
 			key.Text = r.word(pair.Key).Unquote().Text
-			value = pair.Value
-		case len(composite.Elts) == len(r.kind.Fields()):
-			key.Text = r.kind.Fields()[i]
+			expr = pair.Value
+		case len(literal.Elts) == len(names):
+			key.Text = names[i]
 		default:
-			return r.word(element).Errorf("without their names, a %s has all of its %d fields", r.kind, len(r.kind.Fields()))
+			return r.word(element).Errorf("without their names, a %s has all of its %d fields", r.kind, len(names))
 		}
-		node, err := r.value(value)
+
+		value, err := r.value(expr)
 		if err != nil {
 			return err
 		}
-		fields.Kids = append(fields.Kids, key.Between(r.word(element).At, r.word(value).At), node)
+		fields.Kids = append(fields.Kids, key.Between(r.word(element).At, r.word(expr).At), value)
 	}
-	whole := r.word(composite)
+
+	whole := r.word(literal)
 	r.list.Kids = append(r.list.Kids, fields.Between(whole.At, whole.End()))
+
 	return nil
 }
 
-func (r *literalReader) notLiteral(e ast.Expr) *source.Error {
-	w := r.word(e)
-	return w.Errorf("%s is not a literal or a constant of core/v1, so its value is not in this text", w)
+func (r *literalReader) notLiteral(expr ast.Expr) *source.Error {
+	word := r.word(expr)
+
+	return word.Errorf("%s is not a literal or a constant of core/v1, so its value is not in this text", word)
 }
 
-// nameOf returns the last name in x, pkg.x or pkg.x[T], or "".
-func nameOf(e ast.Expr) string {
-	if generic, ok := e.(*ast.IndexExpr); ok {
-		e = generic.X
+// nameOf returns the x of x, pkg.x or pkg.x[T], and "" for any other expression.
+func nameOf(expr ast.Expr) string {
+	if generic, ok := expr.(*ast.IndexExpr); ok {
+		expr = generic.X
 	}
-	switch e := e.(type) {
+
+	switch expr := expr.(type) {
 	case *ast.Ident:
-		return e.Name
+		return expr.Name
 	case *ast.SelectorExpr:
-		return e.Sel.Name
+		return expr.Sel.Name
+	default:
+		return ""
 	}
-	return ""
 }

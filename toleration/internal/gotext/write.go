@@ -8,30 +8,31 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Write returns valid tolerations as a literal that gofmt leaves alone.
-func Write(ts []corev1.Toleration) string {
+// Write returns valid tolerations as a literal that gofmt leaves alone. The
+// literal needs the imports corev1 and, if it has seconds, k8s.io/utils/ptr.
+func Write(tolerations []corev1.Toleration) string {
+	if len(tolerations) == 0 {
+		return "[]corev1.Toleration{}"
+	}
+
 	var b strings.Builder
-	b.WriteString("[]corev1.Toleration{")
-	for _, t := range ts {
-		b.WriteString("\n\t{" + strings.Join(fieldsOf(t), ", ") + "},")
+	b.WriteString("[]corev1.Toleration{\n")
+	for _, t := range tolerations {
+		b.WriteString("\t{" + strings.Join(fieldsOf(t), ", ") + "},\n")
 	}
-	if len(ts) > 0 {
-		b.WriteString("\n")
-	}
-	return b.String() + "}"
+	b.WriteString("}")
+
+	return b.String()
 }
 
-func fieldsOf(t corev1.Toleration) (fields []string) {
+// fieldsOf returns the fields of t that are set, each as "Name: value".
+func fieldsOf(t corev1.Toleration) []string {
+	var fields []string
 	if t.Key != "" {
 		fields = append(fields, "Key: "+strconv.Quote(t.Key))
 	}
-	switch t.Operator {
-	case "":
-	case corev1.TolerationOpEqual, corev1.TolerationOpExists:
-		fields = append(fields, "Operator: corev1."+operatorPrefix+string(t.Operator))
-	default:
-		// Older releases of k8s.io/api have no constants for Gt and Lt.
-		fields = append(fields, "Operator: "+strconv.Quote(string(t.Operator)))
+	if t.Operator != "" {
+		fields = append(fields, "Operator: "+operatorExpression(t.Operator))
 	}
 	if t.Value != "" {
 		fields = append(fields, "Value: "+strconv.Quote(t.Value))
@@ -42,5 +43,15 @@ func fieldsOf(t corev1.Toleration) (fields []string) {
 	if t.TolerationSeconds != nil {
 		fields = append(fields, fmt.Sprintf("TolerationSeconds: ptr.To[int64](%d)", *t.TolerationSeconds))
 	}
+
 	return fields
+}
+
+func operatorExpression(operator corev1.TolerationOperator) string {
+	if operator == corev1.TolerationOpEqual || operator == corev1.TolerationOpExists {
+		return "corev1." + operatorPrefix + string(operator)
+	}
+
+	// Older releases of k8s.io/api have no constants for Gt and Lt.
+	return strconv.Quote(string(operator))
 }

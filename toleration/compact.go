@@ -10,88 +10,124 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 )
 
+// everyKey is how the compact notation spells the empty key.
 const everyKey = "*"
 
-func (p *parser) compact(text lex.Word) *source.Error {
+// signs stand between a key and a value. operatorOf has their meanings.
+const signs = "=<>"
+
+// readCompact reads items such as "pool=batch:NoSchedule,gpu,drain:NoExecute:300".
+func (p *parser) readCompact(text lex.Word) *source.Error {
 	for item := range text.Split(lex.Items) {
-		if err := p.compactItem(item, false); err != nil {
+		if err := p.readCompactItem(item, Compact); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
-// compactItem reads the entries between two separators: one, or several that
-// each name an effect and have spaces between them. If wary, it refuses those
-// that are almost surely mistakes.
-func (p *parser) compactItem(item lex.Word, wary bool) *source.Error {
-	for first := true; item.Text != ""; first = false {
+// readCompactItem reads the entries between two separators: one, or several
+// that each name an effect and have spaces between them, as kubectl takes taints.
+//
+// Under Auto it refuses tolerations that are almost surely mistakes. Whoever
+// asks for Compact by name is taken at their word.
+func (p *parser) readCompactItem(item lex.Word, asked Syntax) *source.Error {
+	for isFirst := true; item.Text != ""; isFirst = false {
 		var e entry.Entry
 		rest, err := cutCompact(&e, item)
-		switch {
-		case err != nil:
-			return err
-		case !first && e.Effect.Text == "":
-			return e.Whole.Errorf(`unexpected %q; separate entries with ","`, e.Whole)
-		case wary:
-			err = mistake(&e)
-		}
-		if err == nil {
-			err = p.add(&e)
-		}
 		if err != nil {
+			return err
+		}
+		if !isFirst && e.Effect.Text == "" {
+			return e.Whole.Errorf(`unexpected %q; separate entries with ","`, e.Whole)
+		}
+
+		if asked == Auto && !p.forTaints {
+			if err := likelyMistake(&e); err != nil {
+				return err
+			}
+		}
+		if err := p.add(&e); err != nil {
 			return err
 		}
 		item = rest
 	}
+
 	return nil
 }
 
-// cutCompact fills e from the start of item, and returns what follows it.
-func cutCompact(e *entry.Entry, item lex.Word) (rest lex.Word, err *source.Error) {
-	head, colon, rest := item.Cut(":")
-	var sign byte
-	e.Key, sign, e.Value = head.Cut("=<>")
-	e.Operator.Text = string(signOperator(sign))
-	if e.Key.Text == everyKey {
-		e.Key.Text = ""
+// cutCompact fills e from the start of item, and returns what follows that entry.
+func cutCompact(e *entry.Entry, item lex.Word) (lex.Word, *source.Error) {
+	head, _, rest := item.Cut(":")
+	key, sign, value := head.Cut(signs)
+	if key.Text == everyKey {
+		key.Text = ""
 	}
+
 	e.Whole = item
-	if strings.IndexByte(e.Value.Text, '=') >= 0 {
-		before, _, after := e.Value.Cut("=")
-		err = source.Errorf(before.At+strings.IndexByte(item.Text[before.At-item.At:], '='), "=", `a second "=" in %q`, item)
-		if before.Text == "" && sign == '=' {
-			err.SuggestWhole(source.Clip(e.Key.Text + "=" + item.Text[after.At-item.At:]))
-		}
-		return rest, err
+	e.Key = key
+	e.Operator.Text = string(operatorOf(sign))
+	e.Value = value
+	if strings.IndexByte(value.Text, '=') >= 0 {
+		return rest, secondEqualsSign(e)
 	}
-	if colon == 0 {
+	if rest.Text == "" {
 		return rest, nil
 	}
+
 	e.Effect, rest = cutWord(rest)
 	if strings.HasPrefix(rest.Text, ":") {
-		at := rest.At
-		e.Seconds, rest = cutWord(rest.From(1))
-		if e.Seconds.Text == "" {
-			return rest, source.Errorf(at, ":", `expected seconds after the second ":"`)
-		}
-		if strings.HasPrefix(rest.Text, ":") && rest.At == e.Seconds.End() {
-			return rest, rest.Errorf("unexpected %q after the seconds", rest)
+		var err *source.Error
+		e.Seconds, rest, err = cutSeconds(rest)
+		if err != nil {
+			return rest, err
 		}
 	}
-	if rest.Text != "" {
-		e.Whole = item.Slice(0, rest.At-item.At)
-	}
+
+	e.Whole = item.Slice(0, rest.At-item.At)
+
 	return rest, nil
 }
 
-// cutWord splits w before its first blank or colon.
-func cutWord(w lex.Word) (word, rest lex.Word) {
-	word, _, _ = w.Cut(": \t")
-	return word, w.From(len(word.Text))
+// secondEqualsSign is the error for an entry whose value has a "=".
+func secondEqualsSign(e *entry.Entry) *source.Error {
+	inValue := strings.IndexByte(e.Value.Text, '=')
+	err := source.Errorf(e.Value.At+inValue, "=", `a second "=" in %q`, e.Whole)
+
+	// Label selectors allow "a==b", so people write it here too.
+	if inValue == 0 && e.Operator.Text == string(Equal) {
+		_, _, after := e.Value.Cut("=")
+		return err.SuggestWhole(source.Clip(e.Key.Text + "=" + e.Whole.Text[after.At-e.Whole.At:]))
+	}
+
+	return err
 }
 
-func signOperator(sign byte) Operator {
+// cutSeconds takes the seconds from text that starts with the colon before them.
+func cutSeconds(text lex.Word) (seconds, rest lex.Word, err *source.Error) {
+	seconds, rest = cutWord(text.From(1))
+	if seconds.Text == "" {
+		return seconds, rest, source.Errorf(text.At, ":", `expected seconds after the second ":"`)
+	}
+
+	// After a blank, a colon starts the next entry, which has no key.
+	if strings.HasPrefix(rest.Text, ":") && rest.At == seconds.End() {
+		return seconds, rest, rest.Errorf("unexpected %q after the seconds", rest)
+	}
+
+	return seconds, rest, nil
+}
+
+// cutWord splits text before its first blank or colon.
+func cutWord(text lex.Word) (word, rest lex.Word) {
+	word, _, _ = text.Cut(": \t")
+
+	return word, text.From(len(word.Text))
+}
+
+// operatorOf returns the operator for one of the signs, and Exists for none.
+func operatorOf(sign byte) Operator {
 	switch sign {
 	case '=':
 		return Equal
@@ -99,26 +135,32 @@ func signOperator(sign byte) Operator {
 		return Gt
 	case '<':
 		return Lt
+	default:
+		return Exists
 	}
-	return Exists
 }
 
+// compact writes a valid toleration in the compact notation.
 func (t Toleration) compact() string {
-	s := cmp.Or(t.Key, everyKey)
-	for _, sign := range []byte("=><") {
-		if signOperator(sign) == cmp.Or(t.Operator, Equal) {
-			s += string(sign) + t.Value
+	text := cmp.Or(t.Key, everyKey)
+	for _, sign := range []byte(signs) {
+		if operatorOf(sign) == cmp.Or(t.Operator, Equal) {
+			text += string(sign) + t.Value
 		}
 	}
+
 	if t.Effect != "" {
-		s += ":" + string(t.Effect)
+		text += ":" + string(t.Effect)
 	}
 	if t.Seconds.Set {
-		s += ":" + strconv.FormatInt(t.Seconds.N, 10)
+		text += ":" + strconv.FormatInt(t.Seconds.N, 10)
 	}
-	return s
+
+	return text
 }
 
 func formatCompact(l List) (string, error) {
-	return formatEach(l, ",", func(_ int, t Toleration) (string, error) { return t.compact(), nil })
+	return formatEach(l, ",", func(_ int, t Toleration) (string, error) {
+		return t.compact(), nil
+	})
 }

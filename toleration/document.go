@@ -1,9 +1,6 @@
 package toleration
 
 import (
-	"cmp"
-	"strings"
-
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/rule/shape"
 	"tolerate.example/tolerate/internal/text/hcl"
@@ -15,124 +12,183 @@ import (
 	"tolerate.example/tolerate/toleration/internal/gotext"
 )
 
-func (p *parser) json(text lex.Word) *source.Error {
-	if line := firstLine(text); line.Text != "" && line.Text != "null" && !strings.ContainsAny(line.Text[:1], "[{") {
-		return source.Errorf(line.At, string([]rune(line.Text)[:1]), `JSON starts with "[" or "{"`)
+// readJSON reads JSON as the YAML that it is. It only makes sure that the text starts as JSON does.
+func (p *parser) readJSON(text lex.Word) *source.Error {
+	line := firstLine(text)
+	isEmpty := line.Text == "" || line.Text == "null"
+	if !isEmpty && !startsWithAny(line, "[{") {
+		firstRune := string([]rune(line.Text)[:1])
+		return source.Errorf(line.At, firstRune, `JSON starts with "[" or "{"`)
 	}
-	return p.yaml(text)
+
+	return p.readYAML(text)
 }
 
-func (p *parser) yaml(text lex.Word) *source.Error {
+func (p *parser) readYAML(text lex.Word) *source.Error {
 	roots, err := paste.Roots(text.Text)
 	if err != nil {
 		return err
 	}
-	return p.document(text, roots)
+
+	return p.readDocuments(text, roots)
 }
 
-func (p *parser) hcl(text lex.Word) *source.Error {
-	root, err := hcl.Read(text.Text, "tolerations", "taints")
-	if err != nil || root == nil {
+func (p *parser) readHCL(text lex.Word) *source.Error {
+	root, err := hcl.Read(text.Text, entry.Toleration.Plural(), entry.Taint.Plural())
+	if err != nil {
 		return err
 	}
-	return p.document(text, []*tree.Node{root})
+	if root == nil {
+		// The text holds only comments.
+		return nil
+	}
+
+	return p.readDocuments(text, []*tree.Node{root})
 }
 
-func (p *parser) goText(text lex.Word) *source.Error {
+func (p *parser) readGo(text lex.Word) *source.Error {
 	list, err := gotext.Read(p.kind(), text.Text)
 	if err != nil {
 		return err
 	}
-	return p.nodes(text, list.Items())
+
+	return p.readItems(text, list.Items())
 }
 
-// document reads the list under its key or, if there is no such key, the roots themselves.
-func (p *parser) document(text lex.Word, roots []*tree.Node) *source.Error {
-	name := p.plural()
-	value, err := entry.FindList(p.kind(), roots, ErrAmbiguous)
-	named, areNamed := entry.NamedItems(value)
-	switch {
-	case err != nil:
+// readDocuments reads the list under its key. If there is no such key, each
+// document is itself a list, or one entry.
+func (p *parser) readDocuments(text lex.Word, roots []*tree.Node) *source.Error {
+	list, err := entry.FindList(p.kind(), roots, ErrAmbiguous)
+	if err != nil {
 		return err
-	case value.Type() == tree.Text:
-		return p.stringNode(text, value)
-	case areNamed:
-		return p.nodes(text, named)
-	case value != nil:
-		roots = []*tree.Node{value}
 	}
+	if list != nil {
+		return p.readList(text, list)
+	}
+
 	for _, root := range roots {
-		switch {
-		case p.forTaints && isEksctlMap(root):
-			err = p.eksctlMap(root)
-		case root.Type() == tree.Text && root.Style != tree.Block:
-			_, err = entry.FromNode(p.kind(), root)
-		case value == nil:
-			err = cmp.Or(p.checkBare(root, name), p.nodes(text, entry.Items(root)))
-		default:
-			err = p.nodes(text, entry.Items(root))
-		}
-		if err != nil {
+		if err := p.readBareDocument(text, root); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
-// checkBare refuses a map that is not an entry, but a document without the list.
-func (p *parser) checkBare(root *tree.Node, name string) *source.Error {
-	if !root.Is(tree.Map) || root.IsEmpty() {
-		return nil
+// readList reads the value of a key such as "tolerations".
+func (p *parser) readList(text lex.Word, list *tree.Node) *source.Error {
+	if list.Type() == tree.Text {
+		return p.readString(text, list)
 	}
-	for key, value := range root.Pairs() {
+	if items, areNamed := entry.NamedItems(list); areNamed {
+		return p.readItems(text, items)
+	}
+	if p.forTaints && isEksctlMap(list) {
+		return p.readEksctlMap(list)
+	}
+
+	return p.readItems(text, entry.Items(list))
+}
+
+// readBareDocument reads a document that has no key for the list.
+func (p *parser) readBareDocument(text lex.Word, root *tree.Node) *source.Error {
+	if p.forTaints && isEksctlMap(root) {
+		return p.readEksctlMap(root)
+	}
+
+	// To YAML nearly any text is a string, which must not be read again in
+	// another notation. Only a "|" or a ">" shows that a string was meant.
+	if root.Type() == tree.Text && root.Style != tree.Block {
+		return p.readEntryNode(root)
+	}
+
+	if root.Is(tree.Map) && !root.IsEmpty() && !p.looksLikeEntry(root) {
+		return p.listNotFound(root)
+	}
+
+	return p.readItems(text, entry.Items(root))
+}
+
+// looksLikeEntry reports whether a map has a scalar under the name of a field, or nearly so.
+func (p *parser) looksLikeEntry(n *tree.Node) bool {
+	for key, value := range n.Pairs() {
 		if value.Kind == tree.Scalar && spell.Nearest(key.Text, p.kind().Fields()) != "" {
-			return nil
+			return true
 		}
 	}
+
+	return false
+}
+
+// listNotFound is the error for a map that neither is an entry nor has the list.
+// It points at a key that is nearly the list's, if there is one.
+func (p *parser) listNotFound(root *tree.Node) *source.Error {
+	name := p.kind().Plural()
 	err := root.Kids[0].Word().Errorf("this document is not a %s, and has no %q key", p.kind(), name)
+
 	root.Walk(func(_ []string, key, _ *tree.Node) bool {
 		if spell.Nearest(key.Text, []string{name}) != "" {
 			err = key.Word().Errorf("unknown field %q", key.Word()).Suggest(name)
 		}
 		return true
 	})
+
 	return err
 }
 
-func (p *parser) nodes(text lex.Word, items []*tree.Node) *source.Error {
+// readItems reads the items of a list, each of which is a map or a string.
+func (p *parser) readItems(text lex.Word, items []*tree.Node) *source.Error {
 	for _, item := range items {
-		if err := p.node(text, item); err != nil {
+		var err *source.Error
+		if item.Type() == tree.Text && !tree.IsBlank(item.Text) {
+			err = p.readString(text, item)
+		} else {
+			err = p.readEntryNode(item)
+		}
+
+		if err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
-func (p *parser) node(text lex.Word, item *tree.Node) *source.Error {
-	if item.Type() == tree.Text && !tree.IsBlank(item.Text) {
-		return p.stringNode(text, item)
-	}
-	e, err := entry.FromNode(p.kind(), item)
+// readEntryNode reads a map as one entry, and refuses any other node.
+func (p *parser) readEntryNode(n *tree.Node) *source.Error {
+	e, err := entry.FromNode(p.kind(), n)
 	if err != nil {
 		return err
 	}
+
 	return p.add(e)
 }
 
-// stringNode reads entries that a document keeps as text, in any notation.
-func (p *parser) stringNode(text lex.Word, n *tree.Node) *source.Error {
+// readString reads entries that a document keeps as text, in any notation.
+func (p *parser) readString(text lex.Word, n *tree.Node) *source.Error {
 	outer := paste.Text{Source: text.Text, Depth: p.depth}
-	defer func() { p.depth = outer.Depth }()
-	return outer.Enter(n, func(in lex.Input, depth int) *source.Error {
+
+	err := outer.Enter(n, func(in lex.Input, depth int) *source.Error {
 		p.depth = depth
 		return p.readInput(Auto, in)
 	})
+	p.depth = outer.Depth
+
+	return err
 }
 
-func formatJSON(l List) (string, error) { return tree.ListOf(l, shape.Toleration).JSON(), nil }
+func formatJSON(l List) (string, error) {
+	return tree.ListOf(l, shape.Toleration).JSON(), nil
+}
 
-func formatYAML(l List) (string, error) { return tree.ListOf(l, shape.Toleration).YAML(), nil }
+func formatYAML(l List) (string, error) {
+	return tree.ListOf(l, shape.Toleration).YAML(), nil
+}
 
-func formatHCL(l List) (string, error) { return hcl.Expression(tree.ListOf(l, shape.Toleration)), nil }
+func formatHCL(l List) (string, error) {
+	return hcl.Expression(tree.ListOf(l, shape.Toleration)), nil
+}
 
-func formatGo(l List) (string, error) { return gotext.Write(l), nil }
+func formatGo(l List) (string, error) {
+	return gotext.Write(l), nil
+}

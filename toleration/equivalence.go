@@ -10,46 +10,63 @@ import (
 	"tolerate.example/tolerate/internal/rule/taintmatch"
 )
 
+// A claim such as "these lists act alike" is about all taints, of which there
+// are endlessly many. But a list can tell apart only the keys, values and effects
+// that it names. So a few taints, called witnesses, stand for all. For
+// "pool=batch,tier>5" they are these, each under every effect:
+//
+//	pool=batch, pool=<other>, tier=4, tier=5, tier=6, tier=<other>, <other>=<other>
+
+// unmentioned stands for every key or value that a list does not name. No valid entry can name it.
+const unmentioned = "\x00other"
+
 // Equivalent reports whether no taint tells the lists apart: they tolerate the
 // same taints, and each NoExecute taint for the same time.
 func (l List) Equivalent(m List) bool {
+	// This is the usual case in a controller, and it needs no memory.
 	if l.Equal(m) {
 		return true
 	}
-	a := taintmatch.NewIndex(l)
-	b := taintmatch.NewIndex(m)
+
+	mine := taintmatch.NewIndex(l)
+	theirs := taintmatch.NewIndex(m)
 	for taint := range witnesses(slices.Concat(l, m)) {
-		if l.outcome(a.Find(taint), taint) != m.outcome(b.Find(taint), taint) {
+		if l.outcome(mine.Find(taint), taint) != m.outcome(theirs.Find(taint), taint) {
 			return false
 		}
 	}
+
 	return true
 }
 
 // Simplify returns l less the entries that affect neither matching nor
 // eviction. The result is [List.Equivalent] to l. Of two equal entries, the first stays.
 func (l List) Simplify() List {
-	needed := l.needed(l.decisions())
+	needed := l.needed(l.decisions(taintmatch.NewIndex(l)))
+
 	return l.keep(func(i int) bool { return needed[i] })
 }
 
 // decisions returns, for each entry, the witnesses that it is the first to match.
-func (l List) decisions() [][]corev1.Taint {
+// The index is that of l.
+func (l List) decisions(index *taintmatch.Index) [][]corev1.Taint {
 	decides := make([][]corev1.Taint, len(l))
-	all := taintmatch.NewIndex(l)
 	for taint := range witnesses(l) {
-		if i := all.Find(taint); i != taintmatch.NoMatch {
+		if i := index.Find(taint); i != taintmatch.NoMatch {
 			decides[i] = append(decides[i], taint)
 		}
 	}
+
 	return decides
 }
 
-// needed marks the entries that decide some taint otherwise than the needed
-// entries after them would.
+// needed marks the entries that cannot be dropped. It goes from the last to the
+// first, and asks of each whether the needed entries after it would decide its
+// witnesses in the same way.
 func (l List) needed(decides [][]corev1.Taint) []bool {
 	needed := make([]bool, len(l))
 	later := taintmatch.EmptyIndex(l)
+
 	for i := len(l) - 1; i >= 0; i-- {
 		needed[i] = slices.ContainsFunc(decides[i], func(taint corev1.Taint) bool {
 			return l.outcome(later.Find(taint), taint) != l.outcome(i, taint)
@@ -58,6 +75,7 @@ func (l List) needed(decides [][]corev1.Taint) []bool {
 			later.Prepend(i)
 		}
 	}
+
 	return needed
 }
 
@@ -67,65 +85,78 @@ type outcome struct {
 	seconds   Seconds
 }
 
-// outcome returns what entry i, or taintmatch.NoMatch, decides about a taint that it matches.
+// outcome returns what entry i decides about a taint that it matches. i may be taintmatch.NoMatch.
 func (l List) outcome(i int, taint corev1.Taint) outcome {
 	switch {
 	case i == taintmatch.NoMatch:
 		return outcome{}
 	case taint.Effect != NoExecute:
 		return outcome{tolerated: true}
+	default:
+		return outcome{tolerated: true, seconds: From(l[i]).Seconds.effective()}
 	}
-	return outcome{true, From(l[i]).Seconds.effective()}
 }
 
-// unmentioned stands for every key or value that a list does not name.
-const unmentioned = "\x00other"
-
-// witnesses yields a taint from each class of taints that the entries of l
-// treat alike, so that a claim about all taints can be tested on these few.
+// witnesses yields, in no particular order, a taint from each class of taints
+// that the entries of l treat alike.
 func witnesses(l List) iter.Seq[corev1.Taint] {
-	type mentions struct {
-		values  map[string]bool
-		effects map[Effect]bool
-	}
 	byKey := map[string][]Toleration{unmentioned: nil}
 	for _, t := range l.All() {
 		byKey[t.Key] = append(byKey[t.Key], t)
 	}
-	note := func(m mentions, ts []Toleration) {
-		for _, t := range ts {
-			if t.Effect != "" {
-				m.effects[t.Effect] = true
-			}
-			if t.Operator == Exists {
-				continue
-			}
-			m.values[t.Value] = true
-			if n, ok := taintmatch.Integer(t.Value); ok {
-				// Wrapping at the ends of int64 only adds a needless witness.
-				m.values[strconv.FormatInt(n-1, 10)] = true
-				m.values[strconv.FormatInt(n+1, 10)] = true
-			}
-		}
-	}
-	// A valid entry without a key names no value, so it adds no witness.
-	keyless := slices.DeleteFunc(byKey[""], func(t Toleration) bool {
-		return t.Operator == Exists && (t.Effect == "" || slices.Contains(effects, t.Effect))
-	})
+
+	// An entry without a key bears on every key. The valid ones are left out,
+	// since going through them for each key would take quadratic time.
+	keyless := slices.DeleteFunc(byKey[""], addsNoWitness)
 	delete(byKey, "")
 
 	return func(yield func(corev1.Taint) bool) {
-		for key, ts := range byKey {
-			m := mentions{map[string]bool{unmentioned: true}, map[Effect]bool{NoSchedule: true, PreferNoSchedule: true, NoExecute: true}}
-			note(m, ts)
-			note(m, keyless)
-			for value := range m.values {
-				for effect := range m.effects {
+		for key, entries := range byKey {
+			named := mentions{
+				values:  map[string]bool{unmentioned: true},
+				effects: map[Effect]bool{NoSchedule: true, PreferNoSchedule: true, NoExecute: true},
+			}
+			named.add(entries)
+			named.add(keyless)
+
+			for value := range named.values {
+				for effect := range named.effects {
 					if !yield(corev1.Taint{Key: key, Value: value, Effect: effect}) {
 						return
 					}
 				}
 			}
+		}
+	}
+}
+
+// addsNoWitness reports whether an entry names no value, and no effect but a known one.
+func addsNoWitness(t Toleration) bool {
+	return t.Operator == Exists && (t.Effect == "" || slices.Contains(effects, t.Effect))
+}
+
+// mentions are the values and the effects that are worth trying under one key.
+type mentions struct {
+	values  map[string]bool
+	effects map[Effect]bool
+}
+
+func (m mentions) add(entries []Toleration) {
+	for _, t := range entries {
+		if t.Effect != "" {
+			m.effects[t.Effect] = true
+		}
+		if t.Operator == Exists {
+			continue
+		}
+
+		m.values[t.Value] = true
+
+		// The neighbours of a number stand for the ranges on either side of it.
+		// Wrapping at the ends of int64 only adds a needless witness.
+		if n, ok := taintmatch.Integer(t.Value); ok {
+			m.values[strconv.FormatInt(n-1, 10)] = true
+			m.values[strconv.FormatInt(n+1, 10)] = true
 		}
 	}
 }

@@ -28,6 +28,7 @@ func (e *ParseError) Error() string {
 	if e.Line > 1 {
 		return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, message)
 	}
+
 	return fmt.Sprintf("column %d: %s", e.Column, message)
 }
 

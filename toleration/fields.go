@@ -1,6 +1,7 @@
 package toleration
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -13,43 +14,63 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 )
 
-func (p *parser) fields(text lex.Word) *source.Error {
+// readFields reads groups such as "key=pool,value=batch;key=gpu,operator=Exists".
+func (p *parser) readFields(text lex.Word) *source.Error {
 	for group := range text.Split(lex.Groups) {
-		e := entry.Entry{Whole: group}
-		for item := range group.Split(",") {
-			name, separator, value := item.Cut("=:")
-			if separator == 0 {
-				return item.Errorf("expected name=value, such as key=pool, but found %q", item)
-			}
-			if err := e.Set(p.kind(), name, value.Unquote()); err != nil {
-				return err
-			}
-		}
-		if len(e.Given) == 0 {
-			continue
-		}
-		if err := p.add(&e); err != nil {
+		if err := p.readFieldGroup(group); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
-// fields always names the operator, so that Auto sees two fields or operator=Exists.
+func (p *parser) readFieldGroup(group lex.Word) *source.Error {
+	e := entry.Entry{Whole: group}
+	for item := range group.Split(",") {
+		name, separator, value := item.Cut("=:")
+		if separator == 0 {
+			return item.Errorf("expected name=value, such as key=pool, but found %q", item)
+		}
+		if err := e.Set(p.kind(), name, value.Unquote()); err != nil {
+			return err
+		}
+	}
+
+	// A group of commas alone is a stray separator.
+	if len(e.Given) == 0 {
+		return nil
+	}
+
+	return p.add(&e)
+}
+
+// fields writes any toleration in the fields notation. It always names the
+// operator, so that Auto sees two fields, or operator=Exists.
 func (t Toleration) fields() string {
-	t.Operator = t.timeless().Operator
+	t.Operator = cmp.Or(t.Operator, Equal)
+
 	var parts []string
 	for name, value := range shape.Toleration(t.Core()).Pairs() {
-		text := value.Text
-		// The quotes keep an invalid entry from reading as some other, valid one.
-		if _, isNumber := taintmatch.Integer(text); !isNumber && len(validation.IsQualifiedName(text)) > 0 {
-			text = strconv.Quote(text)
-		}
-		parts = append(parts, name.Text+"="+text)
+		parts = append(parts, name.Text+"="+quoteIfInvalid(value.Text))
 	}
+
 	return strings.Join(parts, ",")
 }
 
+// quoteIfInvalid quotes what is neither a name nor a number. That keeps an
+// invalid entry, such as one with the key "a;b", from reading as valid ones.
+func quoteIfInvalid(text string) string {
+	_, isNumber := taintmatch.Integer(text)
+	if isNumber || len(validation.IsQualifiedName(text)) == 0 {
+		return text
+	}
+
+	return strconv.Quote(text)
+}
+
 func formatFields(l List) (string, error) {
-	return formatEach(l, ";", func(_ int, t Toleration) (string, error) { return t.fields(), nil })
+	return formatEach(l, ";", func(_ int, t Toleration) (string, error) {
+		return t.fields(), nil
+	})
 }

@@ -15,14 +15,17 @@ import (
 // The zero Flag holds its own value, which [Flag.List] returns, so it can be a
 // field of a struct that kong, caarlos0/env or viper fills.
 type Flag struct {
-	own    List
-	get    func() List // nil if the value is own
-	put    func(List)
 	syntax Syntax
+	fed    entry.Feeder
 
-	fed      entry.Feeder
-	merger   merger // of what was last stored
-	mergerOf *Flag  // a copy of the flag must not share it
+	// The value is in own, unless get and put lead to the caller's variable.
+	own List
+	get func() List
+	put func(List)
+
+	// The merger is kept between arguments, so that each costs only its own length.
+	merger   merger
+	mergerOf *Flag // the flag that made the merger, which a copy must not share
 }
 
 // NewFlag returns a flag that stores into dst, which may be a PodSpec's
@@ -32,72 +35,112 @@ func NewFlag[L ~[]corev1.Toleration](dst *L, s Syntax) *Flag {
 	if dst == nil {
 		return &Flag{fed: entry.FedNowhere}
 	}
-	return &Flag{get: func() List { return List(*dst) }, put: func(l List) { *dst = L(l) }, syntax: s}
+
+	return &Flag{
+		syntax: s,
+		get:    func() List { return List(*dst) },
+		put:    func(l List) { *dst = L(l) },
+	}
 }
 
 // Set parses an argument. The first replaces the default, and later ones go
 // through [List.Merge], so their seconds win. On an error the value is unchanged.
-func (f *Flag) Set(text string) error { return f.feed(text, entry.FedByArgument) }
+func (f *Flag) Set(text string) error {
+	return f.feed(text, entry.FedByArgument)
+}
 
 // UnmarshalText is [Flag.Set] for text from a variable or a file. The first Set
 // after it replaces its value, so that an argument overrides the environment.
-func (f *Flag) UnmarshalText(b []byte) error { return f.feed(string(b), entry.FedByText) }
+func (f *Flag) UnmarshalText(b []byte) error {
+	return f.feed(string(b), entry.FedByText)
+}
 
+// feed merges a text into the value if both come from the same feeder, and
+// otherwise replaces the value.
 func (f *Flag) feed(text string, by entry.Feeder) error {
 	if f == nil || f.fed == entry.FedNowhere {
 		return errors.New("toleration.Flag has no destination")
 	}
+
 	l, err := f.syntax.Parse(text)
 	if err != nil {
 		return err
 	}
 	if f.fed == by {
-		if f.mergerOf != f || !f.merger.holds(f.value()) {
-			f.merger = newMerger(f.value())
-			f.mergerOf = f
-		}
-		f.merger.merge(l)
-		l = slices.Clip(f.merger.list)
+		l = f.mergedWith(l)
 	}
-	if f.put != nil {
-		f.put(l)
-	} else {
-		f.own = l
-	}
+
+	f.store(l)
 	f.fed = by
+
 	return nil
 }
 
+// mergedWith returns the value with more entries merged into it.
+func (f *Flag) mergedWith(more List) List {
+	// Since the last argument, the flag may have been copied or its variable assigned to.
+	if f.mergerOf != f || !f.merger.holds(f.value()) {
+		f.merger = newMerger(f.value())
+		f.mergerOf = f
+	}
+	f.merger.merge(more)
+
+	// The spare capacity is the merger's, so the caller's append must not reach it.
+	return slices.Clip(f.merger.list)
+}
+
+func (f *Flag) store(l List) {
+	if f.put != nil {
+		f.put(l)
+		return
+	}
+
+	f.own = l
+}
+
+// value returns the list itself. Package flag may call String on a nil flag.
 func (f *Flag) value() List {
 	switch {
 	case f == nil:
 		return nil
 	case f.get != nil:
 		return f.get()
+	default:
+		return f.own
 	}
-	return f.own
 }
 
 // List returns a copy of the value.
-func (f *Flag) List() List { return f.value().Clone() }
+func (f *Flag) List() List {
+	return f.value().Clone()
+}
 
 // Get returns [Flag.List], for flag.Getter and urfave/cli.
-func (f *Flag) Get() any { return f.List() }
+func (f *Flag) Get() any {
+	return f.List()
+}
 
-// String prints the value as Set would take it.
+// String prints the value as Set would take it. A default that the flag's
+// notation cannot hold is printed as by [List.String].
 func (f *Flag) String() string {
 	l := f.value()
 	if len(l) == 0 {
 		return ""
 	}
+
+	// A help text has one line for the default, and JSON is YAML on one line.
 	syntax := f.syntax
 	if syntax == YAML {
 		syntax = JSON
 	}
-	if text, err := syntax.Format(l); err == nil {
-		return text
+
+	text, err := syntax.Format(l)
+	if err != nil {
+		// String cannot fail, and List.String can show any list.
+		return l.String()
 	}
-	return l.String()
+
+	return text
 }
 
 // Type names the argument in pflag's help.

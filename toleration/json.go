@@ -9,51 +9,72 @@ import (
 
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/text/source"
-	"tolerate.example/tolerate/internal/text/spell"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
 // MarshalJSON returns the Kubernetes object.
-func (t Toleration) MarshalJSON() ([]byte, error) { return json.Marshal(t.Core()) }
+func (t Toleration) MarshalJSON() ([]byte, error) {
+	return json.Marshal(t.Core())
+}
 
 // UnmarshalJSON reads a string for [Parse], or the Kubernetes object. The object
 // is not validated, but an unknown or repeated field is an error, since dropping
 // a misspelt "key" would widen the toleration.
 func (t *Toleration) UnmarshalJSON(b []byte) error {
 	b = bytes.TrimSpace(b)
-	switch {
-	case string(b) == "null":
+
+	// By the convention of encoding/json, null leaves a value as it is.
+	if string(b) == "null" {
 		return nil
-	case bytes.HasPrefix(b, []byte(`"`)):
-		var s string
-		if err := json.Unmarshal(b, &s); err != nil {
+	}
+
+	if bytes.HasPrefix(b, []byte(`"`)) {
+		var text string
+		if err := json.Unmarshal(b, &text); err != nil {
 			return err
 		}
-		return t.UnmarshalText([]byte(s))
+		return t.UnmarshalText([]byte(text))
 	}
-	var core corev1.Toleration
-	if err := json.Unmarshal(b, &core); err != nil {
+
+	var stored corev1.Toleration
+	if err := json.Unmarshal(b, &stored); err != nil {
 		return err
 	}
-	f, refusal := source.Decode(string(b))
-	if refusal != nil {
+	if refusal := checkJSONObject(string(b)); refusal != nil {
 		return (*ParseError)(refusal)
 	}
-	d, fault := tree.Parse(f.Text)
+
+	*t = From(stored)
+
+	return nil
+}
+
+// checkJSONObject reads a valid JSON object again, for the fields that
+// encoding/json drops or overwrites in silence.
+func checkJSONObject(object string) *source.Located {
+	file, refusal := source.Decode(object)
+	if refusal != nil {
+		return refusal
+	}
+
+	document, fault := tree.Parse(file.Text)
 	if fault != nil {
-		return (*ParseError)(f.Locate(fault))
+		return file.Locate(fault)
 	}
-	var p parser
+
 	var e entry.Entry
-	for key, value := range d.Root.Pairs() {
-		fault = e.Set(p.kind(), key.Word(), value.Word())
-		if name, _ := spell.Find(key.Text, entry.Toleration.Fields()); fault == nil && !strings.EqualFold(name, key.Text) {
-			fault = key.Word().Errorf("unknown field %q", key.Word()).Suggest(name)
+	for key, value := range document.Root.Pairs() {
+		name := key.Word()
+		if fault := e.Set(entry.Toleration, name, value.Word()); fault != nil {
+			return file.Locate(fault)
 		}
-		if fault != nil {
-			return (*ParseError)(f.Locate(fault))
+
+		// Set forgives the underscores of "toleration_seconds", but encoding/json has dropped that field.
+		known := entry.Toleration.GuessField(name.Text)
+		if !strings.EqualFold(known, name.Text) {
+			return file.Locate(name.Errorf("unknown field %q", name).Suggest(known))
 		}
 	}
-	*t = From(core)
+
 	return nil
 }

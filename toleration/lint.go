@@ -2,7 +2,6 @@ package toleration
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,70 +25,145 @@ type Warning struct {
 // Lint returns warnings, in list order, about entries that are valid but
 // probably not what was meant.
 func (l List) Lint() []Warning {
-	var warnings []Warning
-	decides := l.decisions()
-	needed := l.needed(decides)
-	first := taintmatch.NewIndex(l)
-	// The entry from which on no taint blocks.
-	everything := max(first.Find(corev1.Taint{Key: unmentioned, Effect: NoSchedule}), first.Find(corev1.Taint{Key: unmentioned, Effect: NoExecute}))
+	index := taintmatch.NewIndex(l)
+	decides := l.decisions(index)
+	lint := linter{list: l, index: index, decides: decides, needed: l.needed(decides)}
+
 	for i, t := range l.All() {
-		warn := func(code, format string, args ...any) {
-			warnings = append(warnings, Warning{code, i, t.String() + " " + fmt.Sprintf(format, args...)})
-		}
-		if t.Key == "" && t.Operator == Exists && (t.Effect == "" || i == everything) {
-			warn(finding.ToleratesEverything, "%s", everythingMessage(t))
-		}
-		if j := l.shadower(i, decides[i], first); j != taintmatch.NoMatch {
-			warn(finding.Shadowed, "never decides eviction, because %s comes first and matches the same taints; move it before that entry", From(l[j]))
-		} else if !needed[i] && t.Validate(nil, everyFeature) == nil {
-			warn(finding.Redundant, "changes nothing, because other entries cover it")
-		}
-		if t.Key != "" && t.Operator == Equal && t.Value == "" && !isValueless(t.Key) {
-			exists := t
-			exists.Operator = Exists
-			warn(finding.EmptyValue, "matches only a taint without a value; for any value use operator Exists: %s", exists)
-		}
-		if t.Key == wellknown.Master && first.Find(corev1.Taint{Key: wellknown.ControlPlane, Effect: cmp.Or(t.Effect, NoSchedule)}) == taintmatch.NoMatch {
-			warn(finding.LegacyMaster, "names a taint that is now called %s; tolerate that too", wellknown.ControlPlane)
-		}
-		if t.Seconds.N > wellknown.MaxSeconds {
-			warn(finding.SecondsOverflow, "overflows the eviction controller's timer, which may then fire at once; omit the seconds to stay for ever")
-		}
+		lint.checkWildcard(i, t)
+		lint.checkUse(i, t)
+		lint.checkEmptyValue(i, t)
+		lint.checkLegacyKey(i, t)
+		lint.checkSeconds(i, t)
 	}
-	return warnings
+
+	return lint.warnings
 }
 
-func everythingMessage(t Toleration) string {
-	const advice = "so the pod may return to a node that is being drained"
+// linter holds what is known of a whole list. Each of its checks judges entry i, which is t.
+type linter struct {
+	list    List
+	index   *taintmatch.Index
+	decides [][]corev1.Taint // see List.decisions
+	needed  []bool           // see List.needed
+
+	warnings []Warning
+}
+
+// warn adds a warning whose message is the entry, followed by what is said of it.
+func (c *linter) warn(i int, code, predicate string) {
+	message := From(c.list[i]).String() + " " + predicate
+	c.warnings = append(c.warnings, Warning{Code: code, Index: i, Message: message})
+}
+
+// checkWildcard warns of the entry with which no taint blocks the pod any more.
+func (c *linter) checkWildcard(i int, t Toleration) {
+	if t.Key != "" || t.Operator != Exists {
+		return
+	}
+
+	const risk = "so the pod may return to a node that is being drained"
 	if t.Effect == "" {
-		return "tolerates every taint, " + advice + " and is never evicted from a dead one; name the taints instead"
+		c.warn(i, finding.ToleratesEverything,
+			"tolerates every taint, "+risk+" and is never evicted from a dead one; name the taints instead")
+		return
 	}
-	return "and an earlier entry together tolerate every taint that blocks, " + advice + "; name the taints instead"
+
+	// PreferNoSchedule never blocks, so the other two effects are enough.
+	noSchedule := c.index.Find(corev1.Taint{Key: unmentioned, Effect: NoSchedule})
+	noExecute := c.index.Find(corev1.Taint{Key: unmentioned, Effect: NoExecute})
+	if i == max(noSchedule, noExecute) {
+		c.warn(i, finding.ToleratesEverything,
+			"and an earlier entry together tolerate every taint that blocks, "+risk+"; name the taints instead")
+	}
 }
 
-// shadower returns the earlier entry that imposes another eviction time on
+// checkUse warns of an entry that does not get its way, or that makes no difference.
+func (c *linter) checkUse(i int, t Toleration) {
+	if earlier, found := c.shadowingEntry(i, t); found {
+		c.warn(i, finding.Shadowed, "never decides eviction, because "+earlier.String()+
+			" comes first and matches the same taints; move it before that entry")
+		return
+	}
+
+	// An invalid entry may match nothing at all, and Validate has more to say of it.
+	if !c.needed[i] && t.isValid() {
+		c.warn(i, finding.Redundant, "changes nothing, because other entries cover it")
+	}
+}
+
+// shadowingEntry returns the earlier entry that imposes another eviction time on
 // entry i, if entry i never gets to decide one.
-func (l List) shadower(i int, decides []corev1.Taint, first *taintmatch.Index) int {
-	t := From(l[i])
+func (c *linter) shadowingEntry(i int, t Toleration) (earlier Toleration, found bool) {
+	taint := evictingTaintFor(t)
+	if !t.Tolerates(taint) {
+		return Toleration{}, false
+	}
+
+	evicts := func(witness corev1.Taint) bool { return witness.Effect == NoExecute }
+	if slices.ContainsFunc(c.decides[i], evicts) {
+		return Toleration{}, false
+	}
+
+	first := c.index.Find(taint)
+	if c.list.outcome(first, taint) == c.list.outcome(i, taint) {
+		return Toleration{}, false
+	}
+
+	return From(c.list[first]), true
+}
+
+// evictingTaintFor returns a NoExecute taint that t matches, if it matches any.
+func evictingTaintFor(t Toleration) corev1.Taint {
 	taint := corev1.Taint{Key: cmp.Or(t.Key, unmentioned), Value: t.Value, Effect: NoExecute}
-	switch n, _ := taintmatch.Integer(t.Value); t.Operator {
+
+	// A bound that is no integer matches nothing, so any number serves for it.
+	bound, _ := taintmatch.Integer(t.Value)
+
+	switch t.Operator {
 	case Exists:
 		taint.Value = unmentioned
 	case Gt:
-		taint.Value = strconv.FormatInt(n+1, 10)
+		taint.Value = strconv.FormatInt(bound+1, 10)
 	case Lt:
-		taint.Value = strconv.FormatInt(n-1, 10)
+		taint.Value = strconv.FormatInt(bound-1, 10)
 	}
-	if !t.Tolerates(taint) || slices.ContainsFunc(decides, func(d corev1.Taint) bool { return d.Effect == NoExecute }) {
-		return taintmatch.NoMatch
+
+	return taint
+}
+
+// checkEmptyValue warns of Equal to "", which is what a key with no operator means.
+func (c *linter) checkEmptyValue(i int, t Toleration) {
+	wantsNoValue := t.Operator == Equal && t.Value == ""
+	if !wantsNoValue || t.Key == "" || isValueless(t.Key) {
+		return
 	}
-	if j := first.Find(taint); l.outcome(j, taint) != l.outcome(i, taint) {
-		return j
-	}
-	return taintmatch.NoMatch
+
+	t.Operator = Exists
+	c.warn(i, finding.EmptyValue,
+		"matches only a taint without a value; for any value use operator Exists: "+t.String())
 }
 
 // isValueless reports whether Kubernetes itself sets this taint, without a value.
 func isValueless(key string) bool {
 	return key == wellknown.Master || key == wellknown.ControlPlane || strings.HasPrefix(key, "node.kubernetes.io/")
+}
+
+func (c *linter) checkLegacyKey(i int, t Toleration) {
+	if t.Key != wellknown.Master {
+		return
+	}
+
+	successor := corev1.Taint{Key: wellknown.ControlPlane, Effect: cmp.Or(t.Effect, NoSchedule)}
+	if c.index.Find(successor) == taintmatch.NoMatch {
+		c.warn(i, finding.LegacyMaster,
+			"names a taint that is now called "+wellknown.ControlPlane+"; tolerate that too")
+	}
+}
+
+func (c *linter) checkSeconds(i int, t Toleration) {
+	if t.Seconds.N > wellknown.MaxSeconds {
+		c.warn(i, finding.SecondsOverflow, "overflows the eviction controller's timer, which may then fire at once; "+
+			"omit the seconds to stay for ever")
+	}
 }

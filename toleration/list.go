@@ -20,6 +20,7 @@ func ListOf(ts ...Toleration) List {
 	for _, t := range ts {
 		l = append(l, t.Core())
 	}
+
 	return l
 }
 
@@ -46,44 +47,56 @@ func (l List) Tolerates(taint corev1.Taint) bool {
 			return true
 		}
 	}
+
 	return false
 }
 
 // Untolerated returns the taints, of any effect, that no entry matches.
 func (l List) Untolerated(taints []corev1.Taint) []corev1.Taint {
-	var out []corev1.Taint
 	finder := taintmatch.NewFinder(l, len(taints))
+
+	var untolerated []corev1.Taint
 	for _, taint := range taints {
 		if finder.Find(&taint) == taintmatch.NoMatch {
-			out = append(out, *taint.DeepCopy())
+			untolerated = append(untolerated, *taint.DeepCopy())
 		}
 	}
-	return out
+
+	return untolerated
 }
 
 // Contains reports whether some entry is t, seconds aside.
 func (l List) Contains(t Toleration) bool {
-	return slices.ContainsFunc(l, func(entry corev1.Toleration) bool { return From(entry).timeless() == t.timeless() })
+	return slices.ContainsFunc(l, func(stored corev1.Toleration) bool {
+		return From(stored).identity() == t.identity()
+	})
 }
 
 // Covers reports whether one entry covers t. It is the test for an allow-list.
 func (l List) Covers(t Toleration) bool {
-	return slices.ContainsFunc(l, func(entry corev1.Toleration) bool { return From(entry).Covers(t) })
+	return slices.ContainsFunc(l, func(stored corev1.Toleration) bool {
+		return From(stored).Covers(t)
+	})
 }
 
 // Equal reports whether the lists have the same entries in the same order. An
 // omitted operator counts as Equal, and a nil list as empty.
 func (l List) Equal(m List) bool {
-	return slices.EqualFunc(l, m, func(a, b corev1.Toleration) bool { return From(a) == From(b) })
+	return slices.EqualFunc(l, m, func(a, b corev1.Toleration) bool {
+		return From(a) == From(b)
+	})
 }
 
 // Without returns l less the entries that equal one of m, seconds aside.
 func (l List) Without(m List) List {
 	drop := make(map[Toleration]bool, len(m))
 	for _, t := range m.All() {
-		drop[t.timeless()] = true
+		drop[t.identity()] = true
 	}
-	return l.keep(func(i int) bool { return !drop[From(l[i]).timeless()] })
+
+	return l.keep(func(i int) bool {
+		return !drop[From(l[i]).identity()]
+	})
 }
 
 // Effective returns l less the entries that a cluster with these features never
@@ -94,20 +107,22 @@ func (l List) Effective(f Features) List {
 		case "", Equal, Exists:
 			return true
 		case Gt, Lt:
-			_, ok := taintmatch.Integer(l[i].Value)
-			return ok && f.ComparisonOperators
+			_, isInteger := taintmatch.Integer(l[i].Value)
+			return isInteger && f.ComparisonOperators
+		default:
+			return false
 		}
-		return false
 	})
 }
 
 // keep returns copies of the chosen entries, or nil if there are none.
-func (l List) keep(chosen func(i int) bool) List {
-	var out List
+func (l List) keep(isChosen func(i int) bool) List {
+	var kept List
 	for i := range l {
-		if chosen(i) {
-			out = append(out, *l[i].DeepCopy())
+		if isChosen(i) {
+			kept = append(kept, *l[i].DeepCopy())
 		}
 	}
-	return out
+
+	return kept
 }

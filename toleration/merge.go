@@ -4,43 +4,55 @@ package toleration
 // differs only in seconds is updated where it stands. Among entries of one list
 // that differ only in seconds, the first counts, as it does for eviction.
 func (l List) Merge(m List) List {
-	merger := newMerger(l)
-	merger.merge(m)
-	return merger.list
+	merged := newMerger(l)
+	merged.merge(m)
+
+	return merged.list
 }
 
 // merger is a list that others are merged into, each at the cost of its own length.
 type merger struct {
 	list  List
-	first map[Toleration]int // by the entry without its seconds
+	first map[Toleration]int // where each identity first occurs in the list
 }
 
 func newMerger(l List) merger {
-	m := merger{l.Clone(), make(map[Toleration]int, len(l))}
+	m := merger{list: l.Clone(), first: make(map[Toleration]int, len(l))}
 	for i := len(l) - 1; i >= 0; i-- {
-		m.first[From(l[i]).timeless()] = i
+		m.first[From(l[i]).identity()] = i
 	}
+
 	return m
 }
 
-func (m *merger) merge(l List) {
-	merged := make(map[Toleration]bool, len(l))
-	for j, t := range l.All() {
-		id := t.timeless()
-		if merged[id] {
+func (m *merger) merge(more List) {
+	seen := make(map[Toleration]bool, len(more))
+
+	for i, t := range more.All() {
+		id := t.identity()
+		if seen[id] {
 			continue
 		}
-		merged[id] = true
-		if i, ok := m.first[id]; ok && From(m.list[i]).timeless() == id {
-			m.list[i].TolerationSeconds = t.Core().TolerationSeconds
-		} else {
-			m.first[id] = len(m.list)
-			m.list = append(m.list, *l[j].DeepCopy())
+		seen[id] = true
+
+		if at, found := m.find(id); found {
+			m.list[at].TolerationSeconds = t.Core().TolerationSeconds
+			continue
 		}
+		m.first[id] = len(m.list)
+		m.list = append(m.list, *more[i].DeepCopy())
 	}
 }
 
-// holds reports whether l is the very list that m has made.
+// find returns the position of the first entry with an identity. It checks the
+// entry itself, since a flag's user may have changed it in place.
+func (m *merger) find(id Toleration) (at int, found bool) {
+	at, found = m.first[id]
+
+	return at, found && From(m.list[at]).identity() == id
+}
+
+// holds reports whether l is the very slice that m has made, and not just an equal one.
 func (m *merger) holds(l List) bool {
 	return len(l) > 0 && len(l) == len(m.list) && &l[0] == &m.list[0]
 }

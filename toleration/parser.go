@@ -9,69 +9,128 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 )
 
+// A text goes through these steps:
+//
+//  1. lex.Clean forgives the slips of pasting.
+//  2. Under Auto, detect picks the notation (auto.go).
+//  3. The notation's reader, which syntax.go names, cuts the text into entries.
+//  4. add validates each entry, and keeps it.
+//
+// The first fault ends the reading. refuseText then looks for the message and the
+// suggestion that help most (advice.go).
+
 // parser collects the entries that a notation finds. The same notations spell
 // tolerations and taints, and only the building of an entry differs.
 type parser struct {
-	single  bool // exactly one entry is wanted
-	isTrial bool // only the verdict is wanted, and no advice
-	depth   int  // of the strings that the text is inside
+	forTaints bool // taints are wanted, and not tolerations
+	wantsOne  bool // exactly one entry is wanted
+	isTrial   bool // only the verdict is wanted, and no advice
+	depth     int  // how many strings of a document the text is inside
 
-	list List
+	list   List
+	taints []corev1.Taint
+	seen   taintSet // of taints
+}
 
-	forTaints bool
-	taints    []corev1.Taint
-	seen      taintSet
+func newTaintParser() parser {
+	return parser{forTaints: true, seen: taintSet{}}
 }
 
 func (p *parser) kind() entry.Kind {
 	if p.forTaints {
 		return entry.Taint
 	}
+
 	return entry.Toleration
 }
 
-func (p *parser) plural() string { return string(p.kind()) + "s" }
+// count returns how many entries have been read.
+func (p *parser) count() int {
+	return len(p.list) + len(p.taints)
+}
 
-func (p *parser) path() *field.Path { return field.NewPath(p.plural()).Index(p.count()) }
+// nextPath returns the path of the entry that is being read, for a validation error.
+func (p *parser) nextPath() *field.Path {
+	return field.NewPath(p.kind().Plural()).Index(p.count())
+}
 
-func (p *parser) count() int { return len(p.list) + len(p.taints) }
-
-func (p *parser) run(s Syntax, raw string) error {
-	// One plain compact item is the commonest input by far, and needs none of
-	// the passes of read, unless it is refused and they must say where.
-	if item := (lex.Word{Text: raw}); (s == Auto || s == Compact) && isPlainItem(raw) && p.fieldIndex(item) < 0 {
-		if p.compactItem(item, s == Auto && !p.forTaints) == nil {
-			return nil
-		}
-		clear(p.seen)
+// parse reads a whole text as the user gave it.
+func (p *parser) parse(s Syntax, raw string) error {
+	if p.tryPlainItem(s, raw) {
+		return nil
 	}
-	// The table of notations makes a parser escape to the heap, so give it a copy.
+
+	// Calling through the table of notations moves a parser to the heap. With a
+	// copy here, the shortcut above does not pay for that.
 	general := *p
-	err := general.read(s, raw)
+	err := general.parseInFull(s, raw)
 	*p = general
+
 	return err
 }
 
-func (p *parser) read(s Syntax, raw string) error {
-	if _, err := s.notation(); err != nil {
+// tryPlainItem is a shortcut for the commonest input by far: one compact item
+// that needs no cleaning and no detecting. It reports whether it has read the text.
+func (p *parser) tryPlainItem(s Syntax, raw string) bool {
+	if s != Auto && s != Compact {
+		return false
+	}
+
+	item := lex.Word{Text: raw}
+	if !isPlainItem(raw) || p.fieldNamedBy(item) != "" {
+		return false
+	}
+
+	// The error is dropped, since parseInFull meets it again and explains it.
+	if p.readCompactItem(item, s) != nil {
+		clear(p.seen)
+		return false
+	}
+
+	return true
+}
+
+// isPlainItem reports whether s has only the characters of a compact item with
+// "=" or no sign, and so nothing to clean, to split or to mistake for YAML.
+func isPlainItem(s string) bool {
+	if s == "" || len(s) >= lex.MaxText || s[len(s)-1] == ':' {
+		return false
+	}
+
+	for i := range len(s) {
+		if isAlphanumeric(s[i]) {
+			continue
+		}
+
+		switch s[i] {
+		case '-', '_', '.', '/', '=', ':':
+		default:
+			return false
+		}
+	}
+
+	return true
+}
+
+func (p *parser) parseInFull(s Syntax, raw string) error {
+	if err := s.check(); err != nil {
 		return err
 	}
+
 	in, refusal := lex.Clean(raw)
 	if refusal != nil {
 		return (*ParseError)(refusal)
 	}
-	if fault := p.readAll(s, in); fault != nil {
+
+	fault := p.readInput(s, in)
+	if fault == nil && p.wantsOne && p.count() == 0 {
+		fault = source.Errorf(0, "", "expected a %s, such as pool=batch:NoSchedule, but there is none", p.kind())
+	}
+	if fault != nil {
 		return p.refuseText(s, in, fault)
 	}
-	return nil
-}
 
-func (p *parser) readAll(s Syntax, in lex.Input) *source.Error {
-	fault := p.readInput(s, in)
-	if fault == nil && p.single && p.count() == 0 {
-		return source.Errorf(0, "", "expected a %s, such as pool=batch:NoSchedule, but there is none", p.kind())
-	}
-	return fault
+	return nil
 }
 
 // readInput adds the entries of a text, or of a string in it.
@@ -79,56 +138,61 @@ func (p *parser) readInput(s Syntax, in lex.Input) *source.Error {
 	if s == Auto {
 		s = p.detect(in.Text)
 	}
-	n, _ := s.notation()
-	if !n.quotes {
+
+	notation := s.notation()
+	if !notation.hasOwnComments {
 		in.BlankComments()
 	}
+
 	text := lex.Word{Text: in.Text}
 	if content := text.Trim().Text; content == "" || content == lex.None {
 		return nil
 	}
-	fault := n.parse(p, text)
+
+	fault := notation.read(p, text)
 	if fault != nil && (s == Auto || s == Compact) {
 		p.suggestRegrouped(s, in, fault)
 	}
+
 	return fault
 }
 
-// isPlainItem reports whether s has only the characters of a compact item with
-// "=" or no sign, and so nothing to clean, to split or to mistake for YAML.
-func isPlainItem(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; (c < 'a' || c > 'z') && (c < '-' || c > ':') && (c < 'A' || c > 'Z') && c != '=' && c != '_' {
-			return false
-		}
-	}
-	return s != "" && len(s) < lex.MaxText && s[len(s)-1] != ':'
-}
-
+// add validates an entry, and keeps it. Every notation's entries come through here.
 func (p *parser) add(e *entry.Entry) *source.Error {
 	switch {
-	case p.single && p.count() == 1:
+	case p.wantsOne && p.count() == 1:
 		return e.Whole.Errorf("expected one %s, but here is a second", p.kind())
 	case p.count() == lex.MaxEntries:
 		return lex.TooMany(e.Whole)
 	case p.forTaints:
 		return p.addTaint(e)
+	default:
+		return p.addToleration(e)
 	}
+}
+
+func (p *parser) addToleration(e *entry.Entry) *source.Error {
 	t, err := readEntry(e)
 	if err != nil {
 		return err
 	}
-	if len(t.Validate(nil, everyFeature)) > 0 {
-		return refuse(e, t, t.Validate(p.path(), everyFeature)[0])
+
+	// A path costs memory, so only an invalid entry is validated again with one.
+	if !t.isValid() {
+		return refuseEntry(e, t, t.Validate(p.nextPath(), everyFeature)[0])
 	}
+
 	p.list = append(p.list, t.Core())
+
 	return nil
 }
 
-// readEntry leaves an omitted operator omitted.
+// readEntry returns what the words of an entry say. Unlike [From], it leaves an omitted operator omitted.
 func readEntry(e *entry.Entry) (Toleration, *source.Error) {
-	core, err := e.Read()
-	t := From(core)
-	t.Operator = core.Operator
+	stored, err := e.Read()
+
+	t := From(stored)
+	t.Operator = stored.Operator
+
 	return t, err
 }

@@ -7,62 +7,100 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/rule/entry"
-	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/internal/text/lex"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/spell"
 )
 
-// refuse points a validation error at the word that causes it, which is not
-// always the field that the API server names.
-func refuse(e *entry.Entry, t Toleration, cause *field.Error) *source.Error {
-	var word lex.Word
-	var what string
-	meant := t
-	switch name := cause.Field[strings.LastIndexByte(cause.Field, '.')+1:]; {
-	case cause.Type == field.ErrorTypeDuplicate:
-		what = "repeated taint"
-	case cause.Type == field.ErrorTypeRequired:
-		what = "missing effect"
-		meant.Effect = NoSchedule
-		if wellknown.IsEffect(t.Value) {
-			meant.Effect, _ = spell.Find(t.Value, effects)
-			meant.Value = ""
-		}
-	case t.Key == "":
-		what = "missing key"
-		meant.Operator = Exists
-	case name == entry.Key:
-		word = e.Key
-		what = "invalid key " + strconv.Quote(e.Key.String())
-		if t.Key == "*" {
-			meant.Key = ""
-		}
-	case name == entry.Effect:
-		word = e.Seconds
-		what = "misplaced seconds"
-		meant.Effect = NoExecute
-	default:
-		word = e.Value
-		what = "invalid value " + strconv.Quote(e.Value.String())
-		if n, err := strconv.ParseInt(t.Value, 10, 64); err == nil && name == entry.Value {
-			meant.Value = strconv.FormatInt(n, 10)
-			break
-		}
-		if t.Operator == Exists {
-			meant.Operator = Equal
-		}
-	}
+// diagnosis is a validation error in the terms of the text.
+type diagnosis struct {
+	problem string
+	word    lex.Word   // the word at fault; empty for the whole entry
+	meant   Toleration // a guess at the entry that was meant, which may be invalid too
+}
+
+// refuseEntry points a validation error at the word that causes it, which is not
+// always the field that the API server names. t is what the entry e says.
+func refuseEntry(e *entry.Entry, t Toleration, cause *field.Error) *source.Error {
+	found := diagnose(e, t, cause)
+	word := found.word
 	if word.Text == "" {
 		word = e.Whole
 	}
-	err := &source.Error{At: word.At, Token: word.String(), Err: source.Tagged(cause, "%s: %s", what, cause.Detail)}
+
+	err := &source.Error{At: word.At, Token: word.String()}
 	if strings.HasSuffix(word.Text, "-") && word.End() == e.Whole.End() {
-		err.Err = source.Tagged(cause, "%s: %s", what, entry.NoRemoval)
+		err.Err = source.Tagged(cause, "%s: %s", found.problem, entry.NoRemoval)
 		return err
 	}
-	if meant != t && len(meant.Validate(nil, everyFeature)) == 0 {
-		err.SuggestWhole(meant.String())
+
+	err.Err = source.Tagged(cause, "%s: %s", found.problem, cause.Detail)
+	if found.meant != t && found.meant.isValid() {
+		return err.SuggestWhole(found.meant.String())
 	}
+
 	return err
+}
+
+func diagnose(e *entry.Entry, t Toleration, cause *field.Error) diagnosis {
+	// The last step of the error's path is the field that the server blames.
+	blamed := cause.Field[strings.LastIndexByte(cause.Field, '.')+1:]
+
+	switch {
+	case cause.Type == field.ErrorTypeDuplicate:
+		return diagnosis{problem: "repeated taint", meant: t}
+
+	case cause.Type == field.ErrorTypeRequired:
+		return diagnosis{problem: "missing effect", meant: withLikelyEffect(t)}
+
+	case t.Key == "":
+		t.Operator = Exists
+		return diagnosis{problem: "missing key", meant: t}
+
+	case blamed == entry.Key:
+		// Only the compact notation spells the empty key as "*".
+		if t.Key == everyKey {
+			t.Key = ""
+		}
+		return diagnosis{problem: "invalid key " + strconv.Quote(e.Key.String()), word: e.Key, meant: t}
+
+	case blamed == entry.Effect:
+		// An unknown effect never gets this far, so it is the seconds that do not suit it.
+		t.Effect = NoExecute
+		return diagnosis{problem: "misplaced seconds", word: e.Seconds, meant: t}
+
+	default:
+		problem := "invalid value " + strconv.Quote(e.Value.String())
+		return diagnosis{problem: problem, word: e.Value, meant: withLikelyValue(t)}
+	}
+}
+
+// withLikelyEffect mends a taint that has no effect: "gpu=NoExecute" has it in
+// the place of the value, and for any other NoSchedule is the usual one.
+func withLikelyEffect(t Toleration) Toleration {
+	effect, isMisplaced := spell.Find(t.Value, effects)
+	if !isMisplaced {
+		t.Effect = NoSchedule
+		return t
+	}
+
+	t.Effect = effect
+	t.Value = ""
+
+	return t
+}
+
+// withLikelyValue mends a value beside Exists, and a bound such as 007 or +5.
+func withLikelyValue(t Toleration) Toleration {
+	switch t.Operator {
+	case Exists:
+		t.Operator = Equal
+	case Gt, Lt:
+		// A bound that is no number stays invalid, and so is not suggested.
+		if bound, err := strconv.ParseInt(t.Value, 10, 64); err == nil {
+			t.Value = strconv.FormatInt(bound, 10)
+		}
+	}
+
+	return t
 }

@@ -1,6 +1,7 @@
 package toleration
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -11,70 +12,147 @@ import (
 	"tolerate.example/tolerate/internal/text/spell"
 )
 
-// suggestRegrouped offers the entries that the same words make with other separators.
+// suggestRegrouped offers the entries that the same words make with other
+// separators, such as "pool=batch:NoSchedule" for "pool:batch:NoSchedule". If it
+// finds none, or the line is too long to guess at, the fault stays as it is.
 func (p *parser) suggestRegrouped(s Syntax, in lex.Input, fault *source.Error) {
-	text := in.Around(fault.At)
-	if p.isTrial || text.Text == "" {
+	if p.isTrial {
 		return
 	}
-	meant := regroup(text.Words())
-	separators := lex.Items
-	if strings.Count(text.Text, "=") > strings.Count(text.Text, ":") {
-		separators += ":" // which then stands between fields, and not inside one
+
+	text := in.Around(fault.At)
+	words := text.Words()
+	meant := regroup(words)
+
+	// Two words, as in "key=pool", have their own advice in refuseAmbiguous.
+	if s == Auto && len(words) > 2 {
+		meant = cmp.Or(p.regroupFields(text), meant)
 	}
-	if fields := p.likelySpellings(text, separators); s == Auto && fields != "" && len(text.Words()) > 2 {
-		meant = fields
-	}
-	if meant != text.Text && p.trial(s, meant).count() > 0 {
+
+	if meant != text.Text && p.try(s, meant).count() > 0 {
 		fault.SuggestWhole(meant)
 	}
 }
 
-// regroup tells keys, values, effects and seconds by what they are and by their
-// order, and trusts a separator only where those leave a doubt. It returns "" if
-// the words make no entries.
+// regroupFields returns the entries that text makes as fields, or "".
+func (p *parser) regroupFields(text lex.Word) string {
+	separators := lex.Items
+
+	// In "key=pool:value=batch" the colon stands between fields, and not inside one.
+	if strings.Count(text.Text, "=") > strings.Count(text.Text, ":") {
+		separators += ":"
+	}
+
+	return p.guessEntries(text, separators)
+}
+
+// regroup joins words into compact entries. It returns "" if they make none.
 func regroup(words []lex.Joined) string {
 	var b strings.Builder
-	last := "" // the field that the word before has filled
-	for i, w := range words {
-		effect, isEffect := spell.Find(w.Text, effects)
-		beforeEffect := i+1 < len(words) && wellknown.IsEffect(words[i+1].Text)
-		isTight := strings.ContainsAny(w.Joint, "=:")
-		switch {
-		case w.Text == "" && !isTight:
-		case w.Text == "", i == 0 && w.Joint != "":
-			return ""
-		case isEffect && (last == entry.Key || last == entry.Value):
-			if last == entry.Key && strings.Contains(w.Joint, "=") && w.Joint != "=" {
-				b.WriteString("=") // the value is empty
-			}
-			b.WriteString(":" + string(effect))
-			last = entry.Effect
-		case last == entry.Effect && words[i-1].Text == string(NoExecute) && unicode.IsDigit(rune(w.Text[0])) && !beforeEffect:
-			b.WriteString(":" + w.Text)
-			last = entry.Seconds
-		case last == entry.Key && (w.Joint == "=" || w.Joint == "==" || w.Joint == ":" && (beforeEffect || isLikelyValue(w.Text)) || w.Joint == "" && beforeEffect):
-			b.WriteString("=" + w.Text)
-			last = entry.Value
-		case isEffect, strings.Contains(w.Joint, "="), isTight && (last != entry.Effect || !startsEntry(words[i:])), w.Joint == "" && last == entry.Key:
-			return ""
-		default:
-			if i > 0 {
-				b.WriteString(",")
-			}
-			b.WriteString(w.Text)
-			last = entry.Key
+	previous := ""
+
+	for i, word := range words {
+		isTrailingSeparator := word.Text == "" && !isInsideEntry(word.Joint)
+		if isTrailingSeparator {
+			continue
 		}
+
+		role := roleOf(words, i, previous)
+		switch role {
+		case entry.Key:
+			b.WriteString("," + word.Text)
+		case entry.Value:
+			b.WriteString("=" + word.Text)
+		case entry.Effect:
+			// In "pool=,NoSchedule" the value is empty, whereas in "pool=NoSchedule" the sign is wrong.
+			if previous == entry.Key && strings.Contains(word.Joint, "=") && word.Joint != "=" {
+				b.WriteString("=")
+			}
+			b.WriteString(":" + string(spell.Nearest(word.Text, effects)))
+		case entry.Seconds:
+			b.WriteString(":" + word.Text)
+		default:
+			return ""
+		}
+		previous = role
 	}
-	return b.String()
+
+	return strings.TrimPrefix(b.String(), ",")
 }
 
-// isLikelyValue is for a word in an effect's place, which may be a misspelt effect.
-func isLikelyValue(word string) bool {
-	return !unicode.IsUpper(rune(word[0])) && spell.Nearest(word, effects) == ""
+// roleOf returns the field that word i fills, given the field of the word before
+// it, or "" if it fits none. It goes by what the words are and by their order, and
+// trusts a separator only where those leave a doubt.
+func roleOf(words []lex.Joined, i int, previous string) string {
+	word := words[i]
+	if word.Text == "" || (i == 0 && word.Joint != "") {
+		return ""
+	}
+
+	if wellknown.IsEffect(word.Text) {
+		if previous == entry.Key || previous == entry.Value {
+			return entry.Effect
+		}
+		return ""
+	}
+
+	followsNoExecute := previous == entry.Effect && words[i-1].Text == string(NoExecute)
+	precedesEffect := i+1 < len(words) && wellknown.IsEffect(words[i+1].Text)
+
+	switch {
+	case followsNoExecute && lex.IsDigits(word.Text[:1]) && !precedesEffect:
+		return entry.Seconds
+	case previous == entry.Key && isValueAfterKey(word, precedesEffect):
+		return entry.Value
+	case isNextKey(words[i:], previous):
+		return entry.Key
+	default:
+		return ""
+	}
 }
 
-// startsEntry reports whether the first word is a key with a value or an effect.
-func startsEntry(words []lex.Joined) bool {
+// isValueAfterKey reports whether the word that follows a key is its value.
+func isValueAfterKey(word lex.Joined, precedesEffect bool) bool {
+	switch word.Joint {
+	case "=", "==":
+		return true
+	case ":":
+		return precedesEffect || !mayBeMisspeltEffect(word.Text)
+	case "":
+		return precedesEffect
+	default:
+		return false
+	}
+}
+
+func mayBeMisspeltEffect(word string) bool {
+	return unicode.IsUpper(rune(word[0])) || spell.Nearest(word, effects) != ""
+}
+
+// isNextKey reports whether the first of the words starts an entry.
+func isNextKey(words []lex.Joined, previous string) bool {
+	joint := words[0].Joint
+
+	switch {
+	case strings.Contains(joint, "="):
+		return false
+	case strings.Contains(joint, ":"):
+		// A colon parts two entries only between an effect and something that is clearly an entry.
+		return previous == entry.Effect && hasValueOrEffect(words)
+	case joint == "":
+		// "pool batch" may be two keys, or a key and its value.
+		return previous != entry.Key
+	default:
+		return true
+	}
+}
+
+// hasValueOrEffect reports whether the first of the words is followed by a value or an effect.
+func hasValueOrEffect(words []lex.Joined) bool {
 	return len(words) > 1 && (words[1].Joint == "=" || wellknown.IsEffect(words[1].Text))
+}
+
+// isInsideEntry reports whether punctuation has a "=" or a ":", which join the parts of one entry.
+func isInsideEntry(punctuation string) bool {
+	return strings.ContainsAny(punctuation, "=:")
 }

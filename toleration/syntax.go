@@ -29,25 +29,30 @@ const (
 	Go       Syntax = "go"       // []corev1.Toleration{{Key: "pool", Value: "batch"}}, or what fmt prints
 )
 
+// notation is how one Syntax is read and written.
 type notation struct {
 	syntax Syntax
-	parse  func(p *parser, text lex.Word) *source.Error
-	format func(l List) (string, error)
-	quotes bool // it has strings and comments of its own
+	read   func(p *parser, text lex.Word) *source.Error
+	format func(l List) (string, error) // it is given only valid lists
+
+	// hasOwnComments is set where a "#" may stand in a string, so that only the
+	// reader can tell what is a comment.
+	hasOwnComments bool
 }
 
-// notations is a function since a string in a document leads back to it, which a variable cannot.
+// notations is the table of the named notations. It cannot be a variable: the
+// readers of documents lead back to it, and Go refuses such a cycle.
 func notations() []notation {
 	return []notation{
-		{Compact, (*parser).compact, formatCompact, false},
-		{Fields, (*parser).fields, formatFields, false},
-		{Keys, (*parser).keys, formatKeys, false},
-		{Describe, (*parser).describe, formatDescribe, false},
-		{HelmSet, (*parser).helmSet, formatHelmSet, false},
-		{JSON, (*parser).json, formatJSON, true},
-		{YAML, (*parser).yaml, formatYAML, true},
-		{HCL, (*parser).hcl, formatHCL, true},
-		{Go, (*parser).goText, formatGo, true},
+		{syntax: Compact, read: (*parser).readCompact, format: formatCompact},
+		{syntax: Fields, read: (*parser).readFields, format: formatFields},
+		{syntax: Keys, read: (*parser).readKeys, format: formatKeys},
+		{syntax: Describe, read: (*parser).readDescribe, format: formatDescribe},
+		{syntax: HelmSet, read: (*parser).readHelmSet, format: formatHelmSet},
+		{syntax: JSON, read: (*parser).readJSON, format: formatJSON, hasOwnComments: true},
+		{syntax: YAML, read: (*parser).readYAML, format: formatYAML, hasOwnComments: true},
+		{syntax: HCL, read: (*parser).readHCL, format: formatHCL, hasOwnComments: true},
+		{syntax: Go, read: (*parser).readGo, format: formatGo, hasOwnComments: true},
 	}
 }
 
@@ -57,36 +62,46 @@ func Syntaxes() []Syntax {
 	for _, n := range notations() {
 		all = append(all, n.syntax)
 	}
+
 	return all
 }
 
-func (s Syntax) notation() (notation, error) {
-	if s == Auto {
-		return notation{parse: (*parser).groups, format: func(l List) (string, error) { return l.String(), nil }}, nil
-	}
+// notation returns the row of s in the table, or else that of Auto. A Syntax
+// from a caller goes through check first.
+func (s Syntax) notation() notation {
 	for _, n := range notations() {
 		if n.syntax == s {
-			return n, nil
+			return n
 		}
 	}
-	return notation{}, fmt.Errorf("unknown syntax %q; use %s", string(s), spell.Or(Syntaxes()))
+
+	return notation{syntax: Auto, read: (*parser).readGroups, format: formatAuto}
+}
+
+// check refuses a Syntax that is none of the constants.
+func (s Syntax) check() error {
+	if s.notation().syntax != s {
+		return fmt.Errorf("unknown syntax %q; use %s", string(s), spell.Or(Syntaxes()))
+	}
+
+	return nil
 }
 
 // Parse reads a list, and validates it with every feature on. An error in the
 // text is a [*ParseError].
 func (s Syntax) Parse(text string) (List, error) {
 	var p parser
-	if err := p.run(s, text); err != nil {
+	if err := p.parse(s, text); err != nil {
 		return nil, err
 	}
+
 	return p.list, nil
 }
 
 // Format prints a valid list so that [Syntax.Parse] reads it back. If the
 // notation cannot hold the list, the error is an [errors.ErrUnsupported].
 func (s Syntax) Format(l List) (string, error) {
-	n, err := s.notation()
-	if err != nil {
+	if err := s.check(); err != nil {
 		return "", err
 	}
 	if len(l) > lex.MaxEntries {
@@ -95,47 +110,65 @@ func (s Syntax) Format(l List) (string, error) {
 	if errs := l.Validate(field.NewPath("tolerations"), everyFeature); len(errs) > 0 {
 		return "", errs[0]
 	}
-	text, err := n.format(l)
+
+	text, err := s.notation().format(l)
+	if err != nil {
+		return "", err
+	}
 	if len(text) > lex.MaxText {
 		return "", source.Unsupported("longer than 1 MiB, which is the limit of the parsers")
 	}
-	return text, err
+
+	return text, nil
+}
+
+func formatAuto(l List) (string, error) {
+	return l.String(), nil
 }
 
 // formatEach joins the entries' texts, and stops at one that cannot be written.
 func formatEach(l List, separator string, format func(i int, t Toleration) (string, error)) (string, error) {
 	texts := make([]string, len(l))
 	for i, t := range l.All() {
-		var err error
-		texts[i], err = format(i, t)
+		text, err := format(i, t)
 		if err != nil {
 			return "", err
 		}
+		texts[i] = text
 	}
+
 	return strings.Join(texts, separator), nil
 }
 
 // ParseList reads a list in any notation that [Auto] recognises.
-func ParseList(s string) (List, error) { return Auto.Parse(s) }
+func ParseList(s string) (List, error) {
+	return Auto.Parse(s)
+}
 
 // Parse reads exactly one toleration, in any notation that [Auto] recognises.
 func Parse(s string) (Toleration, error) {
-	p := parser{single: true}
-	if err := p.run(Auto, s); err != nil {
+	p := parser{wantsOne: true}
+	if err := p.parse(Auto, s); err != nil {
 		return Toleration{}, err
 	}
+
 	return From(p.list[0]), nil
 }
 
 // MustParseList is [ParseList] for constants and tests. It panics on an error.
-func MustParseList(s string) List { return must(ParseList(s)) }
+func MustParseList(s string) List {
+	return must(ParseList(s))
+}
 
 // MustParse is [Parse] for constants and tests. It panics on an error.
-func MustParse(s string) Toleration { return must(Parse(s)) }
+func MustParse(s string) Toleration {
+	return must(Parse(s))
+}
 
-func must[T List | Toleration](v T, err error) T {
+func must[T List | Toleration](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
-	return v
+
+	return value
 }

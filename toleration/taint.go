@@ -8,6 +8,7 @@ import (
 
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/rule/wellknown"
+	"tolerate.example/tolerate/internal/text/lex"
 	"tolerate.example/tolerate/internal/text/source"
 )
 
@@ -16,19 +17,22 @@ import (
 // "kubectl describe node", and JSON, YAML, HCL or Go, with the lists of eksctl
 // and kOps. An error is a [*ParseError].
 func ParseTaints(s string) ([]corev1.Taint, error) {
-	p := parser{forTaints: true, seen: taintSet{}}
-	if err := p.run(Auto, s); err != nil {
+	p := newTaintParser()
+	if err := p.parse(Auto, s); err != nil {
 		return nil, err
 	}
+
 	return p.taints, nil
 }
 
 // ParseTaint reads exactly one taint, as [ParseTaints] does.
 func ParseTaint(s string) (corev1.Taint, error) {
-	p := parser{forTaints: true, seen: taintSet{}, single: true}
-	if err := p.run(Auto, s); err != nil {
+	p := newTaintParser()
+	p.wantsOne = true
+	if err := p.parse(Auto, s); err != nil {
 		return corev1.Taint{}, err
 	}
+
 	return p.taints[0], nil
 }
 
@@ -37,10 +41,13 @@ func FormatTaint(t corev1.Taint) string {
 	if t.Value == "" {
 		return t.Key + ":" + string(t.Effect)
 	}
+
 	return t.Key + "=" + t.Value + ":" + string(t.Effect)
 }
 
+// addTaint validates an entry as the next taint of a node, and keeps it.
 func (p *parser) addTaint(e *entry.Entry) *source.Error {
+	// The notations are those of tolerations, so they can say more than a taint holds.
 	t, err := readEntry(e)
 	switch {
 	case err != nil:
@@ -52,20 +59,36 @@ func (p *parser) addTaint(e *entry.Entry) *source.Error {
 	case t.Key == "":
 		return e.Whole.Errorf("a taint needs a key; write key=value:Effect")
 	}
-	taint := corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect}
-	if e.Time.Text != "" {
-		added, err := time.Parse(time.RFC3339, e.Time.Text)
-		if err != nil {
-			return e.Time.Errorf("timeAdded %q is not a time such as 2006-01-02T15:04:05Z", e.Time)
-		}
-		taint.TimeAdded = &metav1.Time{Time: added}
+
+	added, err := readTimeAdded(e.Time)
+	if err != nil {
+		return err
 	}
-	if errs := p.seen.admit(taint, p.path()); len(errs) > 0 {
+
+	taint := corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect, TimeAdded: added}
+	if errs := p.seen.admit(taint, p.nextPath()); len(errs) > 0 {
+		// A suggestion is printed as a toleration, and only Exists leaves out the "=".
 		if t.Value == "" || wellknown.IsEffect(t.Value) {
-			t.Operator = Exists // so that a suggestion has no "="
+			t.Operator = Exists
 		}
-		return refuse(e, t, errs[0])
+		return refuseEntry(e, t, errs[0])
 	}
+
 	p.taints = append(p.taints, taint)
+
 	return nil
+}
+
+// readTimeAdded returns nil for an empty word.
+func readTimeAdded(word lex.Word) (*metav1.Time, *source.Error) {
+	if word.Text == "" {
+		return nil, nil
+	}
+
+	added, err := time.Parse(time.RFC3339, word.Text)
+	if err != nil {
+		return nil, word.Errorf("timeAdded %q is not a time such as 2006-01-02T15:04:05Z", word)
+	}
+
+	return &metav1.Time{Time: added}, nil
 }

@@ -3,6 +3,8 @@ package toleration
 import (
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/text/lex"
 	"tolerate.example/tolerate/internal/text/source"
@@ -21,126 +23,163 @@ func ParseTaintEdits(s string) (add, remove Taints, err error) {
 	if refusal != nil {
 		return nil, nil, (*ParseError)(refusal)
 	}
-	p, fault := readEdits(in)
-	if fault != nil {
-		p.adds.suggestRegrouped(Compact, in, fault)
+
+	p := newEditParser()
+	if fault := p.read(in); fault != nil {
+		p.additions.suggestRegrouped(Compact, in, fault)
 		return nil, nil, (*ParseError)(in.Refuse(fault, areEdits))
 	}
-	return p.adds.taints, p.remove, nil
+
+	return p.additions.taints, p.removals, nil
 }
 
-func readEdits(in lex.Input) (*editParser, *source.Error) {
-	in.BlankComments()
-	p := &editParser{adds: parser{forTaints: true, seen: taintSet{}}, removed: map[taintID]bool{}}
-	return p, p.read(lex.Word{Text: in.Text})
-}
-
+// areEdits reports whether ParseTaintEdits would accept a suggestion.
 func areEdits(text string) bool {
-	_, fault := readEdits(lex.Input{Text: text})
-	return fault == nil
+	return newEditParser().read(lex.Input{Text: text}) == nil
 }
 
+// editParser collects the taints to add and those to remove.
 type editParser struct {
-	adds    parser
-	remove  Taints
-	removed map[taintID]bool
+	additions parser
+	removals  Taints
+	removed   taintSet // of removals
 }
 
-func (p *editParser) read(text lex.Word) *source.Error {
-	var additions []lex.Word
-	for count, edit := range cutEdits(text) {
+func newEditParser() *editParser {
+	return &editParser{additions: newTaintParser(), removed: taintSet{}}
+}
+
+func (p *editParser) read(in lex.Input) *source.Error {
+	in.BlankComments()
+
+	var added []lex.Word // the text of each addition
+	for i, edit := range cutEdits(lex.Word{Text: in.Text}) {
 		var err *source.Error
 		switch {
-		case count == lex.MaxEntries:
+		case i == lex.MaxEntries:
 			err = lex.TooMany(edit)
 		case strings.HasSuffix(edit.Text, "-"):
-			err = p.removal(edit)
+			err = p.readRemoval(edit)
 		default:
-			err = p.adds.oneTaint(edit)
-			additions = append(additions, edit)
+			err = p.additions.readOneTaint(edit)
+			added = append(added, edit)
 		}
+
 		if err != nil {
 			return err
 		}
 	}
-	for i, t := range p.adds.taints {
-		if p.removed[idOf(t)] || p.removed[taintID{key: t.Key}] {
-			return additions[i].Errorf("%q is both added and removed; adding overwrites its value, so drop the removal", additions[i])
+
+	for i, taint := range p.additions.taints {
+		if p.removed.names(taint) {
+			return added[i].Errorf("%q is both added and removed; adding overwrites its value, so drop the removal",
+				added[i])
 		}
 	}
+
 	return nil
 }
 
-// cutEdits splits at blanks too, other than those beside a "=" or a ":".
-func cutEdits(text lex.Word) (edits []lex.Word) {
+// cutEdits splits text at separators and at blanks, other than the blanks beside a "=" or a ":".
+func cutEdits(text lex.Word) []lex.Word {
+	var edits []lex.Word
+
 	for item := range text.Split(lex.Items) {
-		first := len(edits)
+		var previous lex.Word
 		for word := range item.Split(lex.Blanks) {
-			last := len(edits) - 1
-			if last >= first && (isJoint(word.Text[0]) || isJoint(edits[last].Text[len(edits[last].Text)-1])) {
-				edits[last] = item.Slice(edits[last].At-item.At, word.End()-item.At)
+			if areJoined(previous.Text, word.Text) {
+				last := &edits[len(edits)-1]
+				*last = item.Slice(last.At-item.At, word.End()-item.At)
 			} else {
 				edits = append(edits, word)
 			}
+			previous = word
 		}
 	}
+
 	return edits
 }
 
-func isJoint(c byte) bool { return c == '=' || c == ':' }
+// areJoined reports whether two words with blanks between them belong to one edit.
+func areJoined(left, right string) bool {
+	if left == "" {
+		return false
+	}
 
-func (p *parser) oneTaint(w lex.Word) *source.Error {
+	return isInsideEntry(left[len(left)-1:]) || isInsideEntry(right[:1])
+}
+
+// readOneTaint reads text as exactly one compact item.
+func (p *parser) readOneTaint(text lex.Word) *source.Error {
 	var e entry.Entry
-	rest, err := cutCompact(&e, w)
-	switch {
-	case err != nil:
+	rest, err := cutCompact(&e, text)
+	if err != nil {
 		return err
-	case rest.Text != "":
+	}
+	if rest.Text != "" {
 		return rest.Errorf("unexpected %q", rest)
 	}
+
 	return p.add(&e)
 }
 
-// removal reads an edit that ends in "-". What it suggests is a removal too.
-func (p *editParser) removal(edit lex.Word) *source.Error {
+// readRemoval reads an edit that ends in "-". A repeated removal is kept once.
+func (p *editParser) readRemoval(edit lex.Word) *source.Error {
 	subject := edit.Slice(0, len(edit.Text)-1)
-	key, sign, _ := subject.Cut("=")
-	alone := parser{forTaints: true, seen: taintSet{}}
-	var err *source.Error
-	switch {
-	case strings.Contains(subject.Text, ":"):
-		err = alone.oneTaint(subject)
-	case sign != 0:
-		err = edit.Errorf("a taint is removed by its key, or its key and effect, and never by its value").SuggestWhole(key.String())
-	default:
-		// Any effect serves to have the key judged.
-		err = alone.add(&entry.Entry{Whole: subject, Key: subject, Effect: lex.Word{Text: string(NoSchedule)}})
-		if err != nil {
-			err.Suggestion = ""
-		} else {
-			alone.taints[0].Effect = ""
-		}
-	}
+
+	taint, err := removedTaint(edit, subject)
 	if err != nil {
-		return asRemoval(subject, err)
+		return suggestAsRemoval(subject, err)
 	}
-	t := alone.taints[0]
-	t.Value = ""
-	if !p.removed[idOf(t)] {
-		p.removed[idOf(t)] = true
-		p.remove = append(p.remove, t)
+
+	if !p.removed[idOf(taint)] {
+		p.removed[idOf(taint)] = true
+		p.removals = append(p.removals, taint)
 	}
+
 	return nil
 }
 
-func asRemoval(subject lex.Word, err *source.Error) *source.Error {
+// removedTaint returns the key and any effect that a removal names. The subject
+// is the edit without its "-".
+func removedTaint(edit, subject lex.Word) (corev1.Taint, *source.Error) {
+	p := newTaintParser()
+
+	// As in kubectl, a value beside an effect must be valid, and then plays no part.
+	if strings.Contains(subject.Text, ":") {
+		if err := p.readOneTaint(subject); err != nil {
+			return corev1.Taint{}, err
+		}
+		return corev1.Taint{Key: p.taints[0].Key, Effect: p.taints[0].Effect}, nil
+	}
+
+	if key, sign, _ := subject.Cut("="); sign != 0 {
+		err := edit.Errorf("a taint is removed by its key, or its key and effect, and never by its value")
+		return corev1.Taint{}, err.SuggestWhole(key.String())
+	}
+
+	// Any effect serves to have the key judged. A suggestion would name that effect, so none is kept.
+	e := entry.Entry{Whole: subject, Key: subject, Effect: lex.Word{Text: string(NoSchedule)}}
+	if err := p.add(&e); err != nil {
+		err.Suggestion = ""
+		return corev1.Taint{}, err
+	}
+
+	return corev1.Taint{Key: subject.Text}, nil
+}
+
+// suggestAsRemoval turns a suggestion for the subject of a removal into a whole
+// removal, so that following it never adds a taint.
+func suggestAsRemoval(subject lex.Word, err *source.Error) *source.Error {
 	meant := err.Suggestion
 	if meant == "" {
 		return err
 	}
+
 	if !err.Whole {
 		at := err.At - subject.At
 		meant = subject.Text[:at] + strings.Replace(subject.Text[at:], err.Token, meant, 1)
 	}
+
 	return err.SuggestWhole(meant + "-")
 }

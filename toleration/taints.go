@@ -18,16 +18,26 @@ type taintID struct {
 	effect Effect
 }
 
-func idOf(t corev1.Taint) taintID { return taintID{t.Key, t.Effect} }
+func idOf(t corev1.Taint) taintID {
+	return taintID{key: t.Key, effect: t.Effect}
+}
+
+// taintSet is a set of taints by their identity.
+type taintSet map[taintID]bool
+
+// names reports whether the set has a taint's key, with its effect or with an empty one.
+func (s taintSet) names(t corev1.Taint) bool {
+	return s[idOf(t)] || s[taintID{key: t.Key}]
+}
 
 // Clone returns a copy of ts that shares no memory, or nil if ts is empty.
 func (ts Taints) Clone() Taints {
-	var out Taints
+	var clone Taints
 	for _, t := range ts {
-		out = append(out, *t.DeepCopy())
+		clone = append(clone, *t.DeepCopy())
 	}
 
-	return out
+	return clone
 }
 
 // Has reports whether some taint has t's key and effect, whatever its value. An
@@ -41,48 +51,56 @@ func (ts Taints) Has(t corev1.Taint) bool {
 // Merge returns ts followed by the taints of us that it lacks. One with another
 // value is overwritten where it stands, and an unchanged one keeps its TimeAdded.
 func (ts Taints) Merge(us Taints) Taints {
-	out := ts.Clone()
-	places := make(map[taintID]int, len(out))
-	for i, t := range slices.Backward(out) {
-		places[idOf(t)] = i
+	merged := ts.Clone()
+	first := make(map[taintID]int, len(merged))
+	for i, t := range slices.Backward(merged) {
+		first[idOf(t)] = i
 	}
+
 	for _, u := range us {
-		switch i, found := places[idOf(u)]; {
+		i, found := first[idOf(u)]
+		switch {
 		case !found:
-			places[idOf(u)] = len(out)
-			out = append(out, *u.DeepCopy())
-		case out[i].Value != u.Value:
-			out[i] = *u.DeepCopy()
+			first[idOf(u)] = len(merged)
+			merged = append(merged, *u.DeepCopy())
+		case merged[i].Value != u.Value:
+			merged[i] = *u.DeepCopy()
 		}
 	}
-	return out
+
+	return merged
 }
 
 // Without returns ts less the taints that have the key and effect of one of us,
 // whatever their values. An empty effect is any.
 func (ts Taints) Without(us Taints) Taints {
-	drop := make(map[taintID]bool, len(us))
+	drop := make(taintSet, len(us))
 	for _, u := range us {
 		drop[idOf(u)] = true
 	}
-	var out Taints
+
+	var kept Taints
 	for _, t := range ts {
-		if !drop[idOf(t)] && !drop[taintID{key: t.Key}] {
-			out = append(out, *t.DeepCopy())
+		if !drop.names(t) {
+			kept = append(kept, *t.DeepCopy())
 		}
 	}
-	return out
+
+	return kept
 }
 
 // Equal reports whether the lists have the same taints, order and TimeAdded aside.
-func (ts Taints) Equal(us Taints) bool { return maps.Equal(ts.set(), us.set()) }
+func (ts Taints) Equal(us Taints) bool {
+	return maps.Equal(ts.withoutTimes(), us.withoutTimes())
+}
 
-func (ts Taints) set() map[corev1.Taint]bool {
+func (ts Taints) withoutTimes() map[corev1.Taint]bool {
 	set := make(map[corev1.Taint]bool, len(ts))
 	for _, t := range ts {
 		t.TimeAdded = nil
 		set[t] = true
 	}
+
 	return set
 }
 
@@ -93,5 +111,6 @@ func (ts Taints) String() string {
 	for i, t := range ts {
 		texts[i] = FormatTaint(t)
 	}
+
 	return strings.Join(texts, ",")
 }

@@ -11,27 +11,35 @@ import (
 // fields for the rare entry that Auto would refuse or read otherwise. An invalid
 // toleration prints as fields, which Parse refuses.
 func (t Toleration) String() string {
-	s, _ := t.text()
-	return s
+	text, _ := t.text()
+
+	return text
 }
 
-func (t Toleration) text() (s string, compact bool) {
-	t.Operator = t.timeless().Operator
-	if !t.Seconds.Set {
-		t.Seconds = Seconds{}
-	}
-	// The parser alone knows the rules of Auto. Its errors call String, so it
-	// is asked only about valid entries, and only for what it would refuse.
-	s = t.compact()
-	if len(t.Validate(nil, everyFeature)) == 0 {
-		var p parser
-		var e entry.Entry
-		word := lex.Word{Text: s}
-		if _, err := cutCompact(&e, word); err == nil && p.detect(s) == Auto && p.fieldIndex(word) < 0 && mistake(&e) == nil {
-			return s, true
+// text is String, and also says which notation it chose.
+func (t Toleration) text() (text string, isCompact bool) {
+	if t.isValid() {
+		if compact := t.compact(); autoReadsAsCompact(compact) {
+			return compact, true
 		}
 	}
+
 	return t.fields(), false
+}
+
+// autoReadsAsCompact reports whether Auto would take a valid compact item as it
+// is meant. It cannot simply parse the item, since the parser's errors call String.
+func autoReadsAsCompact(item string) bool {
+	var p parser
+	word := lex.Word{Text: item}
+	if p.detect(item) != Auto || p.fieldNamedBy(word) != "" {
+		return false
+	}
+
+	var e entry.Entry
+	_, err := cutCompact(&e, word)
+
+	return err == nil && likelyMistake(&e) == nil
 }
 
 // String prints l so that [ParseList] reads it back. Entries are separated by
@@ -39,13 +47,15 @@ func (t Toleration) text() (s string, compact bool) {
 func (l List) String() string {
 	texts := make([]string, len(l))
 	separator := ","
+
 	for i, t := range l.All() {
-		var compact bool
-		texts[i], compact = t.text()
-		if !compact {
+		text, isCompact := t.text()
+		if !isCompact {
 			separator = ";"
 		}
+		texts[i] = text
 	}
+
 	return strings.Join(texts, separator)
 }
 
@@ -55,14 +65,18 @@ func (t Toleration) MarshalText() ([]byte, error) {
 	if errs := t.Validate(nil, everyFeature); len(errs) > 0 {
 		return nil, errs[0]
 	}
+
 	return []byte(t.String()), nil
 }
 
-// UnmarshalText sets t to the result of [Parse].
+// UnmarshalText sets t to the result of [Parse]. On an error t is unchanged.
 func (t *Toleration) UnmarshalText(b []byte) error {
 	parsed, err := Parse(string(b))
-	if err == nil {
-		*t = parsed
+	if err != nil {
+		return err
 	}
-	return err
+
+	*t = parsed
+
+	return nil
 }

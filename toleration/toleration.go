@@ -42,6 +42,7 @@ type Toleration struct {
 	Operator Operator // empty means Equal
 	Value    string
 	Effect   Effect // empty means every effect
+
 	// The tag makes viper refuse tolerationSeconds, which it would otherwise drop.
 	Seconds Seconds `mapstructure:"tolerationSeconds"`
 }
@@ -61,14 +62,26 @@ type Features struct {
 }
 
 // For returns a limit of n seconds. Zero or less evicts at once.
-func For(n int64) Seconds { return Seconds{N: n, Set: true} }
+func For(n int64) Seconds {
+	return Seconds{N: n, Set: true}
+}
 
 // effective maps the limits that act alike to one value.
 func (s Seconds) effective() Seconds {
 	if !s.Set {
 		return Seconds{}
 	}
+
 	return For(max(s.N, 0))
+}
+
+// isShorterThan reports whether s evicts a pod sooner than other does.
+func (s Seconds) isShorterThan(other Seconds) bool {
+	if !s.Set {
+		return false
+	}
+
+	return !other.Set || s.effective().N < other.effective().N
 }
 
 // From converts a stored toleration. An omitted operator becomes Equal.
@@ -77,6 +90,7 @@ func From(t corev1.Toleration) Toleration {
 	if t.TolerationSeconds != nil {
 		u.Seconds = For(*t.TolerationSeconds)
 	}
+
 	return u
 }
 
@@ -88,42 +102,63 @@ func ForTaint(t corev1.Taint) Toleration {
 
 // Core converts t to the form that a PodSpec stores.
 func (t Toleration) Core() corev1.Toleration {
-	c := corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}
+	stored := corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}
 	if t.Seconds.Set {
-		n := t.Seconds.N
-		c.TolerationSeconds = &n
+		seconds := t.Seconds.N
+		stored.TolerationSeconds = &seconds
 	}
-	return c
+
+	return stored
 }
 
-// timeless is t without its seconds: the part that decides what it matches.
-func (t Toleration) timeless() Toleration {
+// identity is the part of t that decides what it matches: all but the seconds,
+// with the operator filled in.
+func (t Toleration) identity() Toleration {
 	t.Operator = cmp.Or(t.Operator, Equal)
 	t.Seconds = Seconds{}
+
 	return t
 }
 
 // Tolerates reports whether t matches the taint. Seconds play no part. Gt and
 // Lt are always understood; see [List.Effective] for a cluster without them.
 func (t Toleration) Tolerates(taint corev1.Taint) bool {
-	return taintmatch.Matches(&corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}, &taint)
+	// Core would allocate for the seconds.
+	stored := corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}
+
+	return taintmatch.Matches(&stored, &taint)
 }
 
 // Covers reports whether t tolerates every taint that u does, for at least as long.
 func (t Toleration) Covers(u Toleration) bool {
-	mine := t.Seconds.effective()
-	theirs := u.Seconds.effective()
-	evictsSooner := mine.Set && (!theirs.Set || mine.N < theirs.N) && (u.Effect == "" || u.Effect == NoExecute)
-	t = t.timeless()
-	u = u.timeless()
-	switch {
-	case evictsSooner, t.Key != "" && t.Key != u.Key, t.Effect != "" && t.Effect != u.Effect:
+	if t.Key != "" && t.Key != u.Key {
 		return false
-	case t.Operator == Exists, t.Operator == u.Operator && t.Value == u.Value:
+	}
+	if t.Effect != "" && t.Effect != u.Effect {
+		return false
+	}
+
+	// Seconds matter only for the taints that evict.
+	matchesNoExecute := u.Effect == "" || u.Effect == NoExecute
+	if matchesNoExecute && t.Seconds.isShorterThan(u.Seconds) {
+		return false
+	}
+
+	return t.identity().coversValues(u.identity())
+}
+
+// coversValues reports whether t matches every value that u does. Both are
+// identities, and t covers the key and the effect of u.
+func (t Toleration) coversValues(u Toleration) bool {
+	switch {
+	case t.Operator == Exists:
+		return true
+	case t.Operator == u.Operator && t.Value == u.Value:
 		return true
 	case u.Operator == Equal, u.Operator == t.Operator:
 		// A bound covers a tighter one just when it admits that bound as a value.
 		return t.Tolerates(corev1.Taint{Key: u.Key, Value: u.Value, Effect: u.Effect})
+	default:
+		return false
 	}
-	return false
 }

@@ -15,19 +15,27 @@ import (
 
 var everyFeature = Features{ComparisonOperators: true}
 
+// ungatedOperators are those that every cluster has.
+var ungatedOperators = []Operator{Equal, Exists}
+
 // Validate returns the errors that the API server gives for t at path p, which
 // may be nil. It keeps the server's oddities: a bad value is reported at
 // ".operator", and misplaced seconds at ".effect".
 func (t Toleration) Validate(p *field.Path, f Features) field.ErrorList {
+	// The checks are in the server's order.
 	var errs field.ErrorList
 	if t.Key != "" {
 		errs = validateKey(t.Key, p)
 	} else if t.Operator != Exists {
-		errs = append(errs, field.Invalid(p.Child("operator"), t.Operator, "an empty key stands for every key, and needs the operator Exists"))
+		const detail = "an empty key stands for every key, and needs the operator Exists"
+		errs = append(errs, field.Invalid(p.Child("operator"), t.Operator, detail))
 	}
+
+	// The API's documentation says that such seconds are ignored, but the server refuses them.
 	if t.Seconds.Set && t.Effect != NoExecute {
 		errs = append(errs, field.Invalid(p.Child("effect"), t.Effect, "tolerationSeconds needs the effect NoExecute"))
 	}
+
 	switch t.Operator {
 	case Equal, "":
 		errs = append(errs, validateValue(t.Value, p, "operator")...)
@@ -38,12 +46,20 @@ func (t Toleration) Validate(p *field.Path, f Features) field.ErrorList {
 	case Gt, Lt:
 		errs = append(errs, validateBound(t, p, f)...)
 	default:
-		errs = append(errs, field.NotSupported(p.Child("operator"), t.Operator, operators[:2]))
+		// The server lists only these, even with the gate for Gt and Lt on.
+		errs = append(errs, field.NotSupported(p.Child("operator"), t.Operator, ungatedOperators))
 	}
+
 	if t.Effect != "" {
 		errs = append(errs, validateEffect(t.Effect, p)...)
 	}
+
 	return errs
+}
+
+// isValid reports whether a cluster with every feature on accepts t.
+func (t Toleration) isValid() bool {
+	return len(t.Validate(nil, everyFeature)) == 0
 }
 
 // Validate returns the errors that the API server gives for the list at path p,
@@ -51,9 +67,11 @@ func (t Toleration) Validate(p *field.Path, f Features) field.ErrorList {
 func (l List) Validate(p *field.Path, f Features) field.ErrorList {
 	var errs field.ErrorList
 	for i, t := range l.All() {
+		// An error quotes the operator as it is stored, which may be omitted.
 		t.Operator = l[i].Operator
 		errs = append(errs, t.Validate(p.Index(i), f)...)
 	}
+
 	return errs
 }
 
@@ -110,25 +128,29 @@ func ValidateTaints(ts []corev1.Taint, p *field.Path) field.ErrorList {
 	for i, t := range ts {
 		errs = append(errs, seen.admit(t, p.Index(i))...)
 	}
+
 	return errs
 }
 
-type taintSet map[taintID]bool
+// admit validates the next taint of a Node, and adds it to the set. As on the
+// server, even an invalid taint makes a later one a duplicate.
+func (s taintSet) admit(t corev1.Taint, p *field.Path) field.ErrorList {
+	errs := validateKey(t.Key, p)
+	errs = append(errs, validateValue(t.Value, p, "value")...)
 
-// admit validates the next taint of a Node.
-func (seen taintSet) admit(t corev1.Taint, p *field.Path) field.ErrorList {
-	errs := append(validateKey(t.Key, p), validateValue(t.Value, p, "value")...)
 	if t.Effect == "" {
 		errs = append(errs, field.Required(p.Child("effect"), "a taint needs an effect"))
 	} else {
 		errs = append(errs, validateEffect(t.Effect, p)...)
 	}
-	if seen[idOf(t)] {
-		e := field.Duplicate(p, FormatTaint(t))
-		e.Detail = "a node has one taint for each key and effect"
-		errs = append(errs, e)
+
+	if s[idOf(t)] {
+		duplicate := field.Duplicate(p, FormatTaint(t))
+		duplicate.Detail = "a node has one taint for each key and effect"
+		errs = append(errs, duplicate)
 	}
-	seen[idOf(t)] = true
+	s[idOf(t)] = true
+
 	return errs
 }
 
@@ -137,49 +159,74 @@ func validateKey(key string, p *field.Path) field.ErrorList {
 	if isSimpleWord(key) || len(validation.IsQualifiedName(key)) == 0 {
 		return nil
 	}
+
 	return metav1validation.ValidateLabelName(key, p.Child("key"))
 }
 
+// validateValue reports at a child of p. The server joins all of a value's faults into one error.
 func validateValue(value string, p *field.Path, child string) field.ErrorList {
 	if value == "" || isSimpleWord(value) {
 		return nil
 	}
-	if msgs := validation.IsValidLabelValue(value); len(msgs) > 0 {
-		return field.ErrorList{field.Invalid(p.Child(child), value, strings.Join(msgs, ";"))}
+
+	faults := validation.IsValidLabelValue(value)
+	if len(faults) == 0 {
+		return nil
 	}
-	return nil
+
+	return field.ErrorList{field.Invalid(p.Child(child), value, strings.Join(faults, ";"))}
 }
 
-// isSimpleWord spares a short word of letters, digits and inner hyphens, which
-// is plainly valid, the regular expressions. They alone refuse anything.
+// isSimpleWord reports whether s is a short word of letters, digits and inner
+// hyphens. That is plainly valid as a key and as a value, and so can skip
+// apimachinery's regular expressions. Only they ever refuse a name.
 func isSimpleWord(s string) bool {
+	if s == "" || len(s) > validation.LabelValueMaxLength {
+		return false
+	}
+
 	for i := range len(s) {
-		if c := s[i]; (c|0x20 < 'a' || c|0x20 > 'z') && (c < '0' || c > '9') && (c != '-' || i == 0 || i == len(s)-1) {
+		if !isAlphanumeric(s[i]) && s[i] != '-' {
 			return false
 		}
 	}
-	return s != "" && len(s) <= validation.LabelValueMaxLength
+
+	return s[0] != '-' && s[len(s)-1] != '-'
 }
 
-func validateEffect(e Effect, p *field.Path) field.ErrorList {
-	if slices.Contains(effects, e) {
+func isAlphanumeric(c byte) bool {
+	isLower := 'a' <= c && c <= 'z'
+	isUpper := 'A' <= c && c <= 'Z'
+	isDigit := '0' <= c && c <= '9'
+
+	return isLower || isUpper || isDigit
+}
+
+func validateEffect(effect Effect, p *field.Path) field.ErrorList {
+	if slices.Contains(effects, effect) {
 		return nil
 	}
-	return field.ErrorList{field.NotSupported(p.Child("effect"), e, effects)}
+
+	return field.ErrorList{field.NotSupported(p.Child("effect"), effect, effects)}
 }
 
+// validateBound judges the operator and the value of an entry with Gt or Lt.
 func validateBound(t Toleration, p *field.Path, f Features) field.ErrorList {
 	if !f.ComparisonOperators {
-		e := field.NotSupported(p.Child("operator"), t.Operator, operators[:2])
-		e.Detail += "; Gt and Lt need the feature gate TaintTolerationComparisonOperators"
-		return field.ErrorList{e}
+		gated := field.NotSupported(p.Child("operator"), t.Operator, ungatedOperators)
+		gated.Detail += "; Gt and Lt need the feature gate TaintTolerationComparisonOperators"
+		return field.ErrorList{gated}
 	}
+
+	// The server makes both checks, so "abc" has two errors.
 	var errs field.ErrorList
 	if !taintmatch.IsCanonical(t.Value) {
-		errs = append(errs, field.Invalid(p.Child("value"), t.Value, "Gt and Lt need a decimal integer in canonical form: no leading zero and no plus sign"))
+		const detail = "Gt and Lt need a decimal integer in canonical form: no leading zero and no plus sign"
+		errs = append(errs, field.Invalid(p.Child("value"), t.Value, detail))
 	}
 	if _, err := strconv.ParseInt(t.Value, 10, 64); err != nil {
 		errs = append(errs, field.Invalid(p.Child("value"), t.Value, "Gt and Lt need an integer that fits 64 bits"))
 	}
+
 	return errs
 }

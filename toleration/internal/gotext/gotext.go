@@ -34,7 +34,7 @@ func Recognise(text string) bool {
 	}
 
 	// Most texts have no bracket, and so need not have the patterns compiled.
-	if !strings.ContainsAny(text, "{[") {
+	if !strings.ContainsAny(text, "{[(") {
 		return false
 	}
 

@@ -19,6 +19,7 @@ func TestRecognise(t *testing.T) {
 	}{
 		{"a typed literal", `[]corev1.Toleration{{Key: "a"}}`, true},
 		{"after a comment and a name", "// ours\nvar x = v1.Taint{}", true},
+		{"a list of this library", `toleration.List(nil)`, true},
 		{"unstructured content", `[]interface {}{}`, true},
 		{"bare fields with a constant", "Key: \"a\",\nOperator: v1.TolerationOpExists,", true},
 		{"no type, but a constant", `{Key: "a", Effect: v1.TaintEffectNoSchedule}`, true},

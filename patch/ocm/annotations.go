@@ -72,7 +72,8 @@ func checkAnnotations(cluster *unstructured.Unstructured) error {
 		} `json:"metadata"`
 	}
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(cluster.Object, &content); err != nil {
-		return fmt.Errorf("metadata.annotations must be a map of strings; quote each value: %w", err)
+		// The converter's own text names the type that it wanted as if that were the fault.
+		return source.Tagged(err, "metadata.annotations must be a map of strings; quote each value")
 	}
 	return nil
 }

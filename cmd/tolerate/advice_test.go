@@ -36,13 +36,8 @@ func TestAdviceForReleases(t *testing.T) {
 			require.Contains(t, got.stderr, c.wantEnd+" [release]\n")
 
 			into := tolerate("", "patch -t a --kind Deployment --into "+c.file)
-			require.Equal(
-				t,
-				strings.Contains(c.wantEnd, "--into"),
-				into.status == 0,
-				"it is advised just if it works: %v",
-				into,
-			)
+			require.Equal(t, strings.Contains(c.wantEnd, "--into"), into.status == 0,
+				"it is advised just if it works: %v", into)
 		})
 	}
 }
@@ -103,8 +98,6 @@ func TestTheNamespaceIsAskedForOnlyIfItIsNotGiven(t *testing.T) {
 	require.NotContains(t, given.stderr, "-f")
 	require.NotContains(t, given.stderr, "DaemonSets")
 
-	tolerate(
-		namespace,
-		"patch --format namespace --node-selector a=b -f -",
-	).require(t, result{0, "shop", "the pods of DaemonSets"})
+	tolerate(namespace, "patch --format namespace --node-selector a=b -f -").
+		require(t, result{0, "shop", "the pods of DaemonSets"})
 }

@@ -43,12 +43,8 @@ func renderApp(_ string, text []byte, _ helm.Release) ([]byte, error) {
 
 	var out []byte
 	deploy := func(name string, tolerations json.RawMessage) {
-		out = fmt.Appendf(
-			out,
-			"---\n%s      tolerations: %s\n",
-			strings.Replace(whole, "name: app", "name: "+name, 1),
-			tolerations,
-		)
+		head := strings.Replace(whole, "name: app", "name: "+name, 1)
+		out = fmt.Appendf(out, "---\n%s      tolerations: %s\n", head, tolerations)
 	}
 	deploy("web", values.Tolerations)
 	deploy("cache", values.Cache.Pod.Tolerations)
@@ -87,19 +83,14 @@ const (
 
 func TestChart(t *testing.T) {
 	amongCharts(t, map[string]string{
-		"empty.yaml":       "",
-		"placed.yaml":      tolerateA,
-		"job.yaml":         "job: true\n",
-		"off.yaml":         "\"off\": true\n",
-		"tab.yaml":         "a:\n\tb: c\n",
-		"utf16.yaml":       law.WaysToSave()["UTF-16BE"]("a: 1\n"),
-		"one/release.yaml": helmRelease,
-		"two.yaml": helmRelease + "---\n" + strings.Replace(
-			helmRelease,
-			"{name: app}",
-			"{name: other}",
-			1,
-		),
+		"empty.yaml":            "",
+		"placed.yaml":           tolerateA,
+		"job.yaml":              "job: true\n",
+		"off.yaml":              "\"off\": true\n",
+		"tab.yaml":              "a:\n\tb: c\n",
+		"utf16.yaml":            law.WaysToSave()["UTF-16BE"]("a: 1\n"),
+		"one/release.yaml":      helmRelease,
+		"two.yaml":              helmRelease + "---\n" + otherRelease,
 		"odd/Chart.yaml":        "name: odd\n",
 		"odd/values.yaml":       "tolerations: []\n",
 		"odd/requirements.yaml": "a: [\n",

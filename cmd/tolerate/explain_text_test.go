@@ -143,11 +143,8 @@ func TestExplainPrintsAList(t *testing.T) {
 	const pods = "kind: Pod\nmetadata: {name: a}\n---\nkind: Pod\nmetadata: {name: b}\n"
 	inFolder(t, map[string]string{"nodes.yaml": "kind: Node\nmetadata: {name: n1}"})
 
-	require.Equal(
-		t,
-		result{stdout: "Pod a: 1 of 1 node eligible (n1)\n\nPod b: 1 of 1 node eligible (n1)\n"},
-		tolerate(pods, "explain --nodes nodes.yaml"),
-	)
+	require.Equal(t, result{stdout: "Pod a: 1 of 1 node eligible (n1)\n\nPod b: 1 of 1 node eligible (n1)\n"},
+		tolerate(pods, "explain --nodes nodes.yaml"))
 	require.JSONEq(t, `[
 {"workload": {"kind": "Pod", "name": "a"}, "total": 1, "eligible": ["n1"], "groups": []},
 {"workload": {"kind": "Pod", "name": "b"}, "total": 1, "eligible": ["n1"], "groups": []}]`,

@@ -168,20 +168,15 @@ func TestNothingInheritedIsHidden(t *testing.T) {
 	require.True(t, strings.HasSuffix(out, "    serviceAccountName: sa\n"), "the task goes on inheriting")
 	require.NotNil(t, inForce(t, out, "spec", "taskRunSpecs", "0", "podTemplate").NodeAffinity)
 
-	out = tolerate(
-		"",
-		"add --node-affinity pool=a --kind PipelineRun --path spec.taskRunSpecs[0].podTemplate wf-anti.yaml",
-	).stdout
+	const task = "--kind PipelineRun --path spec.taskRunSpecs[0].podTemplate"
+	out = tolerate("", "add --node-affinity pool=a "+task+" wf-anti.yaml").stdout
 	require.Equal(t, 2, strings.Count(out, "podAntiAffinity"), "the task alone gets a copy")
 
 	require.Equal(t, 2, strings.Count(tolerate("", "add --node-affinity pool=a wf-affinity.yaml").stdout, `"pool"`))
 
 	out = tolerate("", "add -t * wf-inline.yaml").stdout
-	require.Equal(
-		t,
-		"gpu,*",
-		inForce(t, out, "spec", "templates", "0", "dag", "tasks", "0", "inline").Tolerations.String(),
-	)
+	require.Equal(t, "gpu,*",
+		inForce(t, out, "spec", "templates", "0", "dag", "tasks", "0", "inline").Tolerations.String())
 
 	out = tolerate("", "add -t b --kind Workflow --path spec.templates[0] wf-inherit.yaml").stdout
 	require.Equal(t, "gpu,b", inForce(t, out, "spec", "templates", "0").Tolerations.String())
@@ -191,50 +186,28 @@ func TestNothingInheritedIsHidden(t *testing.T) {
 func TestKlusterletConfigKeepsWhatIsInForce(t *testing.T) {
 	amongFaults(t, nil)
 	got := tolerate("", "ocm -t a=b:NoSchedule --node-selector x=y -n hub acm.yaml cma.yaml")
-	require.Contains(
-		t,
-		got.stdout,
-		`{"spec":{"nodePlacement":{"tolerations":[{"key":"old","operator":"Exists"},{"key":"a",`,
-	)
+	require.Contains(t, got.stdout,
+		`{"spec":{"nodePlacement":{"tolerations":[{"key":"old","operator":"Exists"},{"key":"a",`)
 	require.NotContains(t, got.stderr, "__reserved")
 	require.NotContains(t, got.stderr, "place that too")
 }
 
 func TestFixLinesWork(t *testing.T) {
-	amongFaults(
-		t,
-		map[string]string{
-			"it's here.yaml": whole + "      nodeSelector: {pool: web}\n---\n" + strings.Replace(
-				whole,
-				"{name: app}",
-				"{name: other}",
-				1,
-			),
-		},
-	)
+	other := strings.Replace(whole, "{name: app}", "{name: other}", 1)
+	amongFaults(t, map[string]string{"it's here.yaml": whole + "      nodeSelector: {pool: web}\n---\n" + other})
+	const fix = "add -t gpu=:NoSchedule --node-selector pool=gpu --kind Deployment --name app -i "
+
 	got := tolerate("", "explain --nodes gpu-node.yaml --name app it's~here.yaml")
-	require.Contains(
-		t,
-		got.stdout,
-		`fix: tolerate add -t gpu=:NoSchedule --node-selector pool=gpu --kind Deployment --name app -i 'it'\''s here.yaml'`+"\n",
-	)
-	require.Zero(
-		t,
-		tolerate(
-			"",
-			"add -t gpu=:NoSchedule --node-selector pool=gpu --kind Deployment --name app -i it's~here.yaml",
-		).status,
-	)
+	require.Contains(t, got.stdout, "fix: tolerate "+fix+`'it'\''s here.yaml'`+"\n")
+
+	require.Zero(t, tolerate("", fix+"it's~here.yaml").status)
 	require.Zero(t, tolerate("", "explain --nodes gpu-node.yaml --name app it's~here.yaml").status)
 }
 
 func TestPlacementsAreReadBack(t *testing.T) {
-	amongFaults(
-		t,
-		map[string]string{
-			"odd.yaml": "kind: Node\nmetadata: {labels: {tolerations: x}}\nspec: {taints: [{key: a, effect: NoSchedule}]}",
-		},
-	)
+	amongFaults(t, map[string]string{
+		"odd.yaml": "kind: Node\nmetadata: {labels: {tolerations: x}}\nspec: {taints: [{key: a, effect: NoSchedule}]}",
+	})
 	for name, text := range map[string]string{
 		"a label called tolerations": tolerate("", "pin --nodes odd.yaml --pool tolerations=x").stdout,
 		"a pasted spec":              "    spec:\n      newField: 1\n      tolerations: [{key: a}]\n      nodeSelector: {tolerations: x}\n",
@@ -261,10 +234,8 @@ func TestNamesCannotForgeLines(t *testing.T) {
 }
 
 func TestAThousandWarningsTakeOneLine(t *testing.T) {
-	got := tolerate(
-		strings.ReplaceAll(string(law.Deployments(1000)), "Deployment", "DaemonSet"),
-		"add --node-selector a=b --check",
-	)
+	daemonSets := strings.ReplaceAll(string(law.Deployments(1000)), "Deployment", "DaemonSet")
+	got := tolerate(daemonSets, "add --node-selector a=b --check")
 	require.Equal(t, 1, strings.Count(got.stderr, "\n"))
 	require.Contains(t, got.stderr, "DaemonSet production/service-0: its pods will leave")
 	require.Contains(t, got.stderr, "and 979 more")
@@ -286,16 +257,12 @@ func TestLimitsAreQuick(t *testing.T) {
 		require.Contains(t, stderr.String(), "1 MiB")
 		require.Less(t, in.read, 2<<20)
 	}
-	preferred := "nodeAffinity:\n  preferredDuringSchedulingIgnoredDuringExecution:\n" + strings.Repeat(
-		"  - {weight: 1}\n",
-		10_001,
-	)
+	preferred := "nodeAffinity:\n  preferredDuringSchedulingIgnoredDuringExecution:\n" +
+		strings.Repeat("  - {weight: 1}\n", 10_001)
 	tolerate(preferred, "patch --format helm --placement -").require(t, result{2, "", "10,000"})
 	for _, list := range []string{"kind: ConfigMap\ndata: [%s1]\n", `{"kind": "ConfigMap", "data": [%s1]}`} {
-		tolerate(
-			fmt.Sprintf(list, strings.Repeat("1,", 1_100_000)),
-			"add -t a",
-		).require(t, result{2, "", "1,000,000 values"})
+		tolerate(fmt.Sprintf(list, strings.Repeat("1,", 1_100_000)), "add -t a").
+			require(t, result{2, "", "1,000,000 values"})
 	}
 	text := "kind: ConfigMap\ndata:\n  csv: |\n    " + strings.Repeat("1,", 1_100_000) + "\n"
 	require.True(t, tolerate(text, "add -t a").stdout == text, "commas in text are no values")

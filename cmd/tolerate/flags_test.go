@@ -24,26 +24,23 @@ func TestFlags(t *testing.T) {
 		"addon.yaml":        addOn,
 		"hub/addon.yaml":    addOn,
 		"hub/template.yaml": "{{- if .a }}\na: b\n{{- end }}\n",
-		"daemon.yaml": strings.Replace(
-			whole,
-			"Deployment",
-			"DaemonSet",
-			1,
-		),
-		"node.yaml":       "kind: Node\nmetadata: {name: n1, labels: {a: b}}",
-		"r/web.yaml":      whole,
-		"r/template.yaml": "{{- if .a }}\nkind: CustomResourceDefinition\n{{- end }}\n",
-		"bad-crd.yaml":    "kind: CustomResourceDefinition\na: [",
-		"fleet.yaml":      fleet,
-		"both.yaml":       fleet + "---\n" + crd,
-		"crds/utf16.yaml": law.WaysToSave()["UTF-16BE"](crd),
-		"crds/other.yaml": "a: [",
+		"daemon.yaml":       strings.Replace(whole, "Deployment", "DaemonSet", 1),
+		"node.yaml":         "kind: Node\nmetadata: {name: n1, labels: {a: b}}",
+		"r/web.yaml":        whole,
+		"r/template.yaml":   "{{- if .a }}\nkind: CustomResourceDefinition\n{{- end }}\n",
+		"bad-crd.yaml":      "kind: CustomResourceDefinition\na: [",
+		"fleet.yaml":        fleet,
+		"both.yaml":         fleet + "---\n" + crd,
+		"crds/utf16.yaml":   law.WaysToSave()["UTF-16BE"](crd),
+		"crds/other.yaml":   "a: [",
 	})
 
 	for _, c := range []struct {
 		name, line string
 		want       result
 	}{
+		{"a word that is no choice", "check -o xml web.yaml", result{2, "", "use text or json"}},
+		{"a key with a dot", "add -t example.com/a web.yaml", result{0, "example.com/a", ""}},
 		{"the same value twice", "add -t a -l !a -l !a web.yaml", result{0, "web", ""}},
 		{"a key that is a file's name", "add -t gpu web.yaml", result{0, "web", ""}},
 		{"an empty value that is meant", "add -t a= web.yaml", result{0, "web", ""}},
@@ -99,11 +96,8 @@ func TestFlags(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) { tolerate("", c.line).require(t, c.want) })
 	}
 
-	require.Equal(
-		t,
-		result{stdout: "nodeSelector:\n  \"a\": \"b\"\n"},
-		tolerate("", "pin --nodes node.yaml --pool a=b"),
-	)
+	require.Equal(t, result{stdout: "nodeSelector:\n  \"a\": \"b\"\n"},
+		tolerate("", "pin --nodes node.yaml --pool a=b"))
 	require.NotContains(t, tolerate("", "patch --format json -t a --kind Pod").stderr, "node selector")
 	require.Zero(t, tolerate("a: [", "ocm -t a -n hub").status, "ocm does not read standard input unasked")
 }

@@ -50,10 +50,8 @@ ReplicaSet shop/web-5d9: 1 node eligible before, 0 nodes after
 		t.Run(c.line, func(t *testing.T) { tolerate("", c.line).require(t, c.want) })
 	}
 	got := tolerate("", onA+"--taint x:NoExecute -o json --name web-5d9-x1 pods.yaml")
-	require.JSONEq(
-		t,
+	require.JSONEq(t,
 		`[{"workload": {"kind": "ReplicaSet", "namespace": "shop", "name": "web-5d9"}, "before": 1, "after": 0,
 		"evictions": [{"pod": "web-5d9-x1", "node": "n1", "afterSeconds": 0}], "sparedBy": [{"key": "x", "operator": "Equal", "effect": "NoExecute"}]}]`,
-		got.stdout,
-	)
+		got.stdout)
 }

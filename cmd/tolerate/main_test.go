@@ -184,29 +184,22 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestParseTaints(t *testing.T) {
-	tolerate(
-		"",
-		"parse --taints -o compact b:PreferNoSchedule a=x:NoExecute",
-	).require(t, result{0, "b=:PreferNoSchedule,a=x:NoExecute\n", ""})
-	tolerate(
-		"Taints:  node.kubernetes.io/unreachable:NoExecute",
-		"parse --taints",
-	).require(t, result{0, "operator: Equal", "comes and goes"})
+	tolerate("", "parse --taints -o compact b:PreferNoSchedule a=x:NoExecute").
+		require(t, result{0, "b=:PreferNoSchedule,a=x:NoExecute\n", ""})
+	tolerate("Taints:  node.kubernetes.io/unreachable:NoExecute", "parse --taints").
+		require(t, result{0, "operator: Equal", "comes and goes"})
 	tolerate("", "parse --taints gpu").require(t, result{2, "", "missing effect"})
 	tolerate("taints: [gpu:NoSchedule]", "parse").require(t, result{2, "", `these are taints`})
 }
 
 func TestInPlace(t *testing.T) {
-	inFolder(
-		t,
-		map[string]string{
-			"m/a.yaml":      web,
-			"m/.old/x.yaml": "\t",
-			"m/z.yml":       "a: [",
-			"real/b.yaml":   web,
-			"m/same.yaml":   "kind: Service",
-		},
-	)
+	inFolder(t, map[string]string{
+		"m/a.yaml":      web,
+		"m/.old/x.yaml": "\t",
+		"m/z.yml":       "a: [",
+		"real/b.yaml":   web,
+		"m/same.yaml":   "kind: Service",
+	})
 	require.NoError(t, os.Symlink("../real/b.yaml", "m/b.yaml"))
 	require.NoError(t, os.Chmod("m/a.yaml", 0o600))
 	untouched := lstat(t, "m/same.yaml")
@@ -215,11 +208,8 @@ func TestInPlace(t *testing.T) {
 	require.Equal(t, web, read(t, "m/a.yaml"), "one failure stops every write")
 
 	require.NoError(t, os.Remove("m/z.yml"))
-	require.Equal(
-		t,
-		result{stderr: "tolerate: handled 3 files and 2 workloads; not handled: 1 hidden path\n"},
-		tolerate("", "add -t a -i m real"),
-	)
+	require.Equal(t, result{stderr: "tolerate: handled 3 files and 2 workloads; not handled: 1 hidden path\n"},
+		tolerate("", "add -t a -i m real"))
 	want := web + "      - key: \"a\"\n        operator: Exists\n"
 	require.Equal(t, []string{want, want}, []string{read(t, "m/a.yaml"), read(t, "real/b.yaml")})
 	require.Equal(t, os.FileMode(0o600), lstat(t, "m/a.yaml").Mode())
@@ -235,11 +225,8 @@ func TestInto(t *testing.T) {
 	const theirs = "resources: [web.yaml] # ours\npatches:\n- path: old.yaml\n"
 	inFolder(t, map[string]string{"web.yaml": web, "old.yaml": web, "kustomization.yaml": theirs})
 	require.Contains(t, tolerate("", "patch --into . -f web.yaml -t a").stderr, "patches[0] also sets tolerations")
-	require.Contains(
-		t,
-		tolerate("", "patch --into kustomization.yaml -f web.yaml -t b").stderr,
-		"replaces the patch of an earlier run",
-	)
+	require.Contains(t, tolerate("", "patch --into kustomization.yaml -f web.yaml -t b").stderr,
+		"replaces the patch of an earlier run")
 	got := read(t, "kustomization.yaml")
 	require.True(t, strings.HasPrefix(got, theirs))
 	require.Equal(t, 1, strings.Count(got, "key: gpu"))
@@ -252,47 +239,36 @@ func TestInto(t *testing.T) {
 
 // nodeList has 49 pools of 100 nodes, 99 untainted nodes, and one batch node.
 func nodeList(padding int) string {
+	const node = `{"metadata":{"name":%q,"labels":{"os":"linux","pool":%q}},"spec":{"taints":[%s]},"status":{"x":%q}}`
+
 	var items []string
 	for i := range 5000 {
-		name, pool, taints := fmt.Sprint(
-			"node-",
-			i,
-		), fmt.Sprint(
-			"p",
-			i%49,
-		), fmt.Sprintf(
-			`{"key":"pool","value":"p%d","effect":"NoSchedule"}`,
-			i%49,
-		)
-		if i == 4999 {
-			name, pool, taints = "batch-1", "batch", `{"key":"pool","value":"batch","effect":"NoSchedule"},{"key":"drain","effect":"NoExecute"}`
-		} else if i >= 4900 {
-			pool, taints = "general", ""
+		name := fmt.Sprint("node-", i)
+		pool := fmt.Sprint("p", i%49)
+		taints := fmt.Sprintf(`{"key":"pool","value":%q,"effect":"NoSchedule"}`, pool)
+
+		switch {
+		case i == 4999:
+			name = "batch-1"
+			pool = "batch"
+			taints = `{"key":"pool","value":"batch","effect":"NoSchedule"},{"key":"drain","effect":"NoExecute"}`
+		case i >= 4900:
+			pool = "general"
+			taints = ""
 		}
-		items = append(
-			items,
-			fmt.Sprintf(
-				`{"metadata":{"name":%q,"labels":{"os":"linux","pool":%q}},"spec":{"taints":[%s]},"status":{"x":%q}}`,
-				name,
-				pool,
-				taints,
-				strings.Repeat("x", padding),
-			),
-		)
+		items = append(items, fmt.Sprintf(node, name, pool, taints, strings.Repeat("x", padding)))
 	}
+
 	return `{"apiVersion":"v1","kind":"NodeList","items":[` + strings.Join(items, ",\n") + "]}"
 }
 
 func TestExplainOnALargeCluster(t *testing.T) {
-	inFolder(
-		t,
-		map[string]string{
-			"nodes.json": nodeList(0),
-			"big.json":   "\ufeff" + nodeList(1000),
-			"cut.json":   nodeList(1000)[:5<<20],
-			"wide.json":  law.WaysToSave()["UTF-16LE, CRLF"](nodeList(0)),
-		},
-	)
+	inFolder(t, map[string]string{
+		"nodes.json": nodeList(0),
+		"big.json":   "\ufeff" + nodeList(1000),
+		"cut.json":   nodeList(1000)[:5<<20],
+		"wide.json":  law.WaysToSave()["UTF-16LE, CRLF"](nodeList(0)),
+	})
 	const pod = "kind: Pod\nmetadata: {name: job}\nspec:\n  nodeSelector: {pool: batch}\n"
 	pending := tolerate(pod, "explain --nodes nodes.json")
 	require.Equal(t, 1, pending.status)
@@ -318,19 +294,16 @@ func TestExplainOnALargeCluster(t *testing.T) {
 	require.Contains(t, placed.stdout, "1 of 5000 nodes eligible (batch-1)")
 	require.NotContains(t, placed.stdout, "elsewhere")
 
-	free := tolerate(
-		"kind: Pod\nspec: {tolerations: [{key: pool, value: batch}, {key: drain, effect: NoExecute, tolerationSeconds: 60}]}",
-		"explain --nodes nodes.json",
-	)
+	const tolerant = "kind: Pod\n" +
+		"spec: {tolerations: [{key: pool, value: batch}, {key: drain, effect: NoExecute, tolerationSeconds: 60}]}"
+	free := tolerate(tolerant, "explain --nodes nodes.json")
 	require.Contains(t, free.stdout, "evicted after 60s from 1 node (batch-1)")
 	require.Contains(t, free.stdout, "may also run elsewhere, on 99 nodes")
 	require.Contains(t, free.stdout, "--node-selector pool=batch")
 
 	var reports []struct{ Eligible []string }
-	require.NoError(
-		t,
-		json.Unmarshal([]byte(tolerate(pod+"---\n"+web, "explain --nodes nodes.json -o json").stdout), &reports),
-	)
+	both := tolerate(pod+"---\n"+web, "explain --nodes nodes.json -o json")
+	require.NoError(t, json.Unmarshal([]byte(both.stdout), &reports))
 	require.Empty(t, reports[0].Eligible)
 	require.Len(t, reports[1].Eligible, 99)
 }

@@ -33,18 +33,12 @@ func TestIntoARelease(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			inFolder(t, map[string]string{
-				"two/k.yaml": fmt.Sprintf(flux+"---\n"+flux, "a", "b"),
-				"two/z.yaml": fmt.Sprintf(flux, "z"),
-				"chart.yaml": fmt.Sprintf(
-					argo,
-					"chart: a",
-				),
-				"directory.yaml": fmt.Sprintf(argo, "directory: {}"),
-				"unseen.yaml":    fmt.Sprintf(argo, "path: elsewhere"),
-				"apps/path.yaml": fmt.Sprintf(
-					argo,
-					"path: shop",
-				),
+				"two/k.yaml":      fmt.Sprintf(flux+"---\n"+flux, "a", "b"),
+				"two/z.yaml":      fmt.Sprintf(flux, "z"),
+				"chart.yaml":      fmt.Sprintf(argo, "chart: a"),
+				"directory.yaml":  fmt.Sprintf(argo, "directory: {}"),
+				"unseen.yaml":     fmt.Sprintf(argo, "path: elsewhere"),
+				"apps/path.yaml":  fmt.Sprintf(argo, "path: shop"),
 				"shop/Chart.yaml": "name: shop",
 				"apps/plain.yaml": fmt.Sprintf(argo, "path: two"),
 			})
@@ -71,6 +65,8 @@ func TestCRDs(t *testing.T) {
 
 const helmRelease = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: app}\nspec:\n  chart: {spec: {chart: app}}\n"
 
+var otherRelease = strings.Replace(helmRelease, "{name: app}", "{name: other}", 1)
+
 func TestWhatCannotBeSearchedForReleasesIsNamed(t *testing.T) {
 	inFolder(t, map[string]string{
 		"r/app.yaml":      helmRelease,
@@ -85,11 +81,9 @@ func TestWhatCannotBeSearchedForReleasesIsNamed(t *testing.T) {
 	got := tolerate("", "patch -t a --kind Deployment --into r")
 
 	require.Zero(t, got.status)
-	require.Regexp(
-		t,
+	require.Regexp(t,
 		`warning: r/broken.yaml:\d+:\d+: invalid YAML.*so it was not searched for releases; likewise r/gone.yaml\n`,
-		got.stderr,
-	)
+		got.stderr)
 	require.Contains(t, got.stderr, "r/template.yaml is a template, so it was not searched for releases")
 	require.Contains(t, got.stderr, "r/linked is a link to a folder")
 	require.NotContains(t, got.stderr, "web.yaml")
@@ -98,14 +92,11 @@ func TestWhatCannotBeSearchedForReleasesIsNamed(t *testing.T) {
 
 // The error of the reading ahead is dropped, so every command must meet it again.
 func TestAFileWhoseCRDsCannotBeLearnedIsReported(t *testing.T) {
-	inFolder(
-		t,
-		map[string]string{
-			"r/a.yaml":   web,
-			"r/crd.yaml": "kind: CustomResourceDefinition\n---\na: [\n",
-			"s/a.yaml":   web,
-		},
-	)
+	inFolder(t, map[string]string{
+		"r/a.yaml":   web,
+		"r/crd.yaml": "kind: CustomResourceDefinition\n---\na: [\n",
+		"s/a.yaml":   web,
+	})
 	require.NoError(t, os.Symlink("nowhere", "s/crd.yaml"))
 
 	for _, command := range []string{"add -t a", "check", "explain --assume a=b", "impact --assume a=b --pool a=b --cordon"} {
@@ -117,7 +108,6 @@ func TestAFileWhoseCRDsCannotBeLearnedIsReported(t *testing.T) {
 
 func TestWhichFileIntoEdits(t *testing.T) {
 	const theirs = "resources: [web.yaml]\n"
-	other := strings.Replace(helmRelease, "{name: app}", "{name: other}", 1)
 
 	for _, c := range []struct {
 		name, flags string
@@ -129,8 +119,8 @@ func TestWhichFileIntoEdits(t *testing.T) {
 		{"its only release", "", map[string]string{"r/a.yaml": helmRelease}, "r/a.yaml"},
 		{"its kustomization before its release", "", map[string]string{"r/a.yaml": helmRelease, "r/kustomization.yml": theirs}, "r/kustomization.yml"},
 		{"a named release before its kustomization", "--release app", map[string]string{"r/a.yaml": helmRelease, "r/kustomization.yml": theirs}, "r/a.yaml"},
-		{"the release of --name", "--name other", map[string]string{"r/a.yaml": helmRelease, "r/b.yaml": other}, "r/b.yaml"},
-		{"--release before --name", "--release app --name other", map[string]string{"r/a.yaml": helmRelease, "r/b.yaml": other}, "r/a.yaml"},
+		{"the release of --name", "--name other", map[string]string{"r/a.yaml": helmRelease, "r/b.yaml": otherRelease}, "r/b.yaml"},
+		{"--release before --name", "--release app --name other", map[string]string{"r/a.yaml": helmRelease, "r/b.yaml": otherRelease}, "r/a.yaml"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			inFolder(t, c.files)
@@ -146,7 +136,7 @@ func TestInputsOfInto(t *testing.T) {
 	inFolder(t, map[string]string{
 		"one.yaml":     helmRelease,
 		"two/a.yaml":   helmRelease,
-		"two/b.yaml":   strings.Replace(helmRelease, "{name: app}", "{name: other}", 1),
+		"two/b.yaml":   otherRelease,
 		"sources.yaml": sources,
 		"tab.yaml":     "a:\n\tb: c\n",
 		"service.yaml": "kind: Service",
@@ -167,11 +157,8 @@ func TestInputsOfInto(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) { tolerate("", "patch -t a --kind Deployment "+c.flags).require(t, c.want) })
 	}
 
-	require.NotContains(
-		t,
-		tolerate("", "patch -t a --kind Deployment --into one.yaml --name app").stderr,
-		"picks the release",
-	)
+	require.NotContains(t, tolerate("", "patch -t a --kind Deployment --into one.yaml --name app").stderr,
+		"picks the release")
 
 	before := lstat(t, "one.yaml")
 	require.Zero(t, tolerate("", "patch -t a --kind Deployment --into one.yaml --name app").status)
@@ -182,4 +169,23 @@ func TestInputsOfInto(t *testing.T) {
 	require.NotContains(t, got.stderr, "--release")
 
 	tolerate(helmRelease, "patch -t a --kind Deployment --into -").require(t, result{0, "postRenderers", "replaces"})
+}
+
+func TestStandardInputIsNeverAFolder(t *testing.T) {
+	amongCharts(t, map[string]string{"-/release.yaml": helmRelease})
+
+	got := tolerateChart("", "add -t a --chart app")
+
+	require.Zero(t, got.status)
+	require.NotContains(t, got.stdout, "HelmRelease")
+}
+
+func TestADeviceBesideTheHostIsNotRead(t *testing.T) {
+	inFolder(t, nil)
+	require.NoError(t, os.Symlink(os.DevNull, "device.yaml"))
+	j := patchJob{app: new(app), into: "kustomization.yaml"}
+
+	_, err := j.readBesideHost("device.yaml")
+
+	require.ErrorIs(t, err, os.ErrNotExist)
 }

@@ -27,6 +27,8 @@ func TestPaths(t *testing.T) {
 		require.Equal(t, want, again)
 	}
 
+	require.Equal(t, ".", formatPath([]string{"."}))
+
 	for text, want := range map[string]string{
 		"a.":             "has an empty step",
 		"tolerations":    "give --path . for the top level",

@@ -58,12 +58,8 @@ func TestPatchFilesAreLeftToTheirBase(t *testing.T) {
 	require.Contains(t, read(t, "r/overlay/own.yaml"), `[{key: own}, {key: "a"`)
 
 	require.Zero(t, tolerate("", "remove -t a,own= -i r").status)
-	require.Contains(
-		t,
-		read(t, "r/overlay/own.yaml"),
-		"tolerations: []",
-		"deleting it would let the base's list back in",
-	)
+	require.Contains(t, read(t, "r/overlay/own.yaml"), "tolerations: []",
+		"deleting it would let the base's list back in")
 
 	require.Equal(t, result{}, tolerate("", "add -t a -i r/overlay/replicas.yaml"))
 	require.Contains(t, read(t, "r/overlay/replicas.yaml"), `"a"`)

@@ -21,19 +21,14 @@ var want = patch.Placement{NodeSelector: map[string]string{"pool": "batch"}}
 
 func ExampleReconcile() {
 	var live corev1.PodTemplate
+	send := func(_ context.Context, _ types.PatchType, body []byte) error {
+		err := json.Unmarshal(body, &live)
+		fmt.Println("wrote", live.Template.Spec.NodeSelector)
+		return err
+	}
+
 	for _, want := range []patch.Placement{want, want, {NodeSelector: map[string]string{"pool": "web"}}} {
-		fmt.Println(
-			controller.Reconcile(
-				context.Background(),
-				&live,
-				want,
-				func(_ context.Context, _ types.PatchType, body []byte) error {
-					err := json.Unmarshal(body, &live)
-					fmt.Println("wrote", live.Template.Spec.NodeSelector)
-					return err
-				},
-			),
-		)
+		fmt.Println(controller.Reconcile(context.Background(), &live, want, send))
 	}
 	// Output:
 	// wrote map[pool:batch]
@@ -46,13 +41,11 @@ func ExampleReconcile() {
 func ExampleTaintGPUs() {
 	var node corev1.Node
 	node.Labels = map[string]string{controller.GPULabel: "a100"}
-	err := controller.TaintGPUs(
-		context.Background(),
-		&node,
-		func(_ context.Context, _ types.PatchType, body []byte) error {
-			return json.Unmarshal(body, &node)
-		},
-	)
+	send := func(_ context.Context, _ types.PatchType, body []byte) error {
+		return json.Unmarshal(body, &node)
+	}
+
+	err := controller.TaintGPUs(context.Background(), &node, send)
 	fmt.Println(toleration.Taints(node.Spec.Taints), err)
 	// Output: example.com/gpu=a100:NoSchedule <nil>
 }
@@ -60,9 +53,9 @@ func ExampleTaintGPUs() {
 func ExampleWebhook() {
 	const request = `{"request": {"operation": %q, "object": {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": []}}}}`
 	for _, operation := range []string{"CREATE", "UPDATE"} {
+		body := strings.NewReader(fmt.Sprintf(request, operation))
 		w := httptest.NewRecorder()
-		controller.Webhook(want).
-			ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/", strings.NewReader(fmt.Sprintf(request, operation))))
+		controller.Webhook(want).ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/", body))
 
 		var review admissionv1.AdmissionReview
 		err := json.NewDecoder(w.Body).Decode(&review)

@@ -205,9 +205,9 @@ func TestALoopOfLinksEnds(t *testing.T) {
 }
 
 func TestMetadataThatIsNotYAMLIsNamed(t *testing.T) {
-	got, err := ReadFolder(
-		tree{"Chart.yaml": "name: a", "requirements.yaml": "a: [", "charts/b/Chart.yaml": "\ta: b"}.folder(t),
-	)
+	files := tree{"Chart.yaml": "name: a", "requirements.yaml": "a: [", "charts/b/Chart.yaml": "\ta: b"}
+
+	got, err := ReadFolder(files.folder(t))
 
 	require.NoError(t, err)
 	require.Len(t, got.Unread, 2)

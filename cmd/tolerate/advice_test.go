@@ -54,7 +54,7 @@ func TestAPostRendererIsAdvisedWhereIntoCanWriteOne(t *testing.T) {
 		"argo.yaml":    "can place it [no-key]",
 		"release.yaml": "can place it (patch --into) [no-key]",
 	} {
-		require.Contains(t, tolerateChart("", "add -t a --chart app "+file).stderr, want)
+		require.Contains(t, tolerateChart("add -t a --chart app "+file).stderr, want)
 	}
 
 	others := []patch.Finding{{Code: finding.UnknownKind}}

@@ -72,8 +72,8 @@ func amongCharts(t *testing.T, more map[string]string) {
 	inFolder(t, files)
 }
 
-func tolerateChart(stdin, line string) result {
-	return tolerateWith(func(a *app) { a.renderChart = renderApp }, stdin, line)
+func tolerateChart(line string) result {
+	return tolerateWith(func(a *app) { a.renderChart = renderApp }, "", line)
 }
 
 const (
@@ -128,14 +128,14 @@ func TestChart(t *testing.T) {
 		{"nothing rendered", "add -t a --chart app off.yaml", result{2, "", "the chart renders no workload"}},
 		{"no diff to be had", "add -t a --chart app --diff utf16.yaml", result{2, "", "UTF-16"}},
 	} {
-		t.Run(c.name, func(t *testing.T) { tolerateChart("", c.line).require(t, c.want) })
+		t.Run(c.name, func(t *testing.T) { tolerateChart(c.line).require(t, c.want) })
 	}
 }
 
 func TestChartInPlace(t *testing.T) {
 	amongCharts(t, map[string]string{"values.yaml": "# ours\n"})
 
-	tolerateChart("", "add -t a --chart app --name web -i values.yaml").require(t, result{0, "", "1 of 1"})
+	tolerateChart("add -t a --chart app --name web -i values.yaml").require(t, result{0, "", "1 of 1"})
 
 	require.Equal(t, "# ours\n"+tolerateA, read(t, "values.yaml"))
 }

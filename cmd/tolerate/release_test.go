@@ -174,7 +174,7 @@ func TestInputsOfInto(t *testing.T) {
 func TestStandardInputIsNeverAFolder(t *testing.T) {
 	amongCharts(t, map[string]string{"-/release.yaml": helmRelease})
 
-	got := tolerateChart("", "add -t a --chart app")
+	got := tolerateChart("add -t a --chart app")
 
 	require.Zero(t, got.status)
 	require.NotContains(t, got.stdout, "HelmRelease")

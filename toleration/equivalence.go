@@ -23,11 +23,11 @@ const unmentioned = "\x00other"
 // Equivalent reports whether no taint tells the lists apart: they tolerate the
 // same taints, and each NoExecute taint for the same time.
 func (l List) Equivalent(m List) bool {
-	// This is the usual case in a controller, and it needs no memory.
-	if l.Equal(m) {
-		return true
-	}
+	// Equal lists are the usual case in a controller, and need no memory.
+	return l.Equal(m) || l.agreesOnWitnesses(m)
+}
 
+func (l List) agreesOnWitnesses(m List) bool {
 	mine := taintmatch.NewIndex(l)
 	theirs := taintmatch.NewIndex(m)
 	for taint := range witnesses(slices.Concat(l, m)) {

@@ -95,9 +95,6 @@ func (p *parser) try(s Syntax, text string) *parser {
 // formatOnOneLine writes a suggestion in a notation. It returns "" if the
 // notation cannot hold the list, and the error then goes without a suggestion.
 func formatOnOneLine(s Syntax, meant List) string {
-	if len(meant) == 0 {
-		return ""
-	}
 	if s == YAML || s == HCL {
 		// Both read JSON, which takes one line.
 		s = JSON

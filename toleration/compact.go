@@ -72,9 +72,6 @@ func cutCompact(e *entry.Entry, item lex.Word) (lex.Word, *source.Error) {
 	if strings.IndexByte(value.Text, '=') >= 0 {
 		return rest, secondEqualsSign(e)
 	}
-	if rest.Text == "" {
-		return rest, nil
-	}
 
 	e.Effect, rest = cutWord(rest)
 	if strings.HasPrefix(rest.Text, ":") {

@@ -38,11 +38,8 @@ func (p *parser) readHCL(text lex.Word) *source.Error {
 	if err != nil {
 		return err
 	}
-	if root == nil {
-		// The text holds only comments.
-		return nil
-	}
 
+	// The root is nil if the text holds only comments, and then has no entries.
 	return p.readDocuments(text, []*tree.Node{root})
 }
 

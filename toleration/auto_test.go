@@ -22,6 +22,7 @@ func TestAutoPicksTheNotation(t *testing.T) {
 		{"the header over a tilde", "Tolerations: ~", ""},
 		{"the header over an anchor", "Tolerations: &x\n- key: a", "a="},
 		{"the header over a map", "Tolerations:\n  key: a", "a="},
+		{"the header over a list of strings", "Tolerations:\n- a", "a"},
 		{"the header over a comment and a list", "Tolerations: # ours\n- key: a", "a="},
 		{"the key in lower case over a string", "tolerations: a:NoSchedule", "a:NoSchedule"},
 
@@ -33,6 +34,7 @@ func TestAutoPicksTheNotation(t *testing.T) {
 		{"a field that holds a list in brackets", "value: {tolerations: [a, b]}", "a,b"},
 		{"another key that holds items", "extraTolerations: a,b", "a,b"},
 		{"an empty effect before a comma", "gpu: , spot", "gpu,spot"},
+		{"an empty effect before a line of its own", "gpu:\nspot", "gpu,spot"},
 		{"an empty effect before a comment", "gpu: # why", "gpu"},
 		{"an effect after a space", "gpu: NoSchedule, spot", "gpu:NoSchedule,spot"},
 
@@ -69,11 +71,22 @@ func TestNamedNotations(t *testing.T) {
 		text, want string
 	}{
 		{"compact takes what Auto calls a mistake", toleration.Compact, "all,gpu=NoSchedule", "all,gpu=NoSchedule"},
-		{"an entry without a key after seconds", toleration.Compact, "a:NoExecute:5 :NoSchedule", "a:NoExecute:5,*:NoSchedule"},
+		{
+			"an entry without a key after seconds",
+			toleration.Compact,
+			"a:NoExecute:5 :NoSchedule",
+			"a:NoExecute:5,*:NoSchedule",
+		},
 		{"a stray comma between groups", toleration.Fields, "key=a;,;key=b", "a=,b="},
 		{"an empty section", toleration.Describe, "Tolerations:  <none>\nEvents:  <none>", ""},
 		{"the header in lower case", toleration.Describe, "tolerations:  a", "a="},
-		{"an item that looks like a heading", toleration.Describe, "Tolerations:  a\nb: NoSchedule", "a=,b=:NoSchedule"},
+		{"no header", toleration.Describe, "a\nb:", "a=,b="},
+		{
+			"an item that looks like a heading",
+			toleration.Describe,
+			"Tolerations:  a\nb: NoSchedule",
+			"a=,b=:NoSchedule",
+		},
 		{"an indented item that ends in a colon", toleration.Describe, "Tolerations:  a\n  b:\nEvents:", "a=,b="},
 		{"seconds as in compact", toleration.Describe, "a:NoExecute:5", "a=:NoExecute:5"},
 		{"a comparison", toleration.Describe, "a>5", "a>5"},
@@ -104,6 +117,7 @@ func TestNotationsOfTaints(t *testing.T) {
 	tests := []struct{ name, text, want string }{
 		{"a key that a toleration may not have", "all:NoSchedule", "all:NoSchedule"},
 		{"the key effect", "effect:NoSchedule,a:NoExecute", "effect:NoSchedule,a:NoExecute"},
+		{"describe's section of taints", "Taints:  a:NoSchedule\nTolerations:  b", "a:NoSchedule"},
 		{"fields with a time", "key=a,effect=NoExecute,timeAdded=2020-01-01T00:00:00Z", "a:NoExecute"},
 		{"eksctl's map", `{os: "win:NoSchedule", gpu: NoExecute}`, "os=win:NoSchedule,gpu:NoExecute"},
 		{"eksctl's map under its key", `taints: {key: "a:NoSchedule"}`, "key=a:NoSchedule"},

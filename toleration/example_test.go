@@ -12,10 +12,13 @@ import (
 )
 
 func ExampleParse() {
-	t, _ := toleration.Parse("drain:NoExecute:5m")
+	t, err := toleration.Parse("drain:NoExecute:5m")
+	if err != nil {
+		panic(err)
+	}
 	fmt.Println(t.Key, t.Operator, t.Effect, t.Seconds.N)
 
-	_, err := toleration.Parse("pool=batch:NoSchedul")
+	_, err = toleration.Parse("pool=batch:NoSchedul")
 	fmt.Println(err)
 	// Output:
 	// drain Exists NoExecute 300
@@ -74,7 +77,11 @@ func ExampleList_Lint() {
 }
 
 func ExampleParseTaints() {
-	taints, _ := toleration.ParseTaints("pool=batch:NoSchedule gpu:NoSchedule")
+	taints, err := toleration.ParseTaints("pool=batch:NoSchedule gpu:NoSchedule")
+	if err != nil {
+		panic(err)
+	}
+
 	for _, taint := range toleration.MustParseList("pool").Untolerated(taints) {
 		fmt.Println(toleration.FormatTaint(taint))
 	}
@@ -85,7 +92,10 @@ func ExampleNewFlag() {
 	var spec corev1.PodSpec
 	flags := flag.NewFlagSet("tool", flag.ExitOnError)
 	flags.Var(toleration.NewFlag(&spec.Tolerations, toleration.Auto), "toleration", "taints to tolerate")
-	_ = flags.Parse([]string{"-toleration", "gpu", "-toleration", "key=pool,value=batch"})
+
+	if err := flags.Parse([]string{"-toleration", "gpu", "-toleration", "key=pool,value=batch"}); err != nil {
+		panic(err)
+	}
 	fmt.Println(toleration.List(spec.Tolerations))
 	// Output: gpu,pool=batch
 }
@@ -123,7 +133,10 @@ func ExampleList_Equivalent() {
 
 func ExampleList_Covers() {
 	allowed := toleration.MustParseList("drain:NoExecute:300")
-	fmt.Println(allowed.Covers(toleration.MustParse("drain=soon:NoExecute:60")), allowed.Covers(toleration.MustParse("drain:NoExecute")))
+	fmt.Println(
+		allowed.Covers(toleration.MustParse("drain=soon:NoExecute:60")),
+		allowed.Covers(toleration.MustParse("drain:NoExecute")),
+	)
 	// Output: true false
 }
 

@@ -40,10 +40,10 @@ func TestFlagMergesIntoWhatItsDestinationHoldsNow(t *testing.T) {
 		change func(l *toleration.List) // l is "a,b"
 		want   string
 	}{
-		{"cleared", func(l *toleration.List) { *l = nil }, "b"},
-		{"shortened", func(l *toleration.List) { *l = (*l)[:1] }, "a,b"},
-		{"replaced by as many", func(l *toleration.List) { *l = list("c,d") }, "c,d,b"},
-		{"changed in place", func(l *toleration.List) { (*l)[1].Key = "c" }, "a,c,b"},
+		{"cleared", func(l *toleration.List) { *l = nil }, "e,b"},
+		{"shortened", func(l *toleration.List) { *l = (*l)[:1] }, "a,e,b"},
+		{"replaced by as many", func(l *toleration.List) { *l = list("c,d") }, "c,d,e,b"},
+		{"changed in place", func(l *toleration.List) { (*l)[1].Key = "c" }, "a,c,e,b"},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -52,7 +52,7 @@ func TestFlagMergesIntoWhatItsDestinationHoldsNow(t *testing.T) {
 			require.NoError(t, errors.Join(f.Set("a"), f.Set("b")))
 
 			tt.change(&l)
-			require.NoError(t, f.Set("b"))
+			require.NoError(t, f.Set("e,b"))
 			require.Equal(t, tt.want, l.String())
 		})
 	}

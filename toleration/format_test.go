@@ -65,13 +65,17 @@ func FuzzRoundTrip(f *testing.F) {
 }
 
 func TestRoundTripOfGrammarWords(t *testing.T) {
-	words := []string{"key", "value", "effect", "operator", "tolerationSeconds", "all", "Exists", "Equal", "NoSchedule", "null", "y", "op", "for", "tolerations", "Tolerations", "5s"}
+	words := []string{
+		"key", "value", "effect", "operator", "tolerationSeconds", "all", "Exists", "Equal", "NoSchedule",
+		"null", "y", "op", "for", "tolerations", "Tolerations", "5s",
+	}
 	for _, key := range words {
 		for _, effect := range []toleration.Effect{"", toleration.NoSchedule} {
 			requireRoundTrip(t, toleration.List{{Key: key, Operator: toleration.Exists, Effect: effect}})
 			for _, value := range append(words, "") {
-				requireRoundTrip(t, toleration.List{{Key: key, Value: value, Effect: effect}})
-				requireRoundTrip(t, toleration.List{{Key: "a", Operator: toleration.Exists}, {Key: key, Value: value, Effect: effect}})
+				one := corev1.Toleration{Key: key, Value: value, Effect: effect}
+				requireRoundTrip(t, toleration.List{one})
+				requireRoundTrip(t, toleration.List{{Key: "a", Operator: toleration.Exists}, one})
 			}
 		}
 	}
@@ -141,7 +145,11 @@ func TestJSON(t *testing.T) {
 	drain := toleration.MustParse("drain:NoExecute:9007199254740993")
 	text, err := json.Marshal(map[toleration.Toleration]toleration.Toleration{drain: drain})
 	require.NoError(t, err)
-	require.Equal(t, `{"drain:NoExecute:9007199254740993":{"key":"drain","operator":"Exists","effect":"NoExecute","tolerationSeconds":9007199254740993}}`, string(text))
+	require.Equal(
+		t,
+		`{"drain:NoExecute:9007199254740993":{"key":"drain","operator":"Exists","effect":"NoExecute","tolerationSeconds":9007199254740993}}`,
+		string(text),
+	)
 	var back map[toleration.Toleration]toleration.Toleration
 	require.NoError(t, json.Unmarshal(text, &back))
 	require.Equal(t, drain, back[drain])

@@ -44,7 +44,9 @@ func TestResultsAreUnshared(t *testing.T) {
 }
 
 func TestWithoutAndEffective(t *testing.T) {
-	require.Equal(t, "d,d:NoSchedule", list("d:NoExecute:8,d,d:NoExecute,d:NoSchedule").Without(list("d:NoExecute:1")).String())
+	without := list("d:NoExecute:8,d,d:NoExecute,d:NoSchedule").Without(list("d:NoExecute:1"))
+	require.Equal(t, "d,d:NoSchedule", without.String())
+
 	l := append(list("a>5,b"), corev1.Toleration{Key: "c", Operator: "In"})
 	require.Equal(t, "b", l.Effective(toleration.Features{}).String())
 	require.Equal(t, "a>5,b", l.Effective(allGates).String())
@@ -74,6 +76,7 @@ func TestEquivalent(t *testing.T) {
 		{"a>4", "a>6,a=5"}:                                             false,
 		{"a>4,a<5", "a"}:                                               false,
 		{"d:NoExecute:0", ""}:                                          false,
+		{"d:NoExecute:0", "d:NoExecute"}:                               false,
 		{"d:NoExecute:8,d:NoExecute:4", "d:NoExecute:4,d:NoExecute:8"}: false,
 		{"*:NoSchedule", "a:NoSchedule"}:                               false,
 	} {
@@ -138,7 +141,8 @@ func fate(l toleration.List, taint corev1.Taint) string {
 
 // taintsFor returns every taint that can be made of the words in l, and a few more.
 func taintsFor(l toleration.List) (taints []corev1.Taint) {
-	keys, values := []string{"other"}, []string{"other", "-6", "-4", "-1", "1", "3", "4", "5", "6", "7", "8", "9223372036854775806"}
+	keys := []string{"other"}
+	values := []string{"other", "-6", "-4", "-1", "1", "3", "4", "5", "6", "7", "8", "9223372036854775806"}
 	for _, t := range l {
 		keys, values = append(keys, t.Key), append(values, t.Value)
 	}
@@ -158,7 +162,8 @@ func FuzzAlgebra(f *testing.F) {
 		l := append(g.Tolerations(), g.Tolerations()...)
 		taints := taintsFor(l)
 		alike := func(a, b toleration.List) bool {
-			return !slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return fate(a, taint) != fate(b, taint) })
+			differs := func(taint corev1.Taint) bool { return fate(a, taint) != fate(b, taint) }
+			return !slices.ContainsFunc(taints, differs)
 		}
 		simple, reversed := l.Simplify(), slices.Clone(l)
 		slices.Reverse(reversed)
@@ -171,7 +176,8 @@ func FuzzAlgebra(f *testing.F) {
 		for _, a := range l.All() {
 			for _, b := range l.All() {
 				if a.Covers(b) {
-					require.False(t, slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return b.Tolerates(taint) && !a.Tolerates(taint) }), "%v, %v", a, b)
+					escapes := func(taint corev1.Taint) bool { return b.Tolerates(taint) && !a.Tolerates(taint) }
+					require.False(t, slices.ContainsFunc(taints, escapes), "%v, %v", a, b)
 				}
 			}
 		}
@@ -229,7 +235,9 @@ func TestLintGoesByMeaning(t *testing.T) {
 		"*:NoSchedule,a:NoExecute":                      false,
 	} {
 		t.Run(text, func(t *testing.T) {
-			warned := slices.ContainsFunc(list(text).Lint(), func(w toleration.Warning) bool { return w.Code == "tolerates-everything" })
+			warned := slices.ContainsFunc(list(text).Lint(), func(w toleration.Warning) bool {
+				return w.Code == "tolerates-everything"
+			})
 			require.Equal(t, want, warned)
 		})
 	}

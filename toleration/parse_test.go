@@ -147,8 +147,18 @@ func TestParseErrors(t *testing.T) {
 		t.Run(c.input, func(t *testing.T) {
 			_, err := c.syntax.Parse(c.input)
 			e := parseError(t, err)
-			require.Equal(t, []any{c.line, c.column, c.token, c.suggestion}, []any{e.Line, e.Column, e.Token, e.Suggestion}, err)
-			require.True(t, strings.HasPrefix(strings.TrimLeft(c.input[e.Offset:], `"'`), e.Token), "offset %d", e.Offset)
+			require.Equal(
+				t,
+				[]any{c.line, c.column, c.token, c.suggestion},
+				[]any{e.Line, e.Column, e.Token, e.Suggestion},
+				err,
+			)
+			require.True(
+				t,
+				strings.HasPrefix(strings.TrimLeft(c.input[e.Offset:], `"'`), e.Token),
+				"offset %d",
+				e.Offset,
+			)
 		})
 	}
 }
@@ -209,9 +219,15 @@ func TestTaints(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, 2020, taints[0].TimeAdded.Year())
 
-	taints, err = toleration.ParseTaints("Name:  n\nTaints:  effect:NoSchedule\n         b=c:NoExecute\nUnschedulable:  false\n")
+	taints, err = toleration.ParseTaints(
+		"Name:  n\nTaints:  effect:NoSchedule\n         b=c:NoExecute\nUnschedulable:  false\n",
+	)
 	require.NoError(t, err)
-	require.Equal(t, []corev1.Taint{{Key: "effect", Effect: "NoSchedule"}, {Key: "b", Value: "c", Effect: "NoExecute"}}, taints)
+	require.Equal(
+		t,
+		[]corev1.Taint{{Key: "effect", Effect: "NoSchedule"}, {Key: "b", Value: "c", Effect: "NoExecute"}},
+		taints,
+	)
 
 	_, err = toleration.ParseTaint("gpu=NoExecute")
 	require.Equal(t, "gpu:NoExecute", parseError(t, err).Suggestion)

@@ -52,7 +52,9 @@ func FuzzReadsWhatGoPrints(f *testing.F) {
 
 		taints := g.Taints()
 		if len(taints) > 0 && seed%2 == 0 {
-			taints[0].TimeAdded = &metav1.Time{Time: time.Unix(int64(seed%4e9), 0).In([]*time.Location{time.UTC, time.Local}[seed/2%2])}
+			taints[0].TimeAdded = &metav1.Time{
+				Time: time.Unix(int64(seed%4e9), 0).In([]*time.Location{time.UTC, time.Local}[seed/2%2]),
+			}
 		}
 		for _, verb := range []string{"%v", "%+v", "%#v"} {
 			requireReadsTaints(t, taints, fmt.Sprintf(verb, taints))

@@ -54,7 +54,12 @@ func TestLikelyMistakes(t *testing.T) {
 	const ordinary = "would be an ordinary key"
 
 	checkRefusals(t, asList, []refusal{
-		{name: "an effect as the value", text: "gpu=NoSchedule", mentions: "stands as a value", suggestion: "gpu:NoSchedule"},
+		{
+			name:       "an effect as the value",
+			text:       "gpu=NoSchedule",
+			mentions:   "stands as a value",
+			suggestion: "gpu:NoSchedule",
+		},
 		{name: "describe's wildcard", text: "op=Exists", mentions: `to tolerate every key, write "*"`},
 		{name: "an effect as the key", text: "NoSchedule", mentions: `write "*:NoSchedule"`},
 		{name: "all as the key", text: "all:NoExecute:5", mentions: `write "*:NoExecute:5"`},
@@ -69,8 +74,18 @@ func TestAmbiguousGroups(t *testing.T) {
 	const neither = "neither clearly fields"
 
 	checkRefusals(t, asList, []refusal{
-		{name: "a lone key", text: "key=gpu", mentions: `for the key "gpu" write gpu, and for the key "key" with that value write key=gpu:`, suggestion: "gpu"},
-		{name: "the manuals' example", text: "key=value", mentions: `for the key "value" write value`, suggestion: "key=value:"},
+		{
+			name:       "a lone key",
+			text:       "key=gpu",
+			mentions:   `for the key "gpu" write gpu, and for the key "key" with that value write key=gpu:`,
+			suggestion: "gpu",
+		},
+		{
+			name:       "the manuals' example",
+			text:       "key=value",
+			mentions:   `for the key "value" write value`,
+			suggestion: "key=value:",
+		},
 		{name: "a lone operator", text: "operator=Equal", mentions: neither, suggestion: "operator=Equal:"},
 		{name: "Exists in another field", text: "value=Exists", mentions: neither, suggestion: "value=Exists:"},
 		{name: "an unknown name", text: "key=a,colour=b", mentions: neither},
@@ -91,8 +106,14 @@ func TestAmbiguousGroups(t *testing.T) {
 func TestRegrouping(t *testing.T) {
 	checkRefusals(t, asList, []refusal{
 		{name: "a colon before a value", text: "pool:batch", suggestion: "pool=batch"},
-		{name: "a colon before a capitalised value and an effect", text: "pool:Batch:NoSchedule", suggestion: "pool=Batch:NoSchedule"},
+		{
+			name:       "a colon before a capitalised value and an effect",
+			text:       "pool:Batch:NoSchedule",
+			suggestion: "pool=Batch:NoSchedule",
+		},
 		{name: "a capitalised word may be an effect", text: "pool:Batch"},
+		{name: "also before another key", text: "pool:Batch,gpu"},
+		{name: "a guess that is only partly valid", text: "a|b/c/d"},
 		{name: "so may a typo of one", text: "pool:noschedul", suggestion: "NoSchedule"},
 		{name: "a doubled sign", text: "a==b|c", suggestion: "a=b,c"},
 		{name: "an empty value", text: "pool=,NoSchedule", suggestion: "pool=:NoSchedule"},
@@ -100,10 +121,18 @@ func TestRegrouping(t *testing.T) {
 		{name: "an effect after a value and a doubled sign", text: "a=b==NoSchedule", suggestion: "a=b:NoSchedule"},
 		{name: "seconds after a space", text: "a:NoExecute 300", suggestion: "a:NoExecute:300"},
 		{name: "a number after another effect is a key", text: "a:NoSchedule 300", suggestion: "a:NoSchedule,300"},
-		{name: "a number before an effect is a key", text: "a:NoExecute 3 NoSchedule", suggestion: "a:NoExecute,3:NoSchedule"},
+		{
+			name:       "a number before an effect is a key",
+			text:       "a:NoExecute 3 NoSchedule",
+			suggestion: "a:NoExecute,3:NoSchedule",
+		},
 		{name: "a word after NoExecute is a key", text: "a:NoExecute b", suggestion: "a:NoExecute,b"},
 		{name: "a colon before an entry with a value", text: "a:NoSchedule:b=c", suggestion: "a:NoSchedule,b=c"},
-		{name: "a colon before an entry with an effect", text: "a:NoSchedule:b:NoExecute", suggestion: "a:NoSchedule,b:NoExecute"},
+		{
+			name:       "a colon before an entry with an effect",
+			text:       "a:NoSchedule:b:NoExecute",
+			suggestion: "a:NoSchedule,b:NoExecute",
+		},
 		{name: "a colon before a lone word", text: "a:NoSchedule:b"},
 		{name: "a colon before two lone words", text: "a:NoSchedule:b,c"},
 		{name: "a colon after a value", text: "a=b:c=d"},
@@ -133,19 +162,29 @@ func TestInvalidEntries(t *testing.T) {
 		{name: "a second colon and nothing", text: "a:NoExecute:", mentions: "expected seconds"},
 		{name: "a removal after a space", text: "gpu: NoSchedule-", mentions: "is a removal in kubectl"},
 		{name: "an anchor with no key before it", text: "&a", mentions: "invalid key"},
-		{name: "too long", text: strings.Repeat("a", 1<<20+1), mentions: "1 MiB"},
+		{name: "too long", text: "a:No" + strings.Repeat("_", 1<<20) + "Schedule", mentions: "1 MiB"},
 	})
 
 	checkRefusals(t, asTaints, []refusal{
 		{name: "no effect", text: "gpu", mentions: "missing effect", suggestion: "gpu:NoSchedule"},
 		{name: "no effect after a value", text: "a=b", mentions: "missing effect", suggestion: "a=b:NoSchedule"},
 		{name: "no effect in a map", text: "{key: gpu}", mentions: "missing effect", suggestion: "gpu:NoSchedule"},
-		{name: "an effect as the value in a map", text: "{key: a, value: NoExecute}", mentions: "missing effect", suggestion: "a:NoExecute"},
+		{
+			name:       "an effect as the value in a map",
+			text:       "{key: a, value: NoExecute}",
+			mentions:   "missing effect",
+			suggestion: "a:NoExecute",
+		},
 		{name: "a repeat", text: "a=b:NoSchedule,a=c:NoSchedule", mentions: "repeated taint"},
 		{name: "Gt", text: "a>5:NoSchedule", mentions: "not a comparison"},
 		{name: "Lt", text: "a<5:NoSchedule", mentions: "not a comparison"},
 		{name: "a field beside an item", text: "effect:NoSchedule,b", mentions: "neither clearly fields"},
-		{name: "a typo in eksctl's map", text: `{os: "win:NoSchedul"}`, mentions: "unknown effect", suggestion: "NoSchedule"},
+		{
+			name:       "a typo in eksctl's map",
+			text:       `{os: "win:NoSchedul"}`,
+			mentions:   "unknown effect",
+			suggestion: "NoSchedule",
+		},
 		{name: "a map without effects", text: `{os: win}`, mentions: "this document is not a taint"},
 		{name: "a map with a list", text: `{os: NoSchedule, more: []}`, mentions: "this document is not a taint"},
 	})
@@ -186,7 +225,13 @@ func TestRefusalsOfNamedNotations(t *testing.T) {
 		{"a blank item", toleration.YAML, `[" "]`, "but this is a string", ""},
 		{"a number as an item", toleration.YAML, "[5]", "but this is a number", ""},
 		{"a field's name over a map", toleration.YAML, "operator: {image: x}", `has no "tolerations" key`, ""},
-		{"eksctl's map under the key", toleration.YAML, `tolerations: {os: "win:NoSchedule"}`, `unknown field "os"`, ""},
+		{
+			"eksctl's map under the key",
+			toleration.YAML,
+			`tolerations: {os: "win:NoSchedule"}`,
+			`unknown field "os"`,
+			"",
+		},
 	})
 }
 
@@ -195,19 +240,46 @@ func TestSuggestionsAreRespelt(t *testing.T) {
 	const inJSON = `[{"key":"a","operator":"Equal","value":"b"}]`
 
 	checkRefusals(t, asList, []refusal{
-		{name: "fields", syntax: toleration.Fields, text: "key=a,operator=Exists,value=b", suggestion: "key=a,operator=Equal,value=b"},
+		{
+			name:       "fields",
+			syntax:     toleration.Fields,
+			text:       "key=a,operator=Exists,value=b",
+			suggestion: "key=a,operator=Equal,value=b",
+		},
 		{name: "YAML", syntax: toleration.YAML, text: "{key: a, operator: Exists, value: b}", suggestion: inJSON},
-		{name: "HCL", syntax: toleration.HCL, text: `{key = "a", operator = "Exists", value = "b"}`, suggestion: inJSON},
+		{
+			name:       "HCL",
+			syntax:     toleration.HCL,
+			text:       `{key = "a", operator = "Exists", value = "b"}`,
+			suggestion: inJSON,
+		},
 		{
 			name: "Go", syntax: toleration.Go, text: `{Key: "a", Operator: "Exists", Value: "b"}`,
 			suggestion: `[]corev1.Toleration{{Key: "a", Operator: corev1.TolerationOpEqual, Value: "b"}}`,
 		},
-		{name: "describe reads compact items", syntax: toleration.Describe, text: "a=b:NoSchedule for 5s", suggestion: "a=b:NoExecute:5"},
-		{name: "Helm would retype the value", syntax: toleration.HelmSet, text: "t[0].key=a,t[0].operator=Exists,t[0].value=true"},
-		{name: "a key that the text spells otherwise", text: `{"key":"\u0078", "operator":"Exists", "value":"b"}`, suggestion: "x=b"},
+		{
+			name:       "describe reads compact items",
+			syntax:     toleration.Describe,
+			text:       "a=b:NoSchedule for 5s",
+			suggestion: "a=b:NoExecute:5",
+		},
+		{
+			name:   "Helm would retype the value",
+			syntax: toleration.HelmSet,
+			text:   "t[0].key=a,t[0].operator=Exists,t[0].value=true",
+		},
+		{
+			name:       "a key that the text spells otherwise",
+			text:       `{"key":"\u0078", "operator":"Exists", "value":"b"}`,
+			suggestion: "x=b",
+		},
 		{name: "a key that the text lacks", text: `{"key":"\u007a", "operator":"Exists", "value":"b"}`},
 		{name: "a token beside such a key", text: `{"key":"\u007a", "effect":"NoSchedul"}`, suggestion: "NoSchedule"},
-		{name: "a token that would make a wildcard", text: "operator=Exists,effect=NoSchedul", mentions: `the nearest is "NoSchedule"`},
+		{
+			name:     "a token that would make a wildcard",
+			text:     "operator=Exists,effect=NoSchedul",
+			mentions: `the nearest is "NoSchedule"`,
+		},
 	})
 }
 
@@ -217,23 +289,59 @@ func TestTaintsWhereTolerationsBelong(t *testing.T) {
 		printThem = `"tolerate parse --taints" prints`
 		two       = "taints: [{key: a, effect: NoSchedule}, {key: b, value: c, effect: NoExecute}]"
 	)
-	long := "taints: [" + strings.Repeat("a.", 120) + "io/a:NoSchedule, " + strings.Repeat("b.", 120) + "io/b:NoSchedule]"
+	prefix := strings.Repeat("a.", 120) + "io/"
+	long := "taints: [" + prefix + "a:NoSchedule, " + prefix + "b:NoSchedule]"
 
 	checkRefusals(t, asList, []refusal{
 		{name: "a list", text: two, mentions: areTaints, suggestion: "a=:NoSchedule,b=c:NoExecute"},
 		{name: "too long to suggest", text: long, mentions: printThem},
-		{name: "fields with a time", text: "key=a,effect=NoExecute,timeAdded=2020-01-01T00:00:00Z", mentions: areTaints, suggestion: "a=:NoExecute"},
-		{name: "as JSON", syntax: toleration.JSON, text: `{"taints":["a:NoSchedule"]}`, mentions: areTaints, suggestion: `[{"key":"a","operator":"Equal","effect":"NoSchedule"}]`},
-		{name: "as YAML", syntax: toleration.YAML, text: "taints: [a:NoSchedule]", mentions: areTaints, suggestion: `[{"key":"a","operator":"Equal","effect":"NoSchedule"}]`},
-		{name: "not in the notation that was named", syntax: toleration.Fields, text: "taints: [a:NoSchedule]", mentions: `unknown field "taints"`},
+		{
+			name:       "fields with a time",
+			text:       "key=a,effect=NoExecute,timeAdded=2020-01-01T00:00:00Z",
+			mentions:   areTaints,
+			suggestion: "a=:NoExecute",
+		},
+		{
+			name:       "as JSON",
+			syntax:     toleration.JSON,
+			text:       `{"taints":["a:NoSchedule"]}`,
+			mentions:   areTaints,
+			suggestion: `[{"key":"a","operator":"Equal","effect":"NoSchedule"}]`,
+		},
+		{
+			name:       "as YAML",
+			syntax:     toleration.YAML,
+			text:       "taints: [a:NoSchedule]",
+			mentions:   areTaints,
+			suggestion: `[{"key":"a","operator":"Equal","effect":"NoSchedule"}]`,
+		},
+		{
+			name:     "not in the notation that was named",
+			syntax:   toleration.Fields,
+			text:     "taints: [a:NoSchedule]",
+			mentions: `unknown field "taints"`,
+		},
 		{name: "beside tolerations", text: "taints: [a:NoSchedule]\ntolerations: 5", mentions: "but this is a number"},
 		{name: "an ambiguous item in a list", text: "- all:NoSchedule", mentions: "ambiguous"},
-		{name: "the scheduler's message", text: "1 node(s) had untolerated taint {pool: batch}", mentions: "write pool=batch:NoSchedule or pool=batch:NoExecute"},
-		{name: "the scheduler's short message", text: "1 node(s) had untolerated taint(s)", mentions: "does not say which taints"},
+		{
+			name:     "the scheduler's message",
+			text:     "1 node(s) had untolerated taint {pool: batch}",
+			mentions: "write pool=batch:NoSchedule or pool=batch:NoExecute",
+		},
+		{
+			name:     "the scheduler's short message",
+			text:     "1 node(s) had untolerated taint(s)",
+			mentions: "does not say which taints",
+		},
 	})
 
 	checkRefusals(t, asOne, []refusal{
-		{name: "one where one is wanted", text: "taints: [a:NoSchedule]", mentions: areTaints, suggestion: "a=:NoSchedule"},
+		{
+			name:       "one where one is wanted",
+			text:       "taints: [a:NoSchedule]",
+			mentions:   areTaints,
+			suggestion: "a=:NoSchedule",
+		},
 		{name: "two where one is wanted", text: two, mentions: printThem},
 		{name: "a second compact item", text: "a:NoSchedule,b:NoSchedule", mentions: "here is a second"},
 	})
@@ -250,6 +358,7 @@ func TestRefusedEdits(t *testing.T) {
 		{name: "a word after the effect", text: "a:NoExecute:5 :x", mentions: `unexpected ":x"`},
 		{name: "the wildcard as a removal", text: "*-", mentions: "invalid key"},
 		{name: "a removal with a bad key", text: "a/b/c:NoSchedule-", mentions: "invalid key"},
+		{name: "a removal with a bad value", text: "a=b!:NoExecute-", mentions: "invalid value"},
 	})
 }
 

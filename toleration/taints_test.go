@@ -91,7 +91,8 @@ func FuzzParseTaintEdits(f *testing.F) {
 		add, remove, err := toleration.ParseTaintEdits(s)
 		if err != nil {
 			meant := parseError(t, err).Suggestion
-			if meant != "" && strings.HasSuffix(s, "-") && !strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' || r == ',' || r == ';' }) {
+			if meant != "" && strings.HasSuffix(s, "-") &&
+				!strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' || r == ',' || r == ';' }) {
 				require.True(t, strings.HasSuffix(meant, "-"), meant)
 			}
 			return
@@ -124,7 +125,10 @@ func TestZeroFlag(t *testing.T) {
 }
 
 func ExampleParseTaintEdits() {
-	node := toleration.Taints{{Key: "old", Effect: toleration.NoSchedule}, {Key: "gpu", Value: "t4", Effect: toleration.NoSchedule}}
+	node := toleration.Taints{
+		{Key: "old", Effect: toleration.NoSchedule},
+		{Key: "gpu", Value: "t4", Effect: toleration.NoSchedule},
+	}
 	add, remove, err := toleration.ParseTaintEdits("gpu=a100:NoSchedule old-")
 	fmt.Println(node.Without(remove).Merge(add), err)
 	// Output: gpu=a100:NoSchedule <nil>

@@ -131,7 +131,11 @@ func TestLintWarnsOfTheRightEntry(t *testing.T) {
 		list toleration.List
 		want map[int]string // the code for each entry that has a warning
 	}{
-		{"the entry that completes a wildcard", list("*:NoSchedule,*:NoExecute"), map[int]string{1: finding.ToleratesEverything}},
+		{
+			"the entry that completes a wildcard",
+			list("*:NoSchedule,*:NoExecute"),
+			map[int]string{1: finding.ToleratesEverything},
+		},
 		{"an upper bound", list("a<9:NoExecute:5,a<8:NoExecute"), map[int]string{1: finding.Shadowed}},
 		{"any value", list("a:NoExecute:5,a:NoExecute"), map[int]string{1: finding.Shadowed}},
 		{"the same time", list("a:NoExecute:5,a=b:NoExecute:5"), map[int]string{1: finding.Redundant}},
@@ -140,7 +144,11 @@ func TestLintWarnsOfTheRightEntry(t *testing.T) {
 		{"an invalid entry", toleration.List{{Key: "a", Operator: "In"}}, nil},
 		{"an entry with no fields", toleration.List{{}}, nil},
 		{"Kubernetes' own taints have no value", list(controlPlane + "=,node.kubernetes.io/not-ready="), nil},
-		{"the new key under another effect", list(master + ":NoExecute," + controlPlane + ":NoSchedule"), map[int]string{0: finding.LegacyMaster}},
+		{
+			"the new key under another effect",
+			list(master + ":NoExecute," + controlPlane + ":NoSchedule"),
+			map[int]string{0: finding.LegacyMaster},
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -160,6 +168,7 @@ func TestLintMessage(t *testing.T) {
 		Message: "b=:NoSchedule matches only a taint without a value; for any value use operator Exists: b:NoSchedule",
 	}}
 	require.Equal(t, want, list("a,b=:NoSchedule").Lint())
+	require.Contains(t, list("*").Lint()[0].Message, "is never evicted from a dead one")
 }
 
 func TestString(t *testing.T) {
@@ -171,7 +180,11 @@ func TestString(t *testing.T) {
 		{"an omitted operator", toleration.Toleration{Key: "a", Value: "b"}, "a=b"},
 		{"seconds that are not set", toleration.Toleration{Key: "a", Seconds: toleration.Seconds{N: 5}}, "a="},
 		{"an invalid key is quoted", toleration.Toleration{Key: "a;b"}, `key="a;b",operator=Equal`},
-		{"a negative number is not", toleration.Toleration{Key: "all", Operator: "Gt", Value: "-5"}, "key=all,operator=Gt,value=-5"},
+		{
+			"a negative number is not",
+			toleration.Toleration{Key: "all", Operator: "Gt", Value: "-5"},
+			"key=all,operator=Gt,value=-5",
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -181,6 +194,20 @@ func TestString(t *testing.T) {
 
 	_, err := toleration.Toleration{Key: "a;b"}.MarshalText()
 	require.ErrorContains(t, err, "key")
+}
+
+func TestListStringSeparatesFieldsBySemicolons(t *testing.T) {
+	require.Equal(t, "a;key=all,operator=Exists", list("a;key=all,operator=Exists").String())
+}
+
+func TestAllStopsAtABreak(t *testing.T) {
+	var keys []string
+	for _, one := range list("a,b").All() {
+		keys = append(keys, one.Key)
+		break
+	}
+
+	require.Equal(t, []string{"a"}, keys)
 }
 
 func TestFormatRefuses(t *testing.T) {
@@ -194,6 +221,7 @@ func TestFormatRefuses(t *testing.T) {
 	}{
 		{"an unknown syntax", "xml", nil, "unknown syntax"},
 		{"an upper bound", toleration.Describe, list("a<5"), "no sign for Lt"},
+		{"what reads as the mark", toleration.Describe, list("op=Exists:"), "would read as the mark"},
 		{"zero", toleration.HelmSet, list("a=0"), "as a string"},
 		{"too much text", toleration.Keys, slices.Repeat(list(longKey), 4300), "1 MiB"},
 	}
@@ -214,7 +242,12 @@ func TestFormatWrites(t *testing.T) {
 		{"an empty list", toleration.Describe, "", "<none>"},
 		{"no header where Auto needs none", toleration.Describe, "a=b:NoSchedule", "a=b:NoSchedule"},
 		{"a header where Auto would refuse", toleration.Describe, "key=all,value=b", "Tolerations:  all=b"},
-		{"seconds are a number", toleration.HelmSet, "key=a,effect=NoExecute,tolerationSeconds=5", "tolerations[0].key=a,tolerations[0].effect=NoExecute,tolerations[0].tolerationSeconds=5"},
+		{
+			"seconds are a number",
+			toleration.HelmSet,
+			"key=a,effect=NoExecute,tolerationSeconds=5",
+			"tolerations[0].key=a,tolerations[0].effect=NoExecute,tolerations[0].tolerationSeconds=5",
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

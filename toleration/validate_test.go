@@ -18,7 +18,8 @@ func TestValidateAsRecorded(t *testing.T) {
 	cases := tolerationtest.ValidationCases()
 	require.Len(t, cases, 1200)
 	for _, c := range cases {
-		require.Equal(t, c.Causes, tolerationtest.Causes(toleration.List{c.Toleration}.Validate(specPath, toleration.Features{})), c.Toleration)
+		errs := toleration.List{c.Toleration}.Validate(specPath, toleration.Features{})
+		require.Equal(t, c.Causes, tolerationtest.Causes(errs), c.Toleration)
 	}
 }
 
@@ -26,7 +27,8 @@ func TestValidateTaintsAsRecorded(t *testing.T) {
 	cases := tolerationtest.TaintCases()
 	require.Len(t, cases, 300)
 	for _, c := range cases {
-		require.Equal(t, c.Causes, tolerationtest.Causes(toleration.ValidateTaints(c.Taints, field.NewPath("metadata", "taints"))), c.Taints)
+		errs := toleration.ValidateTaints(c.Taints, field.NewPath("metadata", "taints"))
+		require.Equal(t, c.Causes, tolerationtest.Causes(errs), c.Taints)
 	}
 }
 
@@ -46,7 +48,8 @@ func TestValidateUpdate(t *testing.T) {
 		require.Equal(t, b.Accepted, len(errs) == 0, b.Name)
 	}
 	collapsed := list("team=b").ValidateUpdate(list("team=a,team=b"), specPath)
-	require.Equal(t, []tolerationtest.Cause{{Field: "spec.tolerations", Type: field.ErrorTypeForbidden}}, tolerationtest.Causes(collapsed))
+	want := []tolerationtest.Cause{{Field: "spec.tolerations", Type: field.ErrorTypeForbidden}}
+	require.Equal(t, want, tolerationtest.Causes(collapsed))
 }
 
 func TestValidateUpdateListsInvalidBeforeForbidden(t *testing.T) {
@@ -90,4 +93,9 @@ func TestValidateUpdateListsInvalidBeforeForbidden(t *testing.T) {
 			require.Equal(t, tt.want, tolerationtest.Causes(errs))
 		})
 	}
+}
+
+func TestValidateUpdateWithoutAPath(t *testing.T) {
+	want := []tolerationtest.Cause{{Field: "tolerations", Type: field.ErrorTypeForbidden}}
+	require.Equal(t, want, tolerationtest.Causes(list("a").ValidateUpdate(list("b"), nil)))
 }

@@ -38,7 +38,12 @@ func TestSet(t *testing.T) {
 		{"operator in capitals", entry.Toleration, "OPERATOR", entry.Entry{Operator: x, Given: []string{"operator"}}},
 		{"value", entry.Taint, "Value", entry.Entry{Value: x, Given: []string{"value"}}},
 		{"effect", entry.Taint, "effect", entry.Entry{Effect: x, Given: []string{"effect"}}},
-		{"seconds as in Terraform", entry.Toleration, "toleration_seconds", entry.Entry{Seconds: x, Given: []string{"tolerationSeconds"}}},
+		{
+			"seconds as in Terraform",
+			entry.Toleration,
+			"toleration_seconds",
+			entry.Entry{Seconds: x, Given: []string{"tolerationSeconds"}},
+		},
 		{"time", entry.Taint, "timeAdded", entry.Entry{Time: x, Given: []string{"timeAdded"}}},
 	}
 	for _, tt := range tests {
@@ -62,7 +67,12 @@ func TestSetRefuses(t *testing.T) {
 		{"op for operator", entry.Toleration, "op", `unknown field "op"; did you mean "operator"?`},
 		{"values for value", entry.Toleration, "values", `unknown field "values"; did you mean "value"?`},
 		{"seconds alone", entry.Toleration, "seconds", `unknown field "seconds"; did you mean "tolerationSeconds"?`},
-		{"a taint with an operator", entry.Taint, "op", `unknown field "op"; a taint has key, value, effect or timeAdded`},
+		{
+			"a taint with an operator",
+			entry.Taint,
+			"op",
+			`unknown field "op"; a taint has key, value, effect or timeAdded`,
+		},
 		{
 			"a toleration with a time", entry.Toleration, "timeAdded",
 			`unknown field "timeAdded"; a toleration has key, operator, value, effect or tolerationSeconds`,

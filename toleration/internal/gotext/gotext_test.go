@@ -110,8 +110,16 @@ func TestReadTakesLocalForThisZone(t *testing.T) {
 	time.Local = time.FixedZone("", 2*60*60)
 
 	checkReadings(t, entry.Taint, []reading{
-		{"local", "Taint{TimeAdded: time.Date(2020, time.May, 4, 5, 6, 7, 0, time.Local)}", `[{"TimeAdded":"2020-05-04T05:06:07+02:00"}]`},
-		{"UTC", "Taint{TimeAdded: time.Date(2020, time.May, 4, 5, 6, 7, 0, time.UTC)}", `[{"TimeAdded":"2020-05-04T05:06:07Z"}]`},
+		{
+			"local",
+			"Taint{TimeAdded: time.Date(2020, time.May, 4, 5, 6, 7, 0, time.Local)}",
+			`[{"TimeAdded":"2020-05-04T05:06:07+02:00"}]`,
+		},
+		{
+			"UTC",
+			"Taint{TimeAdded: time.Date(2020, time.May, 4, 5, 6, 7, 0, time.UTC)}",
+			`[{"TimeAdded":"2020-05-04T05:06:07Z"}]`,
+		},
 	})
 }
 
@@ -124,7 +132,11 @@ func TestReadPrinted(t *testing.T) {
 			`[{"key":"a","operator":"Exists","value":"","effect":"","tolerationSeconds":null}]`,
 		},
 		{"by String", `&Toleration{Key:a,TolerationSeconds:*300,}`, `[{"Key":"a","TolerationSeconds":300}]`},
-		{"nil is a word in a string field", `{Key:nil,TolerationSeconds:nil,}`, `[{"Key":"nil","TolerationSeconds":null}]`},
+		{
+			"nil is a word in a string field",
+			`{Key:nil,TolerationSeconds:nil,}`,
+			`[{"Key":"nil","TolerationSeconds":null}]`,
+		},
 		{
 			"cut out of a PodSpec", `Tolerations:[]Toleration{Toleration{Key:a,Value:,},Toleration{Key:b,Value:,},},`,
 			`[{"Key":"a","Value":""},{"Key":"b","Value":""}]`,
@@ -164,7 +176,11 @@ func TestReadRefuses(t *testing.T) {
 		{"a pointer to a variable", `Toleration{TolerationSeconds: ^&n}`, notLiteral},
 		{"an unknown function", `Toleration{Key: ^lower("A")}`, notLiteral},
 		{"a known function with two arguments", `Toleration{Key: ^To(1, 2)}`, notLiteral},
-		{"a date that does not exist", `Toleration{Key: ^time.Date(2020, time.May, 44, 5, 6, 7, 0, time.UTC)}`, notLiteral},
+		{
+			"a date that does not exist",
+			`Toleration{Key: ^time.Date(2020, time.May, 44, 5, 6, 7, 0, time.UTC)}`,
+			notLiteral,
+		},
 		{"an element that is a variable", `[]Toleration{^extra}`, notLiteral},
 		{"a negated literal", `^-Toleration{}`, notLiteral},
 		{"a converted variable", `^toleration.List(extra)`, notLiteral},

@@ -16,7 +16,7 @@ import (
 // Source is one of an Application's sources.
 type Source struct {
 	*tree.Node
-	Steps []string
+	Steps []string // from the release's root
 }
 
 // Spec returns the steps to an Application's spec, which an ApplicationSet has in its template.
@@ -27,32 +27,40 @@ func (r Release) Spec() []string {
 	return []string{"spec"}
 }
 
-// sources returns those that Argo CD makes manifests from.
-func (r Release) sources() (all []Source, _ error) {
+// sources returns those that Argo CD makes manifests from. There is at least one, or an error.
+func (r Release) sources() ([]Source, error) {
 	spec := r.Root.At(r.Spec()...)
 	if hydrator := spec.At("sourceHydrator"); !hydrator.IsNull() {
-		return nil, r.Errorf(hydrator, errors.ErrUnsupported, "its manifests come from a source hydrator; place the dry source's own files")
+		return nil, r.Errorf(hydrator, errors.ErrUnsupported,
+			"its manifests come from a source hydrator; place the dry source's own files")
 	}
+
+	var all []Source
 	for i, n := range spec.At("sources").Items() {
-		// A source that is only referred to lends its files to another.
-		if n.At("ref") == nil || n.At("path") != nil || n.At("chart") != nil {
-			all = append(all, Source{n, append(r.Spec(), "sources", strconv.Itoa(i))})
+		onlyLendsFiles := n.At("ref") != nil && n.At("path") == nil && n.At("chart") == nil
+		if !onlyLendsFiles {
+			all = append(all, Source{Node: n, Steps: append(r.Spec(), "sources", strconv.Itoa(i))})
 		}
 	}
+
+	// Argo CD ignores "source" once there are "sources".
 	if n := spec.At("source"); spec.At("sources").IsEmpty() && n.Is(tree.Map) {
-		all = append(all, Source{n, append(r.Spec(), "source")})
+		all = append(all, Source{Node: n, Steps: append(r.Spec(), "source")})
 	}
+
 	if len(all) == 0 {
 		return nil, r.Errorf(spec, nil, "it has no source")
 	}
 	return all, nil
 }
 
-// Tool returns what the source says makes its manifests, or "" if Argo CD goes by its files.
+// Tool returns what the source says makes its manifests: "helm", "kustomize",
+// "directory" or "plugin". It returns "" if Argo CD goes by the source's files.
 func (s Source) Tool() string {
 	if s.TextAt("chart") != "" {
 		return "helm"
 	}
+
 	for _, tool := range []string{"helm", "kustomize", "directory", "plugin"} {
 		if !s.At(tool).IsNull() {
 			return tool
@@ -61,45 +69,64 @@ func (s Source) Tool() string {
 	return ""
 }
 
+// isChart reports whether the source is the chart of a name, in a registry or in a folder.
+func (s Source) isChart(name string) bool {
+	return path.Base(cmp.Or(s.TextAt("chart"), s.TextAt("path"))) == name
+}
+
 // SourceFor returns the one source that a tool may be given settings for, and
 // warns of the others. chart is the name of the chart that is meant, if one is.
+//
+// Among several, the chart's name counts first, and then that a source names the tool.
 func (r Release) SourceFor(tool, chart string) (Source, manifest.Faults, error) {
 	all, err := r.sources()
 	if err != nil {
 		return Source{}, nil, err
 	}
-	candidates := slices.DeleteFunc(slices.Clone(all), func(s Source) bool { return s.Tool() != tool && s.Tool() != "" })
-	for _, isBetter := range []func(Source) bool{
-		func(s Source) bool {
-			return chart != "" && path.Base(cmp.Or(s.TextAt("chart"), s.TextAt("path"))) == chart
-		},
-		func(s Source) bool { return s.Tool() == tool },
-	} {
-		if slices.ContainsFunc(candidates, isBetter) {
-			candidates = slices.DeleteFunc(candidates, func(s Source) bool { return !isBetter(s) })
-		}
-	}
-	switch {
-	case len(candidates) == 0:
+
+	candidates := filter(all, func(s Source) bool { return s.Tool() == tool || s.Tool() == "" })
+	if len(candidates) == 0 {
 		return Source{}, nil, r.WrongTool(all[0], all[0].Tool())
-	case len(candidates) > 1:
-		return Source{}, nil, r.Errorf(candidates[1].Node, toleration.ErrAmbiguous, "several of its sources could take this; give each an Application of its own, or place their own files")
 	}
+
+	candidates = prefer(candidates, func(s Source) bool { return s.isChart(chart) })
+	candidates = prefer(candidates, func(s Source) bool { return s.Tool() == tool })
+	if len(candidates) > 1 {
+		return Source{}, nil, r.Errorf(candidates[1].Node, toleration.ErrAmbiguous,
+			"several of its sources could take this; give each an Application of its own, or place their own files")
+	}
+	chosen := candidates[0]
+
 	var warnings manifest.Faults
 	for _, s := range all {
-		if s.Node != candidates[0].Node {
-			warnings.Warn(s.Node, manifest.FieldPath(s.Steps), finding.Release, "is another source, whose workloads are not placed")
+		if s.Node != chosen.Node {
+			warnings.Warn(s.Node, manifest.FieldPath(s.Steps), finding.Release,
+				"is another source, whose workloads are not placed")
 		}
 	}
-	return candidates[0], warnings, nil
+	return chosen, warnings, nil
 }
 
-// WrongTool is the error for a source that some other tool makes. Argo CD refuses one with two.
+func filter(all []Source, keep func(Source) bool) []Source {
+	return slices.DeleteFunc(slices.Clone(all), func(s Source) bool { return !keep(s) })
+}
+
+// prefer returns the sources that are better, or all of them if none is.
+func prefer(all []Source, isBetter func(Source) bool) []Source {
+	if better := filter(all, isBetter); len(better) > 0 {
+		return better
+	}
+	return all
+}
+
+// WrongTool is the error for a source that some other tool makes, which is one of
+// those that [Source.Tool] returns. Argo CD refuses a source with settings for two.
 func (r Release) WrongTool(s Source, tool string) error {
-	return r.Errorf(s.Node, errors.ErrUnsupported, "%s", map[string]string{
+	advice := map[string]string{
 		"helm":      "its source is a Helm chart, which cannot take patches; place the chart's values instead",
 		"kustomize": "its source is a kustomization, which has no values; give it a patch instead",
 		"directory": "its source is a plain directory, which takes neither patches nor values; place its own files",
 		"plugin":    "a plugin makes its manifests, and takes neither patches nor values; place its own files",
-	}[tool])
+	}
+	return r.Errorf(s.Node, errors.ErrUnsupported, "%s", advice[tool])
 }

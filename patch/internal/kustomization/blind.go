@@ -30,7 +30,7 @@ func Blind(text Host, pass *workload.Pass, p codec.Placement) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(entries, func(other render.Entry) bool { return tree.Equal(other.Node(render.AsText), e.Node(render.AsText)) }) {
+		if !slices.ContainsFunc(entries, func(other render.Entry) bool { return tree.Equal(other.Selection(), e.Selection()) && tree.Equal(other.Body(), e.Body()) }) {
 			entries = append(entries, e)
 			kinds[e.Kind] = true
 		}

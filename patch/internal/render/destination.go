@@ -17,7 +17,7 @@ import (
 type Destination struct {
 	workload.Target
 	Site    site.Site
-	Steps   []string // to the site
+	Steps   []string // from the root of an object to the site
 	Builtin bool
 }
 
@@ -28,56 +28,94 @@ type Setting struct {
 	Value *tree.Node
 }
 
-// destinationOf settles a target without seeing an object, which is possible
-// only where the kind has one site, outside any list.
+// Entry is what is to be set at one destination. In a Kustomization it is an item of the patches.
+type Entry struct {
+	Destination
+	Settings []Setting
+}
+
+// destinationOf settles a target without seeing an object. That is possible only
+// if the target leads to one site, and that site is outside any list.
 func destinationOf(t workload.Target, c *site.Catalog) (Destination, error) {
 	kind, known := c.Lookup(t.APIVersion, t.Kind)
 	d := Destination{Target: t, Builtin: kind.Builtin}
 	if known {
+		// The user may have typed the kind in lower case, and left out the API version or a part of it.
 		d.Kind = kind.Name
 		if !strings.Contains(t.APIVersion, "/") {
 			d.APIVersion = kind.APIVersion
 		}
 	}
+
+	var err error
 	switch {
 	case slices.Contains(t.Path, ""):
-		return d, fmt.Errorf("the path %q has an empty step", strings.Join(t.Path, "."))
+		err = fmt.Errorf("the path %q has an empty step", strings.Join(t.Path, "."))
 	case len(t.Path) > 0:
 		d.Site = kind.SiteAt(site.ParsePath(t.Path))
-	case !known:
-		return d, c.Unknown(t.APIVersion, t.Kind)
-	case len(kind.Sites) > 1:
-		return d, severalSites(kind)
-	case kind.Sites[0].IfAbsent != "" && kind.Sites[0].Required == len(kind.Sites[0].Path):
-		steps := kind.Sites[0].Path.Names()
-		return d, source.Unsupported("it is not safe to create %s in a %s; give the current object, or if it has that already, the path %s",
-			site.Describe(steps), kind.Name, site.Dotted(steps))
+	case known:
+		d.Site, err = onlySite(kind)
 	default:
-		d.Site = kind.Sites[0]
+		err = c.Unknown(t.APIVersion, t.Kind)
 	}
+	if err != nil {
+		return Destination{}, err
+	}
+
 	d.Steps = d.Site.Path.Names()
-	if d.Site.Path.Fixed() > 0 {
-		return d, source.Unsupported("%s is inside a list, which a blind patch would replace; edit the object itself", site.Describe(d.Steps))
+	if isInList(d.Site.Path) {
+		return Destination{}, source.Unsupported(
+			"%s is inside a list, which a blind patch would replace; edit the object itself", site.Describe(d.Steps))
 	}
-	_, err := t.Selector()
+
+	// The label selector is printed as it was given, so it is parsed only to be checked.
+	_, err = t.Selector()
 	return d, err
 }
 
-func severalSites(kind site.Kind) error {
+// isInList reports whether a path goes through a list, or through anything else that a patch cannot create.
+func isInList(p site.Path) bool {
+	return p.Fixed() > 0
+}
+
+// onlySite returns the site of a kind, if it has just one and a patch may create that.
+func onlySite(kind site.Kind) (site.Site, error) {
+	if len(kind.Sites) > 1 {
+		return site.Site{}, severalSitesError(kind)
+	}
+
+	only := kind.Sites[0]
+	mustExist := only.Required == len(only.Path)
+	if mustExist && only.IfAbsent != "" {
+		steps := only.Path.Names()
+		return site.Site{}, source.Unsupported(
+			"it is not safe to create %s in a %s; give the current object, or if it has that already, the path %s",
+			site.Describe(steps), kind.Name, site.Dotted(steps))
+	}
+	return only, nil
+}
+
+// severalSitesError names the paths among which the user may choose.
+func severalSitesError(kind site.Kind) error {
 	var paths []string
 	for _, s := range kind.Sites {
-		if s.Path.Fixed() == 0 {
+		if !isInList(s.Path) {
 			paths = append(paths, site.Dotted(s.Path.Names()))
 		}
 	}
+
 	if len(paths) == 0 {
-		return source.Unsupported("a %s has its placements inside lists, which a blind patch would replace; edit the object itself", kind.Name)
+		return source.Unsupported(
+			"a %s has its placements inside lists, which a blind patch would replace; edit the object itself",
+			kind.Name)
 	}
-	return source.Unsupported("a %s has several placements, and a blind patch cannot tell which exist; edit the object itself, or give one path: %s", kind.Name, spell.Or(paths))
+	return source.Unsupported("a %s has several placements, and a blind patch cannot tell which exist; "+
+		"edit the object itself, or give one path: %s", kind.Name, spell.Or(paths))
 }
 
-// Settings returns the values with their paths at the destination.
-func (d Destination) Settings(values map[site.Field]*tree.Node) ([]Setting, error) {
+// settings returns the values with their paths at the destination, or an error
+// if the site cannot hold one of them.
+func (d Destination) settings(values map[site.Field]*tree.Node) ([]Setting, error) {
 	var settings []Setting
 	for _, f := range codec.Fields() {
 		if values[f] == nil {
@@ -86,23 +124,13 @@ func (d Destination) Settings(values map[site.Field]*tree.Node) ([]Setting, erro
 		if d.Site.Fields[f] == nil {
 			return nil, d.Site.CannotHold(d.Steps, f)
 		}
-		settings = append(settings, Setting{f, slices.Concat(d.Steps, d.Site.Fields[f]), values[f]})
+		settings = append(settings, Setting{Field: f, Path: slices.Concat(d.Steps, d.Site.Fields[f]), Value: values[f]})
 	}
 	return settings, nil
 }
 
-// settle returns where a job's values go.
-func (j Job) settle() (Destination, []Setting, error) {
-	d, err := destinationOf(j.Target, j.Catalog)
-	if err != nil {
-		return d, nil, err
-	}
-	settings, err := d.Settings(j.Values)
-	return d, settings, err
-}
-
-// with returns root with the settings.
-func with(root *tree.Node, settings []Setting) *tree.Node {
+// withSettings returns a revision of root, which may be nil, that has the settings.
+func withSettings(root *tree.Node, settings []Setting) *tree.Node {
 	draft := tree.Draft{Root: root}
 	for _, s := range settings {
 		draft.Set(s.Path, s.Value)

@@ -5,20 +5,25 @@ import (
 	"strings"
 
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// helmSettings returns the values under each job's prefix, in the shape that
+// helmSettings returns the values under each job's path, in the shape that
 // charts share with pod specs.
-func helmSettings(jobs []Job) (all []Setting, _ error) {
+func helmSettings(jobs []Job) ([]Setting, error) {
+	var all []Setting
 	for _, j := range jobs {
 		prefix := site.ParsePath(j.Path)
-		if prefix.Fixed() > 0 {
-			return nil, source.Unsupported("the prefix %s is inside a list, which Helm would replace", site.Describe(j.Path))
+		if isInList(prefix) {
+			return nil, source.Unsupported(
+				"the prefix %s is inside a list, which Helm would replace", site.Describe(j.Path))
 		}
-		settings, err := Destination{Site: site.At(prefix), Steps: prefix.Names()}.Settings(j.merging())
+
+		d := Destination{Site: site.At(prefix), Steps: prefix.Names()}
+		settings, err := d.settings(j.valuesWithNulls())
 		if err != nil {
 			return nil, err
 		}
@@ -27,66 +32,94 @@ func helmSettings(jobs []Job) (all []Setting, _ error) {
 	return all, nil
 }
 
+// helmValues prints a values file, or nothing if there is nothing to set.
 func helmValues(jobs []Job) (string, error) {
 	settings, err := helmSettings(jobs)
 	if len(settings) == 0 {
 		return "", err
 	}
-	return with(tree.NewMap(), settings).YAML(), nil
+	return withSettings(tree.NewMap(), settings).YAML(), nil
 }
 
-// helmArgs uses --set-json, since --set would make a boolean of "true", and
+// helmArgs prints arguments for a shell, or nothing if there is nothing to set.
+// It uses --set-json, since --set would make a boolean of "true", and
 // --set-string a string of the seconds.
 func helmArgs(jobs []Job) (string, error) {
 	settings, err := helmSettings(jobs)
 	if len(settings) == 0 {
 		return "", err
 	}
-	escape := strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`, "{", `\{`)
+
 	var args []string
 	for _, s := range settings {
-		for i, step := range s.Path {
-			s.Path[i] = escape.Replace(step)
-		}
-		if arg := "--set-json " + shell.Quote(strings.Join(s.Path, ".")+"="+s.Value.JSON()); !slices.Contains(args, arg) {
+		arg := "--set-json " + shell.Quote(helmKey(s.Path)+"="+s.Value.JSON())
+		if !slices.Contains(args, arg) {
 			args = append(args, arg)
 		}
 	}
 	return strings.Join(args, " ") + "\n", nil
 }
 
-// mergedValues writes values back where they were found. What comes from a
-// rendered workload goes under the targets' paths, which are the chart's and not the kind's.
-func mergedValues(blind func([]Job) (string, error)) func(merge) (string, error) {
+// helmKey writes a path as Helm's --set flags read it.
+func helmKey(steps []string) string {
+	escaper := strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`, "{", `\{`)
+
+	escaped := make([]string, len(steps))
+	for i, step := range steps {
+		escaped[i] = escaper.Replace(step)
+	}
+	return strings.Join(escaped, ".")
+}
+
+// mergedValues prints values, starting from one of two sorts of input.
+//
+// If that is a file of values, each placement is written back where it was
+// found. If it is one workload that the chart has rendered, its placement goes
+// under the targets' paths, which are the chart's keys and not the kind's.
+func mergedValues(printJobs jobPrinter) mergePrinter {
 	return func(m merge) (string, error) {
 		jobs, err := m.jobs()
 		if err != nil {
 			return "", err
 		}
+
 		first := jobs[0]
-		if _, rendered := m.Catalog.Lookup(first.APIVersion, first.Kind); !rendered && !spansObjects(jobs) {
-			return blind(jobs)
+		_, isRendered := m.pass.Catalog.Lookup(first.APIVersion, first.Kind)
+		if !isRendered && !spansObjects(jobs) {
+			return printJobs(jobs)
 		}
 		if len(jobs) > 1 {
-			return "", tooMany(first.Target, jobs[len(jobs)-1].Target)
+			return "", tooManyError(first.Target, jobs[len(jobs)-1].Target)
 		}
-		jobs[0].Path = nil
-		for i, t := range m.Targets {
-			first.Path = t.Path
-			jobs = append(jobs[:i], first)
-		}
-		return blind(jobs)
+		return printJobs(underPrefixes(first, m.pass.Targets))
 	}
 }
 
-// spansObjects reports whether the jobs come from several objects.
+// underPrefixes returns a copy of a job for each target's path, or one for the top level if there is no target.
+func underPrefixes(j Job, targets []workload.Target) []Job {
+	if len(targets) == 0 {
+		targets = []workload.Target{{}}
+	}
+
+	var jobs []Job
+	for _, t := range targets {
+		j.Path = t.Path
+		jobs = append(jobs, j)
+	}
+	return jobs
+}
+
+// spansObjects reports whether the jobs come from several objects. Files of
+// values have no names, but one of them has each path only once.
 func spansObjects(jobs []Job) bool {
-	paths := map[string]bool{}
+	first := jobs[0]
+	seen := map[string]bool{}
 	for _, j := range jobs {
-		if paths[site.Dotted(j.Path)] || j.Kind != jobs[0].Kind || j.Name != jobs[0].Name {
+		dotted := site.Dotted(j.Path)
+		if seen[dotted] || j.Kind != first.Kind || j.Name != first.Name {
 			return true
 		}
-		paths[site.Dotted(j.Path)] = true
+		seen[dotted] = true
 	}
 	return false
 }

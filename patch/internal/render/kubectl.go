@@ -5,68 +5,85 @@ import (
 	"strings"
 
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/rule/shape"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// object is the jobs for one object, which differ in their paths.
+// object is all that is to be set in one object.
 type object struct {
-	Destination // of the first
-	parts       []Entry
+	Destination         // of the first entry
+	entries     []Entry // one for each path that was given
 }
 
-func byObject(jobs []Job) ([]*object, error) {
+// groupByObject settles the jobs, and joins those that differ only in their paths.
+func groupByObject(jobs []Job) ([]*object, error) {
+	type identity struct{ apiVersion, kind, namespace, name, labelSelector string }
+
 	var objects []*object
-	index := map[[5]string]*object{}
+	seen := map[identity]*object{}
 	for _, j := range jobs {
-		d, settings, err := j.settle()
+		e, err := j.settle()
 		if err != nil {
 			return nil, err
 		}
-		id := [...]string{d.APIVersion, d.Kind, d.Namespace, d.Name, d.LabelSelector}
-		if index[id] == nil {
-			index[id] = &object{Destination: d}
-			objects = append(objects, index[id])
+
+		id := identity{
+			apiVersion:    e.APIVersion,
+			kind:          e.Kind,
+			namespace:     e.Namespace,
+			name:          e.Name,
+			labelSelector: e.LabelSelector,
 		}
-		index[id].parts = append(index[id].parts, Entry{d, settings})
+		if seen[id] == nil {
+			seen[id] = &object{Destination: e.Destination}
+			objects = append(objects, seen[id])
+		}
+		seen[id].entries = append(seen[id].entries, e)
 	}
 	return objects, nil
 }
 
-// fill returns root with all of the object's settings.
+// fill returns root, which may be nil, with all of the object's settings.
 func (o *object) fill(root *tree.Node) *tree.Node {
-	for _, part := range o.parts {
-		root = with(root, part.Settings)
+	for _, e := range o.entries {
+		root = withSettings(root, e.Settings)
 	}
 	return root
 }
 
-// onePatch renders a patch, which must come out the same for every object.
-func onePatch(jobs []Job, body func(*object) (*tree.Node, error)) (string, error) {
-	objects, err := byObject(jobs)
+// onePatch prints a patch for kubectl. That does not name its object, so it must
+// come out the same for all of them.
+func onePatch(jobs []Job, patchFor func(*object) (*tree.Node, error)) (string, error) {
+	objects, err := groupByObject(jobs)
 	if err != nil {
 		return "", err
 	}
+
 	var text string
 	for i, o := range objects {
-		n, err := body(o)
+		body, err := patchFor(o)
 		if err != nil {
 			return "", err
 		}
-		if i > 0 && text != n.JSON() {
-			return "", source.Unsupported("one patch cannot serve both %s and %s, whose paths differ", objects[0].Target, o.Target)
+		if i > 0 && text != body.JSON() {
+			return "", source.Unsupported(
+				"one patch cannot serve both %s and %s, whose paths differ", objects[0].Target, o.Target)
 		}
-		text = n.JSON()
+		text = body.JSON()
 	}
 	return text + "\n", nil
 }
 
 func mergePatch(jobs []Job) (string, error) {
-	return onePatch(jobs, func(o *object) (*tree.Node, error) { return o.fill(nil), nil })
+	return onePatch(jobs, func(o *object) (*tree.Node, error) {
+		return o.fill(nil), nil
+	})
 }
 
-func strategic(jobs []Job) (string, error) {
+func strategicPatch(jobs []Job) (string, error) {
 	return onePatch(jobs, func(o *object) (*tree.Node, error) {
+		// A target with a path and no kind may well be a built-in one.
 		if !o.Builtin && o.Kind != "" {
 			return nil, errStrategic
 		}
@@ -77,52 +94,79 @@ func strategic(jobs []Job) (string, error) {
 func jsonPatch(jobs []Job) (string, error) {
 	return onePatch(jobs, func(o *object) (*tree.Node, error) {
 		all := tree.NewList()
-		for _, part := range o.parts {
-			ops, err := additions(part)
+		for _, e := range o.entries {
+			operations, err := e.addOperations()
 			if err != nil {
 				return nil, err
 			}
-			all.Kids = append(all.Kids, ops...)
+			all.Kids = append(all.Kids, operations...)
 		}
 		return all, nil
 	})
 }
 
-// additions is limited by "add", which fails under a parent that is missing, and
-// erases what is in a parent that it sets.
-func additions(e Entry) (ops []*tree.Node, _ error) {
-	// A site that is not a spec is often absent, but may be set whole if the settings are all that it holds.
-	mayBeAbsent := len(e.Path) == 0 && len(e.Steps) > 0 && e.Steps[len(e.Steps)-1] != "spec"
-	if mayBeAbsent && e.Site.Fields[site.NodeAffinity] == nil && len(e.Settings) == 2 {
-		return []*tree.Node{operation("add", e.Steps, with(nil, e.Settings).At(e.Steps...))}, nil
+// addOperations returns the entry as operations of a JSON patch.
+//
+// "add" fails under a parent that is missing, and setting the parent instead
+// erases what is in it. So a field can be set only if its parent surely exists,
+// or if the entry gives all that the parent can hold.
+func (e Entry) addOperations() ([]*tree.Node, error) {
+	siteMayBeAbsent := e.siteMayBeAbsent()
+	if siteMayBeAbsent && e.fillsSite() {
+		whole := withSettings(nil, e.Settings).At(e.Steps...)
+		return []*tree.Node{operation("add", e.Steps, whole)}, nil
 	}
+
+	var operations []*tree.Node
 	for _, s := range e.Settings {
-		if parent := s.Path[:len(s.Path)-1]; mayBeAbsent || len(parent) > len(e.Steps) {
-			return nil, source.Unsupported("a blind JSON patch cannot set %s, since %s may or may not exist; use a merge patch, or give the current object",
-				s.Field, tree.PathString(parent))
+		parent := s.Path[:len(s.Path)-1]
+		isBelowSite := len(parent) > len(e.Steps)
+		if siteMayBeAbsent || isBelowSite {
+			return nil, source.Unsupported("a blind JSON patch cannot set %s, since %s may or may not exist; "+
+				"use a merge patch, or give the current object", s.Field, tree.PathString(parent))
 		}
-		ops = append(ops, operation("add", s.Path, s.Value))
+		operations = append(operations, operation("add", s.Path, s.Value))
 	}
-	return ops, nil
+	return operations, nil
 }
 
-// apply writes one document for each object, since a second would take back
-// what the first had set.
+// fillsSite reports whether the entry sets all that its site holds. That is known
+// only of a site with just tolerations and a selector, such as a Klusterlet's.
+func (e Entry) fillsSite() bool {
+	return e.Site.Fields[site.NodeAffinity] == nil && len(e.Settings) == 2
+}
+
+// siteMayBeAbsent reports whether an object may lack the site. A spec is always
+// there, and a user who gives a path vouches for it.
+func (d Destination) siteMayBeAbsent() bool {
+	if len(d.Path) > 0 || len(d.Steps) == 0 {
+		return false
+	}
+	return d.Steps[len(d.Steps)-1] != "spec"
+}
+
+// apply prints partial manifests for server-side apply. Each object gets one
+// document, since a second would take back what the first had set.
 func apply(jobs []Job) (string, error) {
-	objects, err := byObject(jobs)
+	objects, err := groupByObject(jobs)
 	if err != nil {
 		return "", err
 	}
-	var docs []string
+
+	var documents []string
 	for _, o := range objects {
-		switch {
-		case o.Name == "" || o.Kind == "" || o.APIVersion == "":
-			return "", errors.New("a manifest to apply needs a name and a kind, and an API version if the kind is unknown")
-		case o.LabelSelector != "":
+		if o.Name == "" || o.Kind == "" || o.APIVersion == "" {
+			return "", errors.New(
+				"a manifest to apply needs a name and a kind, and an API version if the kind is unknown")
+		}
+		if o.LabelSelector != "" {
 			return "", source.Unsupported("a manifest to apply names one object, and cannot hold a label selector")
 		}
-		metadata := tree.NewMap().Add("name", tree.String(o.Name)).Add("namespace", optional(o.Namespace))
-		docs = append(docs, o.fill(Header(o.APIVersion, o.Kind, metadata)).YAML())
+
+		metadata := tree.NewMap().
+			Add("name", tree.String(o.Name)).
+			Add("namespace", shape.Optional(o.Namespace, tree.String))
+		documents = append(documents, o.fill(header(o.APIVersion, o.Kind, metadata)).YAML())
 	}
-	return strings.Join(docs, "---\n"), nil
+	return strings.Join(documents, documentSeparator), nil
 }

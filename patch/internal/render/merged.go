@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -17,129 +16,145 @@ import (
 
 // merge is one rendering that starts from the current objects.
 type merge struct {
-	*workload.Pass
+	pass   *workload.Pass
 	file   source.File
 	change workload.Change
 }
 
-// Merged prints what a change makes of the workloads in a file. It is empty if
-// the format is a patch, and nothing changes.
-func (f Format) Merged(pass *workload.Pass, file source.File, c workload.Change) (string, error) {
-	return f.merged(merge{pass, file, c})
-}
-
-// revisions returns at least one revision, or an error.
+// revisions applies the change to each workload, once prepare has had it. It
+// returns at least one revision, or an error.
 func (m merge) revisions(prepare func(workload.Workload) workload.Workload) ([]workload.Revision, error) {
 	var all []workload.Revision
-	for d := range m.Documents(m.file.Stream()) {
-		for w := range m.Workloads(d) {
-			rev, err := m.Revise(prepare(w), m.change)
+	for d := range m.pass.Documents(m.file.Stream()) {
+		for w := range m.pass.Workloads(d) {
+			rev, err := m.pass.Revise(prepare(w), m.change)
 			if err != nil {
-				m.Fail(d, w.ID, err)
+				m.pass.Fail(d, w.ID, err)
 			}
 			all = append(all, rev)
 		}
 	}
-	return all, cmp.Or(m.Err, m.NothingPicked())
+	return all, cmp.Or(m.pass.Err, m.pass.NothingPicked())
+}
+
+func asWritten(w workload.Workload) workload.Workload { return w }
+
+// withSortedKeys makes an object in a file give the patch that it would as a live one.
+func withSortedKeys(w workload.Workload) workload.Workload {
+	// This cannot fail: w has been read once, and only the order of its keys changes.
+	sorted, _ := w.Reread(w.Root.Sorted())
+	return sorted
 }
 
 // jobs returns a job for each placement, with the fields that the change assigns.
 func (m merge) jobs() ([]Job, error) {
-	revisions, err := m.revisions(func(w workload.Workload) workload.Workload { return w })
+	revisions, err := m.revisions(asWritten)
+	if err != nil {
+		return nil, err
+	}
+
 	var jobs []Job
 	for _, rev := range revisions {
-		for i, out := range rev.Outcomes {
-			r := &rev.Readings[i]
-			j := Job{Target: rev.TargetAt(r), Catalog: m.Catalog, Placement: out.After, Values: map[site.Field]*tree.Node{}, before: r.Own}
-			for _, f := range out.Assigned {
-				j.Values[f] = wholeValue(r, f, out.After, rev.Next.At(r.PathTo(f)...))
+		for i, outcome := range rev.Outcomes {
+			reading := &rev.Readings[i]
+			values := map[site.Field]*tree.Node{}
+			for _, f := range outcome.Assigned {
+				values[f] = wholeValue(reading, f, outcome.After, rev.Next.At(reading.PathTo(f)...))
 			}
-			jobs = append(jobs, j)
+
+			jobs = append(jobs, Job{
+				Target:    rev.TargetAt(reading),
+				Catalog:   m.pass.Catalog,
+				Placement: outcome.After,
+				Values:    values,
+				before:    reading.Own,
+			})
 		}
 	}
-	return jobs, err
+	return jobs, nil
 }
 
-// wholeValue returns a field in the usual spelling, unless that would lose what
-// the typed placement cannot hold: a null, a variable or an unknown field.
+// wholeValue returns a field as it is after the change. revised is the field in
+// the revised object, and is nil if the object only inherits it.
+//
+// The field gets the usual spelling, unless that would lose what the typed
+// placement cannot hold: a null, a variable or an unknown field.
 func wholeValue(r *workload.Reading, f site.Field, after codec.Placement, revised *tree.Node) *tree.Node {
-	hasNull := slices.ContainsFunc(slices.Collect(maps.Values(revised.Fields())), (*tree.Node).IsNull)
-	switch {
-	case !after.Has(f) && f == site.Tolerations:
-		return tree.NewList()
-	case !after.Has(f):
+	if !after.Has(f) {
+		if f == site.Tolerations {
+			return tree.NewList()
+		}
 		return tree.NewMap()
-	case revised != nil && (hasNull || len(r.Doubts) > 0):
+	}
+
+	typedWouldLose := len(r.Doubts) > 0 || hasNullField(revised)
+	if typedWouldLose && revised != nil {
 		return revised
 	}
 	return after.Encode(f)
 }
 
-func eachWorkload(blind func([]Job) (string, error)) func(merge) (string, error) {
+func hasNullField(n *tree.Node) bool {
+	for _, value := range n.Fields() {
+		if value.IsNull() {
+			return true
+		}
+	}
+	return false
+}
+
+// eachWorkload prints the placements in which the change assigns a field.
+func eachWorkload(printJobs jobPrinter) mergePrinter {
 	return func(m merge) (string, error) {
 		jobs, err := m.jobs()
 		if err != nil {
 			return "", err
 		}
+
 		jobs = slices.DeleteFunc(jobs, func(j Job) bool { return len(j.Values) == 0 })
 		if len(jobs) == 0 {
 			return "", nil
 		}
-		return blind(jobs)
+		return printJobs(jobs)
 	}
 }
 
-func oneWorkload(blind func([]Job) (string, error)) func(merge) (string, error) {
+// oneWorkload is eachWorkload for a format that has room for one placement.
+func oneWorkload(printJobs jobPrinter) mergePrinter {
 	return eachWorkload(func(jobs []Job) (string, error) {
 		if len(jobs) > 1 {
-			return "", tooMany(jobs[0].Target, jobs[len(jobs)-1].Target)
+			return "", tooManyError(jobs[0].Target, jobs[len(jobs)-1].Target)
 		}
-		return blind(jobs)
+		return printJobs(jobs)
 	})
 }
 
-func tooMany(first, last workload.Target) error {
-	return source.Tagged(toleration.ErrAmbiguous, "this format is for one workload, but there are more, such as %s and %s; pick one by its kind, name, namespace or path", first, last)
+func tooManyError(first, last workload.Target) error {
+	return source.Tagged(toleration.ErrAmbiguous, "this format is for one workload, but there are more, "+
+		"such as %s and %s; pick one by its kind, name, namespace or path", first, last)
 }
 
-func patchOf(t types.PatchType) func(merge) (string, error) {
-	// With its keys in order, an object gives the patch that it would as a live one.
-	sorted := func(w workload.Workload) workload.Workload {
-		w, _ = w.Reread(w.Root.Sorted()) // it has been read once
-		return w
-	}
+// patchOf prints the patch of a type for the only workload, or nothing if that does not change.
+func patchOf(t types.PatchType) mergePrinter {
 	return func(m merge) (string, error) {
-		all, err := m.revisions(sorted)
+		all, err := m.revisions(withSortedKeys)
 		if err != nil {
 			return "", err
 		}
 		if len(all) > 1 {
-			return "", tooMany(workload.TargetOf(all[0].ID), workload.TargetOf(all[len(all)-1].ID))
+			return "", tooManyError(workload.TargetOf(all[0].ID), workload.TargetOf(all[len(all)-1].ID))
 		}
+
 		rev := all[0]
-		if err := CheckPatchType(t, rev.Known); err != nil || !rev.Changed() {
+		if err := CheckPatchType(t, rev.Known); err != nil {
 			return "", err
 		}
-		return Patch(rev.Root, rev.Next, t, true) + "\n", rev.CheckMutable()
-	}
-}
-
-func needsNoObjects(merge) (string, error) {
-	return "", source.Unsupported("kustomize-append keeps existing tolerations by itself, and takes no current objects")
-}
-
-// merging returns the values for a reader that merges maps, where only a null
-// takes away what was there.
-func (j Job) merging() map[site.Field]*tree.Node {
-	values := maps.Clone(j.Values)
-	for _, f := range []site.Field{site.NodeSelector, site.NodeAffinity} {
-		draft := tree.Draft{Root: values[f]}
-		for key := range j.before.Encode(f).Pairs() {
-			if values[f] != nil && values[f].At(key.Text) == nil {
-				draft.Set([]string{key.Text}, tree.NewNull())
-			}
+		if !rev.Changed() {
+			return "", nil
 		}
-		values[f] = draft.Root
+		if err := rev.CheckMutable(); err != nil {
+			return "", err
+		}
+		return Patch(rev.Root, rev.Next, t, true) + "\n", nil
 	}
-	return values
 }

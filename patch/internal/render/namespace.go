@@ -20,7 +20,7 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-func namespace(jobs []Job) (string, error) {
+func blindNamespaces(jobs []Job) (string, error) {
 	var docs []string
 	for _, j := range jobs {
 		name := j.Namespace
@@ -54,7 +54,7 @@ func annotatedNamespace(name string, p, old codec.Placement) (string, error) {
 	if p.Has(site.NodeSelector) || old.Has(site.NodeSelector) {
 		annotations.Add(wellknown.NamespaceSelector, tree.String(p.NodeSelector.String()))
 	}
-	return Header("v1", "Namespace", tree.NewMap().Add("name", tree.String(name)).Add("annotations", annotations)).YAML(), nil
+	return header("v1", "Namespace", tree.NewMap().Add("name", tree.String(name)).Add("annotations", annotations)).YAML(), nil
 }
 
 // mergedNamespaces prints the namespaces that the targets or else the objects
@@ -66,7 +66,7 @@ func mergedNamespaces(m merge) (string, error) {
 		return "", err
 	}
 	var names []string
-	for _, t := range m.Targets {
+	for _, t := range m.pass.Targets {
 		if t.Namespace != "" && !slices.Contains(names, t.Namespace) {
 			names = append(names, t.Namespace)
 		}
@@ -94,7 +94,7 @@ func mergedNamespaces(m merge) (string, error) {
 
 func (m merge) namespaces() (map[string]codec.Placement, error) {
 	current := map[string]codec.Placement{}
-	for d := range m.Documents(m.file.Stream()) {
+	for d := range m.pass.Documents(m.file.Stream()) {
 		for o := range d.Objects() {
 			if o.Kind != "Namespace" {
 				if _, seen := current[o.Namespace]; !seen {
@@ -106,11 +106,11 @@ func (m merge) namespaces() (map[string]codec.Placement, error) {
 			l, listErr := toleration.JSON.Parse(annotations.TextAt(wellknown.NamespaceTolerations))
 			labels, labelsErr := nodeselector.Parse(annotations.TextAt(wellknown.NamespaceSelector))
 			if err := cmp.Or(listErr, labelsErr); err != nil {
-				m.Fail(d, o.ID, &source.Error{At: annotations.Start, Err: err})
+				m.pass.Fail(d, o.ID, &source.Error{At: annotations.Start, Err: err})
 			}
 			current[o.Name] = codec.Placement{Tolerations: l, NodeSelector: labels}
 		}
 	}
 	delete(current, "")
-	return current, m.Err
+	return current, m.pass.Err
 }

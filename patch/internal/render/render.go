@@ -1,18 +1,28 @@
 // Package render writes placements for the tools that read them, with one file
-// for each tool. A blind rendering knows only targets, and a merged one
-// (merged.go) starts from the current objects.
+// for each tool.
+//
+// Every format can be rendered in two ways. A blind rendering knows only its
+// targets, so the list of tolerations that it prints replaces the one that is
+// there. A merged rendering (merged.go) reads the current objects first, and
+// prints what a change makes of them. Take a Pod that tolerates "old", and the
+// placement "new", as a merge patch:
+//
+//	blind:  {"spec":{"tolerations":[{"key":"new",…}]}}
+//	merged: {"spec":{"tolerations":[{"key":"old",…},{"key":"new",…}]}}
+//
+// Both ways make a [Job] for each target. Most formats then settle where in an
+// object the job's values go, as a [Destination], and print them there.
 package render
 
 import (
-	"errors"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"tolerate.example/tolerate/internal/kube/codec"
-	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/rule/shape"
+	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/spell"
 	"tolerate.example/tolerate/internal/text/tree"
 )
@@ -23,24 +33,30 @@ type Format struct {
 	// Keeps is set if even the blind output keeps existing tolerations.
 	Keeps bool
 
-	blind  func(jobs []Job) (string, error)
-	merged func(m merge) (string, error) // nil if package kustomization does it
+	blind  jobPrinter
+	merged mergePrinter // nil if package kustomization does it
 }
+
+// jobPrinter prints one job or more.
+type jobPrinter func(jobs []Job) (string, error)
+
+// mergePrinter prints what a change makes of the current objects.
+type mergePrinter func(m merge) (string, error)
 
 // Formats returns all the formats.
 func Formats() []Format {
 	return []Format{
-		{"strategic", false, strategic, patchOf(types.StrategicMergePatchType)},
-		{"merge", false, mergePatch, patchOf(types.MergePatchType)},
-		{"json", false, jsonPatch, patchOf(types.JSONPatchType)},
-		{"apply", false, apply, eachWorkload(apply)},
-		{"kustomize", false, kustomize, nil},
-		{"kustomize-append", true, kustomizeAppend, needsNoObjects},
-		{"helm", false, helmValues, mergedValues(helmValues)},
-		{"helm-args", false, helmArgs, mergedValues(helmArgs)},
-		{"terraform", false, terraform, oneWorkload(terraform)},
-		{"terraform-kustomize", false, terraformKustomize, oneWorkload(terraformKustomize)},
-		{"namespace", true, namespace, mergedNamespaces},
+		{Name: "strategic", blind: strategicPatch, merged: patchOf(types.StrategicMergePatchType)},
+		{Name: "merge", blind: mergePatch, merged: patchOf(types.MergePatchType)},
+		{Name: "json", blind: jsonPatch, merged: patchOf(types.JSONPatchType)},
+		{Name: "apply", blind: apply, merged: eachWorkload(apply)},
+		{Name: "kustomize", blind: kustomize},
+		{Name: "kustomize-append", Keeps: true, blind: kustomizeAppend, merged: refuseCurrentObjects},
+		{Name: "helm", blind: helmValues, merged: mergedValues(helmValues)},
+		{Name: "helm-args", blind: helmArgs, merged: mergedValues(helmArgs)},
+		{Name: "terraform", blind: terraform, merged: oneWorkload(terraform)},
+		{Name: "terraform-kustomize", blind: terraformKustomize, merged: oneWorkload(terraformKustomize)},
+		{Name: "namespace", Keeps: true, blind: blindNamespaces, merged: mergedNamespaces},
 	}
 }
 
@@ -53,6 +69,7 @@ func Lookup(name string) (Format, error) {
 		}
 		names = append(names, f.Name)
 	}
+
 	if meant := spell.Nearest(name, names); meant != "" {
 		return Format{}, fmt.Errorf("unknown format %q; did you mean %q?", name, meant)
 	}
@@ -68,53 +85,22 @@ func (f Format) Blind(s workload.Scope, p codec.Placement) (string, error) {
 	return f.blind(jobs)
 }
 
-// Job is what is to be written for one target.
-type Job struct {
-	workload.Target
-	Catalog   *site.Catalog
-	Placement codec.Placement
-	// Values has the fields to write. For one that is to be cleared it has an
-	// empty list or map.
-	Values map[site.Field]*tree.Node
-
-	before codec.Placement // of the current object, if it was seen
+// Merged prints what a change makes of the workloads in a file. It is empty if
+// the format is a patch, and nothing changes.
+//
+// It must not be called for the format "kustomize", whose entries depend on each
+// other. Package kustomization writes those.
+func (f Format) Merged(pass *workload.Pass, file source.File, c workload.Change) (string, error) {
+	return f.merged(merge{pass: pass, file: file, change: c})
 }
 
-// BlindJobs returns a job for each target, or an error if p is empty or invalid.
-func BlindJobs(s workload.Scope, p codec.Placement) ([]Job, error) {
-	if p.IsEmpty() {
-		return nil, errors.New("the placement is empty; give tolerations, a node selector or node affinity")
-	}
-	targets := s.Targets
-	if len(targets) == 0 {
-		targets = []workload.Target{{}}
-	}
-	var jobs []Job
-	for _, t := range targets {
-		if t.Kind != "" && s.Excludes(t.Kind) {
-			continue
-		}
-		jobs = append(jobs, Job{Target: t, Catalog: s.Catalog, Placement: p, Values: valuesOf(p)})
-	}
-	if len(jobs) == 0 {
-		return nil, errors.New("every kind that is named is also left out")
-	}
-	return jobs, p.FirstError()
-}
+// documentSeparator goes between the documents of a YAML stream.
+const documentSeparator = "---\n"
 
-func valuesOf(p codec.Placement) map[site.Field]*tree.Node {
-	values := map[site.Field]*tree.Node{}
-	for _, f := range codec.Fields() {
-		if p.Has(f) {
-			values[f] = p.Encode(f)
-		}
-	}
-	return values
+// header returns the start of a manifest. An empty apiVersion and a nil metadata are left out.
+func header(apiVersion, kind string, metadata *tree.Node) *tree.Node {
+	return tree.NewMap().
+		Add("apiVersion", shape.Optional(apiVersion, tree.Keyword)).
+		Add("kind", tree.Keyword(kind)).
+		Add("metadata", metadata)
 }
-
-// Header returns the start of a manifest.
-func Header(apiVersion, kind string, metadata *tree.Node) *tree.Node {
-	return tree.NewMap().Add("apiVersion", shape.Optional(apiVersion, tree.Keyword)).Add("kind", tree.Keyword(kind)).Add("metadata", metadata)
-}
-
-func optional(s string) *tree.Node { return shape.Optional(s, tree.String) }

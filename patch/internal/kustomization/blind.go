@@ -2,7 +2,6 @@ package kustomization
 
 import (
 	"slices"
-	"strings"
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/codec"
@@ -14,93 +13,115 @@ import (
 
 // Blind puts an entry for each target into the host, in place of an earlier one
 // with the same target.
-func Blind(text Host, pass *workload.Pass, p codec.Placement) ([]byte, error) {
+func Blind(given Host, pass *workload.Pass, p codec.Placement) ([]byte, error) {
 	jobs, err := render.BlindJobs(pass.Scope, p)
 	if err != nil {
 		return nil, err
 	}
-	h, err := open(text)
+	h, err := open(given)
 	if err != nil {
 		return nil, err
 	}
-	var entries []render.Entry
+	entries, err := distinctEntries(jobs)
+	if err != nil {
+		return nil, err
+	}
+
 	kinds := map[string]bool{}
+	for _, e := range entries {
+		kinds[e.Kind] = true
+	}
+	b := h.build(kinds)
+
+	replaced := map[*patch]bool{}
+	for _, e := range entries {
+		old := h.putBlind(e)
+		replaced[old] = true
+		h.warnIfUnmatched(e, b)
+	}
+
+	if p.Has(site.Tolerations) {
+		h.warnOfOtherLists(replaced)
+	}
+	return h.write(pass)
+}
+
+// distinctEntries returns the entries of the jobs, less those that repeat an earlier one.
+func distinctEntries(jobs []render.Job) ([]render.Entry, error) {
+	var entries []render.Entry
 	for _, j := range jobs {
 		e, err := j.Entry()
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(entries, func(other render.Entry) bool { return tree.Equal(other.Selection(), e.Selection()) && tree.Equal(other.Body(), e.Body()) }) {
+
+		isRepeat := slices.ContainsFunc(entries, func(other render.Entry) bool {
+			return tree.Equal(other.Selection(), e.Selection()) && tree.Equal(other.Body(), e.Body())
+		})
+		if !isRepeat {
 			entries = append(entries, e)
-			kinds[e.Kind] = true
 		}
 	}
-	resources, complete := h.resources(kinds)
-	replaced := map[*patch]bool{}
-	for _, e := range entries {
-		replaced[h.putBlind(e)] = true
-		selected := func(r *resource) bool { return newSelector(e.Selection()).selects(r, r.root) }
-		if complete && len(resources) > 0 && !slices.ContainsFunc(resources, selected) {
-			h.notes.Warn(h.doc.Root, nil, finding.NoMatch,
-				"the target %s matches none of its resources; a patch sees them before this file renames them", e.Target)
-		}
-	}
-	for _, other := range h.patches {
-		if !replaced[other] && p.Has(site.Tolerations) && other.setsTolerations() {
-			h.notes.Warn(other.node, nil, finding.OtherPatch, "%s also sets tolerations; where both match a workload, only the later list survives", other.name)
-		}
-	}
-	return h.write(pass)
+	return entries, nil
 }
 
-// putBlind returns the entry that it replaces, or nil.
-func (h *host) putBlind(e render.Entry) (old *patch) {
-	overridden := false
-	for _, p := range h.patches {
-		if p.writesAt(e.Steps) && sameTarget(p.node.At("target"), e.Selection()) {
+// putBlind writes an entry, and returns the one that it replaces, or nil.
+func (h *host) putBlind(e render.Entry) *patch {
+	target := e.Selection()
+
+	var old *patch
+	overridden := false // by someone else's patch after old
+	early, _ := h.splitPatches()
+	for _, p := range early {
+		switch {
+		case p.writesAt(e.Steps) && isSameTarget(p.node.At("target"), target):
 			old = p
 			overridden = false
-		} else if old != nil && !p.ours && !p.late && p.setsTolerations() {
+		case !p.ours && p.setsTolerations():
 			overridden = true
 		}
 	}
-	target := e.Selection()
+
 	if old != nil {
 		target = old.node.At("target")
 		h.warnIfReplaced(old, e.Body())
 	}
-	h.put(old, target, e.Body(), overridden)
+	h.putEntry(old, target, e.Body(), overridden)
 	return old
 }
 
-// sameTarget allows for a formatter, and for fields that are written out empty.
-func sameTarget(a, b *tree.Node) bool {
-	names := []string{"group", "version", "kind", "namespace", "name", "labelSelector", "annotationSelector"}
-	return !slices.ContainsFunc(names, func(name string) bool { return a.TextAt(name) != b.TextAt(name) })
-}
-
-func (p *patch) setsTolerations() bool {
-	return slices.ContainsFunc(p.bodies, func(body *tree.Node) bool { return strings.Contains(body.JSON(), string(site.Tolerations)) })
-}
-
-// warnIfReplaced says so if an entry loses something to its new body, which may be nil.
-func (h *host) warnIfReplaced(old *patch, body *tree.Node) {
-	if !contains(body, old.bodies[0]) {
-		h.notes.Warn(old.node, nil, finding.ReplacedPatch, "this replaces the patch of an earlier run, and does not add to it; give the whole placement each time")
-	}
-}
-
-// contains reports whether n has every field and item of part.
-func contains(n, part *tree.Node) bool {
-	for key, value := range part.Pairs() {
-		if !contains(n.At(key.Name()), value) {
+// isSameTarget compares two targets. It allows for a formatter, and for fields that are written out empty.
+func isSameTarget(a, b *tree.Node) bool {
+	fields := []string{"group", "version", "kind", "namespace", "name", "labelSelector", "annotationSelector"}
+	for _, name := range fields {
+		if a.TextAt(name) != b.TextAt(name) {
 			return false
 		}
 	}
-	for _, item := range part.Items() {
-		if !slices.ContainsFunc(n.Items(), func(other *tree.Node) bool { return tree.Equal(other, item) }) {
-			return false
+	return true
+}
+
+// warnIfUnmatched says so if an entry surely selects nothing, since kustomize does not.
+func (h *host) warnIfUnmatched(e render.Entry, b *build) {
+	// A part that was not followed may hold what the entry is for. And a build
+	// without any workload may have yet to be filled, as Flux's is before its bootstrap.
+	if !b.complete || len(b.resources) == 0 {
+		return
+	}
+
+	target := newSelector(e.Selection())
+	if !slices.ContainsFunc(b.resources, func(r *resource) bool { return target.selects(r, r.root) }) {
+		h.warnings.Warn(h.doc.Root, nil, finding.NoMatch,
+			"the target %s matches none of its resources; a patch sees them before this file renames them", e.Target)
+	}
+}
+
+// warnOfOtherLists names the patches that set tolerations too, but for those that have just been replaced.
+func (h *host) warnOfOtherLists(replaced map[*patch]bool) {
+	for _, p := range h.patches {
+		if !replaced[p] && p.setsTolerations() {
+			h.warnings.Warn(p.node, nil, finding.OtherPatch,
+				"%s also sets tolerations; where both match a workload, only the later list survives", p.name)
 		}
 	}
-	return part.Kind != tree.Scalar || tree.Equal(n, part)
 }

@@ -2,7 +2,6 @@ package kustomization
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"tolerate.example/tolerate/internal/kube/codec"
@@ -12,30 +11,34 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// patch is one entry of a list of patches.
+// patch is one item of a list of patches.
 type patch struct {
-	node   *tree.Node
-	name   string // such as "patches[0]"
-	index  int
-	file   string    // that it is read from, if it is
-	target *selector // nil if each body names its object
+	node   *tree.Node // where a message about it points
+	name   string     // such as "patches[0]"
+	index  int        // in its list
+	file   string     // that it is read from, if it is
+	target *selector  // nil if each body names its object
 	// bodies are strategic merge patches, or one list of JSON patch operations.
 	bodies []*tree.Node
 
 	unreadable bool
 	late       bool // it applies after the renaming, and so after any entry of ours
-	ours       bool
+	ours       bool // it is an entry that may be rewritten
 }
 
-func readPatch(n *tree.Node, name string, f files) *patch {
+// readPatch reads an item of a list of patches, whose paths start from a folder.
+func readPatch(n *tree.Node, name string, f folder) *patch {
 	p := &patch{node: n, name: name, file: n.TextAt("path")}
 	text := n.TextAt("patch")
-	// An item of patchesStrategicMerge is a path or a patch.
-	if n.Is(tree.Scalar) && strings.ContainsAny(n.Text, "\n{") {
-		text = n.Text
-	} else if n.Is(tree.Scalar) {
-		p.file = n.Text
+	if n.Is(tree.Scalar) {
+		// An item of patchesStrategicMerge is a path, or the patch itself.
+		if strings.ContainsAny(n.Text, "\n{") {
+			text = n.Text
+		} else {
+			p.file = n.Text
+		}
 	}
+
 	var ok bool
 	if p.file != "" {
 		p.bodies, ok = f.documents(p.file)
@@ -43,151 +46,36 @@ func readPatch(n *tree.Node, name string, f files) *patch {
 		p.bodies, ok = parseAll([]byte(text))
 	}
 	p.unreadable = !ok
+
 	if target := n.At("target"); !target.IsNull() {
 		p.target = newSelector(target)
-		p.ours = p.file == "" && len(p.bodies) == 1 && p.bodies[0].TextAt("metadata", "name") == wellknown.Placement
 	}
 	return p
 }
 
-// bodiesFor returns the bodies that apply to a resource whose tree is root.
-func (p *patch) bodiesFor(r *resource, root *tree.Node) (bodies []*tree.Node) {
-	if p.target != nil {
-		if p.target.selects(r, root) {
-			return p.bodies
-		}
-		return nil
-	}
-	for _, body := range p.bodies {
-		id := manifest.ObjectOf(body).ID
-		names := func(other manifest.ID) bool {
-			return id.Kind == other.Kind && id.Name == other.Name && (r.guessed || namespaceOf(id) == namespaceOf(other))
-		}
-		if names(r.original) || names(r.current) {
-			bodies = append(bodies, body)
-		}
-	}
-	return bodies
-}
-
-// apply returns root with the patch, or nil if that deletes it. It is exact for
-// maps and for a placement's lists, and that is all that is read of the result.
-//
-// With maybeAgain, root may have had the patch already, so only what is harmless
-// to repeat is done.
-func (p *patch) apply(r *resource, root *tree.Node, maybeAgain bool) *tree.Node {
-	for _, body := range p.bodiesFor(r, root) {
-		if root == nil {
-			break
-		}
-		if !body.Is(tree.List) {
-			root = merge(root, body.With([]string{"metadata", "name"}, nil).With([]string{"metadata", "namespace"}, nil))
-			continue
-		}
-		for _, op := range body.Kids {
-			root = operate(r, root, op, maybeAgain)
-		}
-	}
-	return root
-}
-
-// merge applies a strategic merge patch, in which a list without a merge key is replaced.
-func merge(n, body *tree.Node) *tree.Node {
-	directive := body.TextAt("$patch")
-	switch {
-	case body.IsNull() || directive == "delete":
-		return nil
-	case !body.Is(tree.Map):
-		return body
-	case !n.Is(tree.Map) || directive == "replace":
-		n = tree.NewMap()
-	}
-	draft := tree.Draft{Root: n}
-	for key, value := range body.Pairs() {
-		if name := key.Name(); name != "$patch" {
-			draft.Set([]string{name}, merge(n.At(name), value))
-		}
-	}
-	return draft.Root
-}
-
-// operate applies one operation of a JSON patch.
-func operate(r *resource, root, op *tree.Node, maybeAgain bool) *tree.Node {
-	path := tree.PointerSteps(op.TextAt("path"))
-	name := op.TextAt("op")
-	value := op.At("value")
-	if name == "copy" || name == "move" {
-		value = root.At(tree.PointerSteps(op.TextAt("from"))...)
-	}
-	if len(path) == 0 || name == "test" || value == nil && name != "remove" {
-		return root
-	}
-	if slices.Equal(path, []string{"metadata", "name"}) && !maybeAgain {
-		r.current.Name = value.TextAt()
-	}
-	if maybeAgain && isPositional(op) {
-		return root
-	}
-	if name == "move" {
-		root = operateAt(root, "remove", tree.PointerSteps(op.TextAt("from")), nil)
-	}
-	if maybeAgain && slices.ContainsFunc(root.At(path[:len(path)-1]...).Items(), func(n *tree.Node) bool { return tree.Equal(n, value) }) {
-		return root
-	}
-	return operateAt(root, name, path, value)
-}
-
-// isPositional reports whether an operation would do something else the second time.
-func isPositional(op *tree.Node) bool {
-	path := tree.PointerSteps(op.TextAt("path"))
-	switch op.TextAt("op") {
-	case "test":
+// looksLikeOurs reports whether p is written as this module writes its entries.
+func (p *patch) looksLikeOurs() bool {
+	if p.target == nil || p.file != "" || len(p.bodies) != 1 {
 		return false
-	case "move":
-		return true
-	case "add":
-		path = path[:max(0, len(path)-1)]
 	}
-	return slices.ContainsFunc(path, tree.IsIndex)
+	return p.bodies[0].TextAt("metadata", "name") == wellknown.Placement
 }
 
-// goesByPosition reports whether p changes a resource's placement by such an operation.
-func (p *patch) goesByPosition(r *resource, root *tree.Node) bool {
-	return slices.ContainsFunc(p.bodiesFor(r, root), func(body *tree.Node) bool {
-		return slices.ContainsFunc(body.Items(), func(op *tree.Node) bool { return isPositional(op) && codec.IsMentioned(op.JSON()) })
-	})
+// isForOneWorkload reports whether p is an entry of ours that was made for one object.
+func (p *patch) isForOneWorkload() bool {
+	return p.ours && p.target.name.text != "" && p.target.labels.Empty()
 }
 
-func operateAt(root *tree.Node, op string, path []string, value *tree.Node) *tree.Node {
-	if len(path) == 0 {
-		return root
+// writesAt reports whether p is an entry of ours for the site at some steps.
+func (p *patch) writesAt(steps []string) bool {
+	if !p.ours {
+		return false
 	}
-	parentPath := path[:len(path)-1]
-	parent := root.At(parentPath...)
-	if op == "remove" {
-		value = nil
+	// CloudNativePG's site is itself called "affinity".
+	if len(steps) > 0 && steps[len(steps)-1] == "affinity" {
+		steps = steps[:len(steps)-1]
 	}
-	if parent.Is(tree.Map) {
-		return root.With(path, value)
-	}
-	items := slices.Clone(parent.Items())
-	i, err := strconv.Atoi(path[len(path)-1])
-	if path[len(path)-1] == "-" {
-		i = len(items)
-		err = nil
-	}
-	inserts := op != "remove" && op != "replace"
-	switch {
-	case !parent.Is(tree.List) || err != nil || i < 0 || i > len(items) || i == len(items) && !inserts:
-		return root // kustomize reports it, or it is about a list that is not followed
-	case inserts:
-		items = slices.Insert(items, i, value)
-	case op == "remove":
-		items = slices.Delete(items, i, i+1)
-	default:
-		items[i] = value
-	}
-	return root.With(parentPath, parent.WithItems(items))
+	return slices.Equal(p.siteOf(), steps)
 }
 
 // siteOf returns the steps to the site that an entry of ours writes.
@@ -203,31 +91,98 @@ func (p *patch) siteOf() (steps []string) {
 	return steps
 }
 
-// writesAt reports whether p is an entry of ours for the site at some steps.
-func (p *patch) writesAt(steps []string) bool {
-	if !p.ours {
-		return false
+// bodiesFor returns the bodies that apply to a resource whose tree is root.
+func (p *patch) bodiesFor(r *resource, root *tree.Node) []*tree.Node {
+	if p.target != nil {
+		if p.target.selects(r, root) {
+			return p.bodies
+		}
+		return nil
 	}
-	// CloudNativePG's site is itself called "affinity".
-	if len(steps) > 0 && steps[len(steps)-1] == "affinity" {
-		steps = steps[:len(steps)-1]
+
+	var bodies []*tree.Node
+	for _, body := range p.bodies {
+		if r.answersTo(manifest.ObjectOf(body).ID) {
+			bodies = append(bodies, body)
+		}
 	}
-	return slices.Equal(p.siteOf(), steps)
+	return bodies
 }
 
-// isForOneWorkload reports whether p is an entry of ours that was made for one object.
-func (p *patch) isForOneWorkload() bool {
-	return p.ours && p.target.name.text != "" && p.target.labels.Empty()
+// answersTo reports whether a patch without a target, which has this identity, is for r.
+func (r *resource) answersTo(id manifest.ID) bool {
+	for _, own := range []manifest.ID{r.original, r.current} {
+		if r.guessed {
+			// The namespace that it once had is not known, so any will do.
+			own.Namespace = id.Namespace
+		}
+		if isSameObject(id, own) {
+			return true
+		}
+	}
+	return false
 }
 
 // places reports whether p may change the placement of a resource whose tree is root.
 func (p *patch) places(r *resource, root *tree.Node) bool {
-	return slices.ContainsFunc(p.bodiesFor(r, root), func(body *tree.Node) bool { return codec.IsMentioned(body.JSON()) })
+	return slices.ContainsFunc(p.bodiesFor(r, root), mentionsPlacement)
 }
 
-// onlyAppends reports whether p is a JSON patch that does no more to a placement than add to its lists.
-func (p *patch) onlyAppends() bool {
-	return len(p.bodies) == 1 && p.bodies[0].Is(tree.List) && !slices.ContainsFunc(p.bodies[0].Kids, func(op *tree.Node) bool {
-		return codec.IsMentioned(op.JSON()) && (op.TextAt("op") != "add" || !strings.HasSuffix(op.TextAt("path"), "/-"))
+// setsTolerations reports whether p may change the tolerations of whatever it applies to.
+func (p *patch) setsTolerations() bool {
+	return slices.ContainsFunc(p.bodies, func(body *tree.Node) bool {
+		return strings.Contains(body.JSON(), string(site.Tolerations))
 	})
+}
+
+// mentionsPlacement reports whether the name of a placement's field is anywhere
+// in n: as a key, or in a path. It errs on the side of yes.
+func mentionsPlacement(n *tree.Node) bool {
+	return codec.IsMentioned(n.JSON())
+}
+
+// apply returns root with the patch, or nil if that deletes it. The result is
+// exact for maps and for a placement's lists, and that is all that is read of it.
+//
+// With maybeAgain, root may have had the patch already, so only what is harmless
+// to repeat is done.
+func (p *patch) apply(r *resource, root *tree.Node, maybeAgain bool) *tree.Node {
+	for _, body := range p.bodiesFor(r, root) {
+		if body.Is(tree.List) {
+			root = applyJSONPatch(r, root, body, maybeAgain)
+			continue
+		}
+
+		// A strategic merge patch does not rename its object.
+		body = body.With([]string{"metadata", "name"}, nil).With([]string{"metadata", "namespace"}, nil)
+		root = strategicMerge(root, body)
+		if root == nil {
+			return nil
+		}
+	}
+	return root
+}
+
+// strategicMerge returns n with a strategic merge patch, or nil if that deletes it.
+// Every list is replaced, which is right for a placement's, since they have no merge key.
+func strategicMerge(n, body *tree.Node) *tree.Node {
+	const directiveKey = "$patch"
+
+	directive := body.TextAt(directiveKey)
+	switch {
+	case body.IsNull() || directive == "delete":
+		return nil
+	case !body.Is(tree.Map):
+		return body
+	case !n.Is(tree.Map) || directive == "replace":
+		n = tree.NewMap()
+	}
+
+	draft := tree.Draft{Root: n}
+	for key, value := range body.Pairs() {
+		if name := key.Name(); name != directiveKey {
+			draft.Set([]string{name}, strategicMerge(n.At(name), value))
+		}
+	}
+	return draft.Root
 }

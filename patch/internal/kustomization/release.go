@@ -1,15 +1,9 @@
 package kustomization
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"iter"
-	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
@@ -18,187 +12,123 @@ import (
 	"tolerate.example/tolerate/patch/internal/release"
 )
 
-// A release's patches are those of a kustomization that its controller makes up.
-// So each is read as that kustomization, and only written back elsewhere.
+// Releases returns the releases in a text. A text that cannot be read has none,
+// and whoever goes on to edit it gets the error.
+func Releases(text []byte) []manifest.ID {
+	file, err := workload.Open(text)
+	if err != nil {
+		return nil
+	}
+	all, _, err := release.All(file)
+	if err != nil {
+		return nil
+	}
 
-func (h *host) openRelease(all []release.Release, text Host) error {
-	r, err := release.Pick(all, text.Release)
+	var ids []manifest.ID
+	for _, r := range all {
+		ids = append(ids, r.ID)
+	}
+	return ids
+}
+
+// openRelease reads the release with a name, or the only one.
+//
+// A release's patches are those of a kustomization that its controller makes up.
+// So each is read as that kustomization, and is only written back elsewhere.
+func (h *host) openRelease(all []release.Release, name string) error {
+	r, err := release.Pick(all, name)
 	if err != nil {
 		return err
 	}
+
 	h.isRelease = true
 	h.doc = r.Document
 	h.base = r.Document.Root
 	h.id = r.ID
-	h.notes = r.Doubts()
-	h.files = files{read: text.ReadFile}
+	h.warnings = r.Doubts()
+
 	switch {
 	case r.IsHelmRelease():
-		err = h.openPostRenderers(r)
+		return h.openPostRenderers(r)
 	case r.IsKustomization():
-		h.folder = r.Root.TextAt("spec", "path")
-		err = h.openSettings(r, []string{"spec"}, "targetNamespace")
-	default:
-		err = h.openApplication(r)
+		h.sourcePath = r.Root.TextAt("spec", "path")
+		return h.openSettings(r, []string{"spec"}, "targetNamespace")
 	}
-	h.mayMove = true
-	return err
+	return h.openApplication(r)
 }
 
-// openSettings reads the map that has a kustomization's own fields.
-func (h *host) openSettings(r release.Release, steps []string, namespace string) error {
-	if err := r.Expect(append(slices.Clip(steps), "patches"), tree.Array); err != nil {
+// openSettings reads the map at some steps, which has a kustomization's own
+// fields. Each controller has its own name for the namespace among them.
+func (h *host) openSettings(r release.Release, steps []string, namespaceField string) error {
+	patchesPath := slices.Concat(steps, []string{"patches"})
+	if err := r.Expect(patchesPath, tree.Array); err != nil {
 		return err
 	}
+
 	settings := r.Root.At(steps...)
-	root := tree.NewMap().Add("namespace", settings.At(namespace))
+	root := tree.NewMap().Add("namespace", settings.At(namespaceField))
 	for _, name := range []string{"namePrefix", "nameSuffix", "patches"} {
 		root.Add(name, settings.At(name))
 	}
-	h.path = slices.Concat(r.Path, steps, []string{"patches"})
-	repository := h.files
-	h.layer = readLayer(root, files{})
-	h.files = repository
+
+	// A path among these patches would not start from the host's folder, so none is read.
+	l := readLayer(root, folder{})
+	l.folder = h.folder
+	l.mayMove = true
+
+	h.layer = l
+	h.path = slices.Concat(r.Path, patchesPath)
 	h.components = settings.At("components")
 	return nil
 }
 
-// openPostRenderers takes the last one for ours, since each sees the output of the one before.
+// openPostRenderers reads a HelmRelease. Our entries go into its last
+// post-renderer, since each sees the output of the one before.
 func (h *host) openPostRenderers(r release.Release) error {
 	steps := []string{"spec", "postRenderers"}
 	if err := r.Expect(steps, tree.Array); err != nil {
 		return err
 	}
-	renderers := r.Root.At(steps...)
-	last := max(len(renderers.Items())-1, 0)
-	if renderers.IsEmpty() {
-		h.base = h.base.With(slices.Concat(r.Path, steps), tree.NewList(tree.NewMap()))
+
+	renderers := r.Root.At(steps...).Items()
+	if len(renderers) == 0 {
+		renderers = []*tree.Node{tree.NewMap()}
+		h.base = h.base.With(slices.Concat(r.Path, steps), tree.NewList(renderers...))
 	}
+	last := len(renderers) - 1
 	if err := h.openSettings(r, append(steps, strconv.Itoa(last), "kustomize"), ""); err != nil {
 		return err
 	}
+
 	var earlier []*patch
-	for i, renderer := range renderers.Items()[:last] {
+	for i, renderer := range renderers[:last] {
 		for j, n := range renderer.At("kustomize", "patches").Items() {
-			p := readPatch(n, fmt.Sprintf("postRenderers[%d].kustomize.patches[%d]", i, j), files{})
-			p.ours = false
-			earlier = append(earlier, p)
+			name := fmt.Sprintf("postRenderers[%d].kustomize.patches[%d]", i, j)
+			earlier = append(earlier, readPatch(n, name, folder{}))
 		}
 	}
 	h.patches = append(earlier, h.patches...)
+
 	if strategy := r.Root.At("spec", "postRenderStrategy"); strategy.TextAt() == "nohooks" {
-		h.notes.Warn(strategy, nil, finding.NoHooks, "with postRenderStrategy nohooks, the chart's hooks are not patched; place those by its values")
+		h.warnings.Warn(strategy, nil, finding.NoHooks,
+			"with postRenderStrategy nohooks, the chart's hooks are not patched; place those by its values")
 	}
 	return nil
 }
 
+// openApplication reads the source of an Application that kustomize builds.
 func (h *host) openApplication(r release.Release) error {
-	s, others, err := r.SourceFor("kustomize", "")
+	s, otherSources, err := r.SourceFor("kustomize", "")
 	if err != nil {
 		return err
 	}
-	h.notes = append(h.notes, others...)
-	h.folder = s.TextAt("path")
+	h.warnings = append(h.warnings, otherSources...)
+	h.sourcePath = s.TextAt("path")
+
 	if s.Tool() == "" {
-		if err := h.checkFolder(r, s); err != nil {
+		if err := h.checkSourceFolder(r, s); err != nil {
 			return err
 		}
 	}
 	return h.openSettings(r, append(s.Steps, "kustomize"), "namespace")
-}
-
-// checkFolder is for a source whose files decide which tool Argo CD uses.
-func (h *host) checkFolder(r release.Release, s release.Source) error {
-	isPlain := false
-	for folder := range h.folders() {
-		if _, isChart := folder.documents("Chart.yaml"); isChart {
-			return r.WrongTool(s, "helm")
-		}
-		if folder.kustomization() != nil {
-			return nil
-		}
-		isPlain = isPlain || folder.exists() && path.Clean(h.folder) != "."
-	}
-	if isPlain {
-		return r.Errorf(s.Node, errors.ErrUnsupported, "%s has no kustomization.yaml, so patches would break its sync; place its own files, "+
-			`or if it is another repository's folder that is meant, add "kustomize: {}" to the source`, h.folder)
-	}
-	h.notes.Warn(s.Node, nil, finding.NoResources, "patches need a kustomization.yaml in %s, and none was found; without one, take them out and place its files or values", h.folder)
-	return nil
-}
-
-// folders yields where the release's folder would be, for each place above the
-// host where the top of the repository may be.
-func (h *host) folders() iter.Seq[files] {
-	const mostLevels = 8
-	return func(yield func(files) bool) {
-		if !fs.ValidPath(path.Clean(strings.TrimPrefix(h.folder, "/"))) || h.folder == "" {
-			return
-		}
-		for up := range mostLevels {
-			if !yield(files{h.files.read, path.Join(strings.Repeat("../", up), "./"+h.folder)}) {
-				return
-			}
-		}
-	}
-}
-
-// follow puts the release's settings on top of its folder's kustomization, as its
-// controller does, if that folder can be found and has some of the given objects.
-func (h *host) follow(given []manifest.Object, kinds map[string]bool) {
-	own := h.layer
-	for folder := range h.folders() {
-		root := folder.kustomization()
-		if root == nil {
-			continue
-		}
-		h.layer = h.onTopOf(own, root, folder)
-		if _, found := h.take(slices.Clone(given), kinds); hasSource(found) {
-			return
-		}
-	}
-	h.layer = own
-}
-
-func hasSource(found map[*tree.Node][]*resource) bool {
-	for _, resources := range found {
-		if len(resources) > 0 && resources[0].source != nil {
-			return true
-		}
-	}
-	return false
-}
-
-func (h *host) onTopOf(own layer, root *tree.Node, folder files) layer {
-	components := tree.NewList(slices.Concat(root.At("components").Items(), h.components.Items())...)
-	l := readLayer(root.With([]string{"components"}, components), folder)
-	l.mayMove = true
-	l.namespace = cmp.Or(own.namespace, l.namespace)
-	l.prefix = cmp.Or(own.prefix, l.prefix)
-	l.suffix = cmp.Or(own.suffix, l.suffix)
-	early := 0
-	for _, p := range l.patches {
-		// They are in another file, so they cannot be edited or pointed at.
-		p.ours = false
-		p.node = h.doc.Root
-		p.name += " of " + h.folder
-		if !p.late {
-			early++
-		}
-	}
-	l.patches = slices.Insert(l.patches, early, own.patches...)
-	return l
-}
-
-// Releases returns the releases in a text, or none if it cannot be read.
-func Releases(text []byte) (ids []manifest.ID) {
-	file, err := workload.Open(text)
-	if err != nil {
-		return nil
-	}
-	all, _, _ := release.All(file)
-	for _, r := range all {
-		ids = append(ids, r.ID)
-	}
-	return ids
 }

@@ -18,55 +18,104 @@ type selector struct {
 }
 
 func newSelector(target *tree.Node) *selector {
-	parse := func(name string) labels.Selector {
-		s, err := labels.Parse(target.TextAt(name))
+	readLabels := func(name string) labels.Selector {
+		parsed, err := labels.Parse(target.TextAt(name))
 		if err != nil {
 			return labels.Nothing()
 		}
-		return s
+		return parsed
 	}
-	at := func(name string) pattern { return newPattern(target.TextAt(name)) }
-	return &selector{at("group"), at("version"), at("kind"), at("namespace"), at("name"), parse("labelSelector"), parse("annotationSelector")}
+	readPattern := func(name string) pattern {
+		return newPattern(target.TextAt(name))
+	}
+
+	return &selector{
+		group:       readPattern("group"),
+		version:     readPattern("version"),
+		kind:        readPattern("kind"),
+		namespace:   readPattern("namespace"),
+		name:        readPattern("name"),
+		labels:      readLabels("labelSelector"),
+		annotations: readLabels("annotationSelector"),
+	}
 }
 
 // selects reports whether the target takes in a resource whose tree is root.
 func (s *selector) selects(r *resource, root *tree.Node) bool {
-	if !s.name.matches(r.original.Name) && !s.name.matches(r.current.Name) || !s.kind.matches(r.current.Kind) {
+	if !s.selectsName(r) || !s.selectsKind(r.current) || !s.selectsNamespace(r) {
 		return false
 	}
-	// The namespace that a guessed resource once had is not known.
-	if !r.guessed && !s.namespace.matches(namespaceOf(r.original)) && !s.namespace.matches(namespaceOf(r.current)) {
+	return matchesMetadata(s.labels, root, "labels") && matchesMetadata(s.annotations, root, "annotations")
+}
+
+func (s *selector) selectsName(r *resource) bool {
+	return s.name.matches(r.original.Name) || s.name.matches(r.current.Name)
+}
+
+func (s *selector) selectsKind(id manifest.ID) bool {
+	if !s.kind.matches(id.Kind) {
 		return false
 	}
-	if apiVersion := r.current.APIVersion; apiVersion != "" {
-		version := apiVersion[strings.LastIndexByte(apiVersion, '/')+1:]
-		if !s.group.matches(manifest.Group(apiVersion)) || !s.version.matches(version) {
-			return false
-		}
+	if id.APIVersion == "" {
+		// A manifest that was given without one may be of any group.
+		return true
 	}
-	o := manifest.Object{Root: root}
-	return (s.labels.Empty() || s.labels.Matches(labels.Set(o.Strings("metadata", "labels")))) &&
-		(s.annotations.Empty() || s.annotations.Matches(labels.Set(o.Strings("metadata", "annotations"))))
+
+	version := id.APIVersion[strings.LastIndexByte(id.APIVersion, '/')+1:]
+	return s.group.matches(manifest.Group(id.APIVersion)) && s.version.matches(version)
+}
+
+func (s *selector) selectsNamespace(r *resource) bool {
+	if r.guessed {
+		// The namespace that it once had is not known, so any will do.
+		return true
+	}
+	return s.namespace.matches(namespaceOf(r.original)) || s.namespace.matches(namespaceOf(r.current))
+}
+
+// matchesMetadata reports whether an object's labels or annotations, as name has it, meet a selector.
+func matchesMetadata(want labels.Selector, root *tree.Node, name string) bool {
+	if want.Empty() {
+		// Most targets have none, and then the map need not be copied.
+		return true
+	}
+	return want.Matches(labels.Set(manifest.Object{Root: root}.Strings("metadata", name)))
 }
 
 // namespaceOf is "default" for an object without one, as it is for kustomize.
-func namespaceOf(id manifest.ID) string { return cmp.Or(id.Namespace, "default") }
+func namespaceOf(id manifest.ID) string {
+	return cmp.Or(id.Namespace, "default")
+}
 
-// pattern is a regular expression for a whole word. The empty one matches all.
+// isSameObject reports whether two identities agree in all but the API version.
+func isSameObject(a, b manifest.ID) bool {
+	return a.Kind == b.Kind && a.Name == b.Name && namespaceOf(a) == namespaceOf(b)
+}
+
+// pattern is a regular expression for a whole word. The empty one matches every word.
 type pattern struct {
 	text    string
 	literal bool // text is the one word that matches
 	regexp  *regexp.Regexp
 }
 
+// newPattern compiles text, unless it stands for one word, as the names in our entries do.
 func newPattern(text string) pattern {
-	if word := strings.ReplaceAll(text, `\.`, "."); regexp.QuoteMeta(word) == text {
+	word := strings.ReplaceAll(text, `\.`, ".")
+	if regexp.QuoteMeta(word) == text {
 		return pattern{text: word, literal: text != ""}
 	}
+
 	compiled, _ := regexp.Compile("^(?:" + text + ")$") // kustomize reports a bad one
 	return pattern{text: text, regexp: compiled}
 }
 
 func (p pattern) matches(word string) bool {
-	return p.text == "" || p.literal && p.text == word || p.regexp != nil && p.regexp.MatchString(word)
+	switch {
+	case p.literal:
+		return p.text == word
+	case p.regexp != nil:
+		return p.regexp.MatchString(word)
+	}
+	return p.text == ""
 }

@@ -15,57 +15,101 @@ type trace struct {
 	// fromSource is set if the given manifest is the resource's source, so that
 	// the build can be followed exactly. Otherwise it may be the output.
 	fromSource bool
-	asItIs     bool
+	// takenAsGiven is set if the manifest may be the output, and the patches cannot be repeated on it.
+	takenAsGiven bool
 
 	// base is what a change starts from: the resource with everyone else's patches.
+	// It is nil if one of those deletes the resource.
 	base *tree.Node
-	// result is the resource with all of the patches as they are.
+	// result is the resource with all of the patches as they are, ours included.
 	result *tree.Node
 
-	rivals   []*patch
-	entries  []*patch                       // of earlier runs, for this resource
-	followed map[*patch]bool                // whether someone else's patch places it after an entry
-	shown    map[*patch]map[site.Field]bool // whether the manifest has an entry's effect already
+	rivals     []*patch            // the others' patches that place the resource
+	entries    []*patch            // of earlier runs, for this resource
+	overridden map[*patch]bool     // whether a rival comes after an entry
+	shown      map[entryField]bool // whether the manifest has an entry's effect already
 }
 
-func (m *merger) trace(g workload.Workload, r *resource) trace {
-	t := trace{given: g, resource: r, fromSource: r.isFrom(g.Root), followed: map[*patch]bool{}, shown: map[*patch]map[site.Field]bool{}}
-	t.base = g.Root
+// entryField is one field of the placement in an entry.
+type entryField struct {
+	entry *patch
+	field site.Field
+}
+
+// trace takes a resource through the host's early patches.
+func (m *merger) trace(given workload.Workload, r *resource) *trace {
+	t := &trace{
+		given:      given,
+		resource:   r,
+		fromSource: r.isFrom(given.Root),
+		overridden: map[*patch]bool{},
+		shown:      map[entryField]bool{},
+	}
+
+	patches := m.patchesFor(r)
 	if t.fromSource {
 		t.base = r.root
+	} else {
+		t.base = given.Root
+		t.takenAsGiven = slices.ContainsFunc(patches, func(p *patch) bool { return p.goesByPosition(r, given.Root) })
 	}
 	t.result = t.base
-	patches := slices.DeleteFunc(m.patchesFor(r), func(p *patch) bool { return p.late })
-	// What may be the output is taken as it is if the patches cannot be repeated on it.
-	t.asItIs = !t.fromSource && slices.ContainsFunc(patches, func(p *patch) bool { return p.goesByPosition(r, g.Root) })
+
 	for _, p := range patches {
 		switch {
-		case t.base == nil:
-			return t
-		case p.isForOneWorkload() && !m.owns(r, p):
-			continue
-		case p.isForOneWorkload():
-			m.used[p] = true
+		case !p.isForOneWorkload():
+			t.applyOther(p)
+		case m.isEntryFor(r, p):
+			m.claimed[p] = true
 			t.entries = append(t.entries, p)
-		case len(t.entries) > 0 && p.onlyAppends():
-			// It adds to the list that our entry leaves, and may need that to exist.
-		case t.asItIs:
-			t.noteRival(p)
-			if len(t.entries) == 0 {
-				continue
-			}
-		default:
-			t.base = p.apply(r, t.base, !t.fromSource)
-			t.noteRival(p)
+			t.applyToResult(p)
 		}
-		if t.result != nil {
-			t.result = p.apply(r, t.result, !t.fromSource)
+		if t.base == nil {
+			return t
 		}
 	}
-	if !t.fromSource && t.base != nil {
+
+	if !t.fromSource {
 		t.findShown()
 	}
 	return t
+}
+
+// isEntryFor reports whether an entry of an earlier run was made for r.
+func (m *merger) isEntryFor(r *resource, p *patch) bool {
+	if m.claimed[p] || !p.target.selects(r, r.root) {
+		return false
+	}
+
+	// An entry for a workload without a namespace may select others of that name too.
+	neitherHasNamespace := p.target.namespace.text == "" && r.current.Namespace == ""
+	return neitherHasNamespace || m.inventory.selectsOnly(p.target, r)
+}
+
+// applyOther takes in a patch that is not one of our entries for a single workload.
+func (t *trace) applyOther(p *patch) {
+	followsEntry := len(t.entries) > 0
+	switch {
+	case followsEntry && p.onlyAppends():
+		// It adds to the list that our entry leaves, and may need that to exist.
+		// So the entry stays before it, and does without what it adds.
+		t.applyToResult(p)
+	case t.takenAsGiven:
+		t.noteRival(p)
+		if followsEntry {
+			t.applyToResult(p)
+		}
+	default:
+		t.base = p.apply(t.resource, t.base, !t.fromSource)
+		t.noteRival(p)
+		t.applyToResult(p)
+	}
+}
+
+func (t *trace) applyToResult(p *patch) {
+	if t.result != nil {
+		t.result = p.apply(t.resource, t.result, !t.fromSource)
+	}
 }
 
 // noteRival records someone else's patch, if it places the resource.
@@ -73,46 +117,47 @@ func (t *trace) noteRival(p *patch) {
 	if !p.places(t.resource, t.result) {
 		return
 	}
+
 	t.rivals = append(t.rivals, p)
-	for _, entry := range t.entries {
-		t.followed[entry] = true
+	for _, earlier := range t.entries {
+		t.overridden[earlier] = true
 	}
 }
 
-// owns reports whether an entry of an earlier run was made for r. One without a
-// namespace may select others of the name too.
-func (m *merger) owns(r *resource, p *patch) bool {
-	if m.used[p] || !p.target.selects(r, r.root) {
-		return false
-	}
-	return m.inventory.selectsOnly(p.target, r) || p.target.namespace.text == "" && r.current.Namespace == ""
-}
-
-// findShown takes the manifest for built output in each field that comes out of
-// the patches as it went in. There the change starts from the manifest itself,
-// and the entry keeps what it has.
+// findShown takes the manifest for built output in each field that an entry sets,
+// and that comes out of the patches as it went in. There the change starts from
+// the manifest itself, and the entry keeps what it has.
 func (t *trace) findShown() {
-	for _, at := range t.given.Readings {
-		entry := t.entryAt(at.Steps)
-		if entry == nil {
+	for i := range t.given.Readings {
+		at := &t.given.Readings[i]
+		old := t.entryAt(at)
+		if old == nil {
 			continue
 		}
-		t.shown[entry] = map[site.Field]bool{}
+
 		for f := range at.Fields {
-			path := at.PathTo(f)
-			if value := t.given.Root.At(path...); entry.bodies[0].At(path...) != nil && sameValue(value, t.result.At(path...)) {
-				t.shown[entry][f] = true
-				t.base = t.base.With(path, value)
+			steps := at.PathTo(f)
+			value := t.given.Root.At(steps...)
+			if old.bodies[0].At(steps...) != nil && isSameValue(value, t.result.At(steps...)) {
+				t.shown[entryField{entry: old, field: f}] = true
+				t.base = t.base.With(steps, value)
 			}
 		}
 	}
 }
 
-func sameValue(a, b *tree.Node) bool { return a.IsEmpty() && b.IsEmpty() || tree.Equal(a, b) }
+// isSameValue is [tree.Equal], but an absent field is the same as an empty one.
+func isSameValue(a, b *tree.Node) bool {
+	if a.IsEmpty() {
+		return b.IsEmpty()
+	}
+	return tree.Equal(a, b)
+}
 
-func (t trace) entryAt(steps []string) *patch {
+// entryAt returns the last of the resource's entries for a site, or nil.
+func (t *trace) entryAt(at *workload.Reading) *patch {
 	for _, p := range slices.Backward(t.entries) {
-		if p.writesAt(steps) {
+		if p.writesAt(at.Steps) {
 			return p
 		}
 	}

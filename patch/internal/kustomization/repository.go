@@ -1,0 +1,106 @@
+package kustomization
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"tolerate.example/tolerate/finding"
+	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/patch/internal/release"
+)
+
+// mostLevels is how many folders are tried as the top of a release's repository, the host's own included.
+const mostLevels = 8
+
+// sourceFolders returns the places where the folder that a release builds may
+// be, the nearest first. Its path starts from the top of the repository, which
+// may be any folder above the host.
+func (h *host) sourceFolders() []folder {
+	inRepository := path.Clean(strings.TrimPrefix(h.sourcePath, "/"))
+	if h.sourcePath == "" || !fs.ValidPath(inRepository) {
+		return nil
+	}
+
+	var folders []folder
+	for up := range mostLevels {
+		folders = append(folders, h.folder.sub(strings.Repeat("../", up)+inRepository))
+	}
+	return folders
+}
+
+// checkSourceFolder is for a source whose files decide which tool Argo CD uses.
+// Patches force it to use kustomize, and so break a source of any other sort.
+func (h *host) checkSourceFolder(r release.Release, s release.Source) error {
+	isPlain := false
+	for _, f := range h.sourceFolders() {
+		if _, isChart := f.documents("Chart.yaml"); isChart {
+			return r.WrongTool(s, "helm")
+		}
+		if f.kustomization() != nil {
+			return nil
+		}
+		isPlain = isPlain || f.exists()
+	}
+
+	// The path "." leads to a folder from anywhere, so finding one proves nothing.
+	if isPlain && path.Clean(h.sourcePath) != "." {
+		return r.Errorf(s.Node, errors.ErrUnsupported,
+			"%s has no kustomization.yaml, so patches would break its sync; place its own files, "+
+				`or if it is another repository's folder that is meant, add "kustomize: {}" to the source`,
+			h.sourcePath)
+	}
+
+	h.warnings.Warn(s.Node, nil, finding.NoResources, "patches need a kustomization.yaml in %s, and none was found; "+
+		"without one, take them out and place its files or values", h.sourcePath)
+	return nil
+}
+
+// findGiven finds the given objects of some kinds in the host's build.
+//
+// For a release it looks for the folder that is built, and knows that by a
+// kustomization which leads to some of the objects. The host's layer is then that
+// kustomization, with the release's settings on top.
+func (h *host) findGiven(given []manifest.Object, kinds map[string]bool) *inventory {
+	own := h.layer
+	for _, f := range h.sourceFolders() {
+		root := f.kustomization()
+		if root == nil {
+			continue
+		}
+
+		h.layer = h.combine(own, root, f)
+		if in := h.takeInventory(given, kinds); in.hasGivenSource() {
+			return in
+		}
+	}
+
+	h.layer = own
+	return h.takeInventory(given, kinds)
+}
+
+// combine returns the kustomization in a folder as a release's controller builds
+// it. The release's own names win, and its components and patches come last.
+func (h *host) combine(own layer, root *tree.Node, f folder) layer {
+	components := slices.Concat(root.At("components").Items(), h.components.Items())
+	l := readLayer(root.With([]string{"components"}, tree.NewList(components...)), f)
+	l.mayMove = true
+	l.namespace = cmp.Or(own.namespace, l.namespace)
+	l.prefix = cmp.Or(own.prefix, l.prefix)
+	l.suffix = cmp.Or(own.suffix, l.suffix)
+
+	for _, p := range l.patches {
+		// They are in another file, so they cannot be edited or pointed at.
+		p.ours = false
+		p.node = h.doc.Root
+		p.name += " of " + h.sourcePath
+	}
+
+	early, late := l.splitPatches()
+	l.patches = slices.Concat(early, own.patches, late)
+	return l
+}

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,105 +11,172 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/rule/shape"
 	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
-	"tolerate.example/tolerate/nodeselector"
-	"tolerate.example/tolerate/toleration"
 )
 
+// namespaceDefaults is what a Namespace's annotations give to its pods.
+type namespaceDefaults struct {
+	placement codec.Placement
+	// These are set if the annotation is there, even if it is empty. An empty one
+	// is not the same as none, since it switches off the cluster's own default.
+	hasTolerations, hasSelector bool
+}
+
+// isSame reports whether two Namespaces do the same to their pods.
+func (d namespaceDefaults) isSame(other namespaceDefaults) bool {
+	if d.hasTolerations != other.hasTolerations || d.hasSelector != other.hasSelector {
+		return false
+	}
+	return d.placement.Same(site.Tolerations, other.placement) && d.placement.Same(site.NodeSelector, other.placement)
+}
+
+// blindNamespaces prints a Namespace for each job.
 func blindNamespaces(jobs []Job) (string, error) {
-	var docs []string
+	var documents []string
 	for _, j := range jobs {
+		// The target may be in the namespace, or be the Namespace itself.
 		name := j.Namespace
-		if name == "" && (j.Kind == "" || strings.EqualFold(j.Kind, "Namespace")) {
+		mayBeNamespace := j.Kind == "" || strings.EqualFold(j.Kind, "Namespace")
+		if name == "" && mayBeNamespace {
 			name = j.Name
 		}
-		doc, err := annotatedNamespace(name, j.Placement, codec.Placement{})
+
+		document, err := annotatedNamespace(name, j.Placement, namespaceDefaults{})
 		if err != nil {
 			return "", err
 		}
-		docs = append(docs, doc)
+		documents = append(documents, document)
 	}
-	return strings.Join(docs, "---\n"), nil
+	return strings.Join(documents, documentSeparator), nil
 }
 
-// annotatedNamespace writes the annotations for p, and empties those that only old needs.
-func annotatedNamespace(name string, p, old codec.Placement) (string, error) {
+// annotatedNamespace prints a Namespace with the annotations for p. Those that it
+// has already are printed even if they are now empty, since "kubectl apply" may
+// keep or delete one that is left out.
+func annotatedNamespace(name string, p codec.Placement, old namespaceDefaults) (string, error) {
 	if p.Has(site.NodeAffinity) {
-		return "", source.Unsupported("a Namespace's annotations cannot hold node affinity; use a node selector instead")
+		return "", source.Unsupported(
+			"a Namespace's annotations cannot hold node affinity; use a node selector instead")
 	}
 	if name == "" {
 		return "", errors.New("the namespace format needs a target with a namespace")
 	}
-	if msgs := validation.IsDNS1123Label(name); len(msgs) > 0 {
-		return "", fmt.Errorf("invalid namespace %q: %s", name, msgs[0])
+	if reasons := validation.IsDNS1123Label(name); len(reasons) > 0 {
+		return "", fmt.Errorf("invalid namespace %q: %s", name, reasons[0])
 	}
+
 	annotations := tree.NewMap()
-	if p.Has(site.Tolerations) || old.Has(site.Tolerations) {
-		annotations.Add(wellknown.NamespaceTolerations, tree.String(tree.ListOf(p.Tolerations, shape.Toleration).JSON()))
+	if p.Has(site.Tolerations) || old.hasTolerations {
+		list := tree.ListOf(p.Tolerations, shape.Toleration)
+		annotations.Add(wellknown.NamespaceTolerations, tree.String(list.JSON()))
 	}
-	if p.Has(site.NodeSelector) || old.Has(site.NodeSelector) {
+	if p.Has(site.NodeSelector) || old.hasSelector {
 		annotations.Add(wellknown.NamespaceSelector, tree.String(p.NodeSelector.String()))
 	}
-	return header("v1", "Namespace", tree.NewMap().Add("name", tree.String(name)).Add("annotations", annotations)).YAML(), nil
+
+	metadata := tree.NewMap().Add("name", tree.String(name)).Add("annotations", annotations)
+	return header("v1", "Namespace", metadata).YAML(), nil
 }
 
-// mergedNamespaces prints the namespaces that the targets or else the objects
-// name, starting from the defaults of those that are given. Both annotations are
-// printed, since "kubectl apply" may delete one that is left out.
+// mergedNamespaces prints the namespaces that the targets name, or else those that
+// the objects name. The change starts from the defaults of each that is given.
 func mergedNamespaces(m merge) (string, error) {
-	current, err := m.namespaces()
+	given, mentioned, err := m.readNamespaces()
 	if err != nil {
 		return "", err
 	}
-	var names []string
-	for _, t := range m.pass.Targets {
-		if t.Namespace != "" && !slices.Contains(names, t.Namespace) {
-			names = append(names, t.Namespace)
-		}
-	}
-	if names == nil {
-		names = slices.Sorted(maps.Keys(current))
+
+	names := targetedNamespaces(m.pass.Targets)
+	if len(names) == 0 {
+		names = mentioned
 	}
 	if len(names) == 0 {
 		return "", errors.New("the objects name no namespace, and nor does the target")
 	}
-	var docs []string
+
+	var documents []string
 	for _, name := range names {
-		out, err := m.change.Apply(current[name])
+		outcome, err := m.change.Apply(given[name].placement)
 		if err != nil {
 			return "", err
 		}
-		doc, err := annotatedNamespace(name, out.After, current[name])
+		document, err := annotatedNamespace(name, outcome.After, given[name])
 		if err != nil {
 			return "", err
 		}
-		docs = append(docs, doc)
+		documents = append(documents, document)
 	}
-	return strings.Join(docs, "---\n"), nil
+	return strings.Join(documents, documentSeparator), nil
 }
 
-func (m merge) namespaces() (map[string]codec.Placement, error) {
-	current := map[string]codec.Placement{}
-	for d := range m.pass.Documents(m.file.Stream()) {
-		for o := range d.Objects() {
-			if o.Kind != "Namespace" {
-				if _, seen := current[o.Namespace]; !seen {
-					current[o.Namespace] = codec.Placement{}
-				}
-				continue
-			}
-			annotations := o.Root.At("metadata", "annotations")
-			l, listErr := toleration.JSON.Parse(annotations.TextAt(wellknown.NamespaceTolerations))
-			labels, labelsErr := nodeselector.Parse(annotations.TextAt(wellknown.NamespaceSelector))
-			if err := cmp.Or(listErr, labelsErr); err != nil {
-				m.pass.Fail(d, o.ID, &source.Error{At: annotations.Start, Err: err})
-			}
-			current[o.Name] = codec.Placement{Tolerations: l, NodeSelector: labels}
+// targetedNamespaces returns the targets' namespaces in order, each once.
+func targetedNamespaces(targets []workload.Target) []string {
+	var names []string
+	for _, t := range targets {
+		if t.Namespace != "" && !slices.Contains(names, t.Namespace) {
+			names = append(names, t.Namespace)
 		}
 	}
-	delete(current, "")
-	return current, m.pass.Err
+	return names
+}
+
+// readNamespaces returns the defaults of the Namespaces among the objects, and
+// the sorted names of those and of the namespaces that the other objects are in.
+func (m merge) readNamespaces() (given map[string]namespaceDefaults, mentioned []string, _ error) {
+	given = map[string]namespaceDefaults{}
+	names := map[string]bool{}
+	for d := range m.pass.Documents(m.file.Stream()) {
+		for o := range d.Objects() {
+			if !o.Is("", "Namespace") {
+				names[o.Namespace] = true
+				continue
+			}
+
+			defaults, fault := readDefaults(o.Root)
+			if fault != nil {
+				m.pass.Fail(d, o.ID, fault)
+				break
+			}
+			if earlier, isRepeat := given[o.Name]; isRepeat && !earlier.isSame(defaults) {
+				m.pass.Fail(d, o.ID, source.Errorf(o.Root.Start, "",
+					"it is given twice, with different defaults; give only the current one"))
+				break
+			}
+
+			given[o.Name] = defaults
+			names[o.Name] = true
+		}
+	}
+
+	delete(names, "")
+	return given, slices.Sorted(maps.Keys(names)), m.pass.Err
+}
+
+// readDefaults reads a Namespace's annotations, and refuses whatever a check does.
+//
+// It also refuses a variable in an annotation that is printed again. A check only
+// warns of that, but here its text would be lost.
+func readDefaults(root *tree.Node) (namespaceDefaults, *source.Error) {
+	tolerations := root.At("metadata", "annotations", wellknown.NamespaceTolerations)
+	selector := root.At("metadata", "annotations", wellknown.NamespaceSelector)
+
+	var decoder codec.Decoder
+	placement := decoder.NamespaceDefaults(root, codec.EveryFeature())
+	for _, fault := range decoder.Faults {
+		isPrintedAgain := fault.Node == tolerations || fault.Node == selector
+		if isPrintedAgain || !fault.Warning {
+			return namespaceDefaults{}, fault.AsError()
+		}
+	}
+
+	defaults := namespaceDefaults{
+		placement:      placement,
+		hasTolerations: !tolerations.IsNull(),
+		hasSelector:    !selector.IsNull(),
+	}
+	return defaults, nil
 }

@@ -74,7 +74,7 @@ func (h *host) putBlind(e render.Entry) *patch {
 	early, _ := h.splitPatches()
 	for _, p := range early {
 		switch {
-		case p.writesAt(e.Steps) && isSameTarget(p.node.At("target"), target):
+		case p.writesAt(e.Steps, e.Site.Fields) && isSameTarget(p.node.At("target"), target):
 			old = p
 			overridden = false
 		case !p.ours && p.setsTolerations():

@@ -66,29 +66,19 @@ func (p *patch) isForOneWorkload() bool {
 	return p.ours && p.target.name.text != "" && p.target.labels.Empty()
 }
 
-// writesAt reports whether p is an entry of ours for the site at some steps.
-func (p *patch) writesAt(steps []string) bool {
+// writesAt reports whether p is an entry of ours that sets a field of the site at some steps.
+func (p *patch) writesAt(steps []string, fields site.Fields) bool {
 	if !p.ours {
 		return false
 	}
-	// CloudNativePG's site is itself called "affinity".
-	if len(steps) > 0 && steps[len(steps)-1] == "affinity" {
-		steps = steps[:len(steps)-1]
-	}
-	return slices.Equal(p.siteOf(), steps)
-}
 
-// siteOf returns the steps to the site that an entry of ours writes.
-func (p *patch) siteOf() (steps []string) {
-	p.bodies[0].Walk(func(parent []string, key, _ *tree.Node) bool {
-		f, _, _ := site.FieldNamed(key.Text)
-		isField := f != ""
-		if isField {
-			steps = slices.Clone(parent)
+	atSite := p.bodies[0].At(steps...)
+	for _, inSite := range fields {
+		if atSite.At(inSite...) != nil {
+			return true
 		}
-		return !isField
-	})
-	return steps
+	}
+	return false
 }
 
 // bodiesFor returns the bodies that apply to a resource whose tree is root.

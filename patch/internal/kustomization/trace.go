@@ -157,7 +157,7 @@ func isSameValue(a, b *tree.Node) bool {
 // entryAt returns the last of the resource's entries for a site, or nil.
 func (t *trace) entryAt(at *workload.Reading) *patch {
 	for _, p := range slices.Backward(t.entries) {
-		if p.writesAt(at.Steps) {
+		if p.writesAt(at.Steps, at.Fields) {
 			return p
 		}
 	}

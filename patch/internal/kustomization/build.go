@@ -64,8 +64,8 @@ func (b *build) gather(l *layer, inherited []*resource) []*resource {
 
 // read returns the resources of a file or a folder that a kustomization lists.
 func (b *build) read(from folder, name string) []*resource {
-	roots, ok := from.documents(name)
-	if !ok {
+	roots, err := from.documents(name)
+	if err != nil {
 		return b.enter(from.sub(name), nil)
 	}
 
@@ -83,8 +83,8 @@ func (b *build) read(from folder, name string) []*resource {
 
 // enter returns the output of the kustomization in a folder.
 func (b *build) enter(f folder, inherited []*resource) []*resource {
-	root := f.kustomization()
-	if root == nil || b.foldersLeft == 0 {
+	root, err := f.kustomization()
+	if err != nil || b.foldersLeft == 0 {
 		b.complete = false
 		return inherited
 	}

@@ -2,13 +2,24 @@ package kustomization
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"path"
 	"strings"
 	"syscall"
 
 	"tolerate.example/tolerate/internal/kube/manifest"
-	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/toleration"
+)
+
+// Why a file was not read.
+var (
+	errNoFiles  = errors.New("no files can be read")
+	errNotFound = errors.New("it was not found")
+	errIsFolder = errors.New("it is a folder")
+	errRemote   = errors.New("it is remote")
 )
 
 // folder reads the files in one folder, or those that a path leads to from there.
@@ -22,49 +33,106 @@ func (f folder) sub(name string) folder {
 	return folder{readFile: f.readFile, path: path.Join(f.path, name)}
 }
 
-// exists reports whether the folder is surely there.
-func (f folder) exists() bool {
-	if f.readFile == nil {
-		return false
+// read returns the text of a file. Its path is cleaned first, since an [fs.FS] takes no other.
+func (f folder) read(name string) ([]byte, error) {
+	switch {
+	case f.readFile == nil:
+		return nil, errNoFiles
+	case isRemote(name):
+		return nil, errRemote
 	}
-	_, err := f.readFile(f.path)
-	return errors.Is(err, syscall.EISDIR)
-}
 
-// documents returns the roots of a file's documents, and whether it could be read.
-func (f folder) documents(name string) (roots []*tree.Node, ok bool) {
-	if f.readFile == nil || name == "" || strings.Contains(name, "://") {
-		return nil, false
-	}
 	text, err := f.readFile(path.Join(f.path, name))
 	if err != nil {
-		return nil, false
+		return nil, causeOf(err)
+	}
+	return text, nil
+}
+
+func isRemote(name string) bool {
+	return strings.Contains(name, "://")
+}
+
+// causeOf returns why a file could not be read, in terms that are the same for every file system.
+//
+// They do not agree on the error for a folder. It is EISDIR on Unix, another code
+// on Windows, fs.ErrInvalid in an fstest.MapFS, and mere text in an embed.FS. But
+// all of them open a folder, and fail only to read it.
+func causeOf(err error) error {
+	var failed *fs.PathError
+	switch {
+	case errors.Is(err, syscall.EISDIR):
+		return errIsFolder
+	case errors.Is(err, fs.ErrNotExist):
+		return errNotFound
+	case errors.Is(err, fs.ErrPermission):
+		return fs.ErrPermission
+	case !errors.As(err, &failed):
+		return err
+	case failed.Op != "read":
+		// The path leads nowhere: through a file, say, or out of an os.Root.
+		return errNotFound
+	case errors.Is(err, fs.ErrInvalid) && !fs.ValidPath(failed.Path):
+		// This is how fs.Sub refuses a path with "..", before it opens anything.
+		return errNotFound
+	}
+	return errIsFolder
+}
+
+// exists reports whether the folder is surely there.
+func (f folder) exists() bool {
+	_, err := f.read(".")
+	return errors.Is(err, errIsFolder)
+}
+
+// has reports whether the folder surely has a file, whatever is in it.
+func (f folder) has(name string) bool {
+	_, err := f.read(name)
+	return err == nil
+}
+
+// documents returns the roots of a file's documents.
+func (f folder) documents(name string) ([]*tree.Node, error) {
+	text, err := f.read(name)
+	if err != nil {
+		return nil, err
 	}
 	return parseAll(text)
 }
 
-// kustomization returns the one in the folder, or nil.
-func (f folder) kustomization() *tree.Node {
-	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
-		if roots, _ := f.documents(name); len(roots) == 1 {
-			return roots[0]
+// kustomizationNames are those that kustomize looks for in a folder.
+var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+// kustomization returns the one in the folder. The error is errNotFound only if there is none.
+func (f folder) kustomization() (*tree.Node, error) {
+	for _, name := range kustomizationNames {
+		roots, err := f.documents(name)
+		switch {
+		case errors.Is(err, errNotFound) || errors.Is(err, errIsFolder):
+			continue
+		case err != nil:
+			return nil, fmt.Errorf("%s: %w", name, err)
+		case len(roots) != 1:
+			return nil, fmt.Errorf("%s has %d documents, and not one", name, len(roots))
 		}
+		return roots[0], nil
 	}
-	return nil
+	return nil, errNotFound
 }
 
-// parseAll returns the roots of a text's documents, and whether it could be parsed.
-func parseAll(text []byte) (roots []*tree.Node, ok bool) {
-	file, err := source.DecodeManifest(text)
+// parseAll returns the roots of a text's documents. Its error is a [*toleration.ParseError].
+func parseAll(text []byte) ([]*tree.Node, error) {
+	file, err := workload.Open(text)
 	if err != nil {
-		return nil, false
+		return nil, err
 	}
 
+	var roots []*tree.Node
 	for d, err := range manifest.Read(file.Stream()) {
 		if err != nil {
-			return nil, false
+			return nil, (*toleration.ParseError)(err)
 		}
 		roots = append(roots, d.Root)
 	}
-	return roots, true
+	return roots, nil
 }

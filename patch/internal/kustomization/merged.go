@@ -49,7 +49,7 @@ func Merged(given Host, pass *workload.Pass, file source.File, c workload.Change
 	}
 
 	for _, p := range h.patches {
-		if p.unreadable && len(picked) > 0 {
+		if p.readErr != nil && len(picked) > 0 {
 			h.warnings.Warn(p.node, nil, finding.OtherPatch,
 				"%s cannot be read; if it places these workloads, give the output of kustomize build", p.name)
 		}

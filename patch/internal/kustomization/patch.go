@@ -21,9 +21,9 @@ type patch struct {
 	// bodies are strategic merge patches, or one list of JSON patch operations.
 	bodies []*tree.Node
 
-	unreadable bool
-	late       bool // it applies after the renaming, and so after any entry of ours
-	ours       bool // it is an entry that may be rewritten
+	readErr error // why there are no bodies, if they could not be read
+	late    bool  // it applies after the renaming, and so after any entry of ours
+	ours    bool  // it is an entry that may be rewritten
 }
 
 // readPatch reads an item of a list of patches, whose paths start from a folder.
@@ -39,13 +39,11 @@ func readPatch(n *tree.Node, name string, f folder) *patch {
 		}
 	}
 
-	var ok bool
 	if p.file != "" {
-		p.bodies, ok = f.documents(p.file)
+		p.bodies, p.readErr = f.documents(p.file)
 	} else {
-		p.bodies, ok = parseAll([]byte(text))
+		p.bodies, p.readErr = parseAll([]byte(text))
 	}
-	p.unreadable = !ok
 
 	if target := n.At("target"); !target.IsNull() {
 		p.target = newSelector(target)

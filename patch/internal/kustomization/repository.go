@@ -38,13 +38,15 @@ func (h *host) sourceFolders() []folder {
 func (h *host) checkSourceFolder(r release.Release, s release.Source) error {
 	isPlain := false
 	for _, f := range h.sourceFolders() {
-		if _, isChart := f.documents("Chart.yaml"); isChart {
+		if f.has("Chart.yaml") {
 			return r.WrongTool(s, "helm")
 		}
-		if f.kustomization() != nil {
+		if slices.ContainsFunc(kustomizationNames, f.has) {
 			return nil
 		}
-		isPlain = isPlain || f.exists()
+		if _, err := f.kustomization(); errors.Is(err, errNotFound) && f.exists() {
+			isPlain = true
+		}
 	}
 
 	// The path "." leads to a folder from anywhere, so finding one proves nothing.
@@ -68,8 +70,8 @@ func (h *host) checkSourceFolder(r release.Release, s release.Source) error {
 func (h *host) findGiven(given []manifest.Object, kinds map[string]bool) *inventory {
 	own := h.layer
 	for _, f := range h.sourceFolders() {
-		root := f.kustomization()
-		if root == nil {
+		root, err := f.kustomization()
+		if err != nil {
 			continue
 		}
 

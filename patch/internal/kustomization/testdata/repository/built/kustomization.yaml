@@ -1,0 +1,2 @@
+resources: [./../plain/web.yaml]
+namePrefix: base-

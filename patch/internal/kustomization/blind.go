@@ -1,6 +1,7 @@
 package kustomization
 
 import (
+	"errors"
 	"slices"
 
 	"tolerate.example/tolerate/finding"
@@ -27,6 +28,10 @@ func Blind(given Host, pass *workload.Pass, p codec.Placement) ([]byte, error) {
 		return nil, err
 	}
 
+	h.warnIfSourceUnseen("")
+
+	// The build only serves to check the targets. Its gaps need no warning, since
+	// a blind entry replaces a workload's list whatever has been done to it before.
 	kinds := map[string]bool{}
 	for _, e := range entries {
 		kinds[e.Kind] = true
@@ -119,7 +124,11 @@ func (h *host) warnIfUnmatched(e render.Entry, b *build) {
 // warnOfOtherLists names the patches that set tolerations too, but for those that have just been replaced.
 func (h *host) warnOfOtherLists(replaced map[*patch]bool) {
 	for _, p := range h.patches {
-		if !replaced[p] && p.setsTolerations() {
+		switch {
+		case p.readErr != nil && !errors.Is(p.readErr, errNoFiles):
+			h.warnings.Warn(p.node, nil, finding.OtherPatch, "%s cannot be read (%v); "+
+				"if it also sets tolerations, only the later list survives", p.name, p.readErr)
+		case !replaced[p] && p.setsTolerations():
 			h.warnings.Warn(p.node, nil, finding.OtherPatch,
 				"%s also sets tolerations; where both match a workload, only the later list survives", p.name)
 		}

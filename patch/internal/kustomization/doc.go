@@ -25,7 +25,7 @@
 //  4. It writes the difference that the change makes as an entry (merged.go).
 //
 // This is not a second kustomize. Where it cannot follow, it warns or refuses,
-// and asks for the built output.
+// and asks for the built output (doubt.go).
 //
 // [Blind] sees no workloads, and writes an entry for each target as it is given.
 package kustomization

@@ -67,8 +67,7 @@ func contains(n, part *tree.Node) bool {
 // write gives the warnings to the pass, and returns the host's text with its patches as they now are.
 func (h *host) write(pass *workload.Pass) ([]byte, error) {
 	// A caller that has no files to read may only want the patches, to put them somewhere else.
-	hasFiles := h.folder.readFile != nil
-	if hasFiles && !h.isRelease && h.isEmpty() {
+	if h.hasFiles() && !h.isRelease && h.isEmpty() {
 		h.warnings.Warn(h.doc.Root, nil, finding.NoResources,
 			"it lists no resources, so there is nothing for the patch to apply to; add them")
 	}

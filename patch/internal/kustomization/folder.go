@@ -105,19 +105,21 @@ var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Ku
 
 // kustomization returns the one in the folder. The error is errNotFound only if there is none.
 func (f folder) kustomization() (*tree.Node, error) {
+	failure := errNotFound
 	for _, name := range kustomizationNames {
 		roots, err := f.documents(name)
 		switch {
 		case errors.Is(err, errNotFound) || errors.Is(err, errIsFolder):
-			continue
+			// It may have the next name.
 		case err != nil:
-			return nil, fmt.Errorf("%s: %w", name, err)
+			failure = fmt.Errorf("%s: %w", name, err)
 		case len(roots) != 1:
-			return nil, fmt.Errorf("%s has %d documents, and not one", name, len(roots))
+			failure = fmt.Errorf("%s has %d documents, and not one", name, len(roots))
+		default:
+			return roots[0], nil
 		}
-		return roots[0], nil
 	}
-	return nil, errNotFound
+	return nil, failure
 }
 
 // parseAll returns the roots of a text's documents. Its error is a [*toleration.ParseError].

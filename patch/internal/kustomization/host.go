@@ -35,6 +35,8 @@ type host struct {
 	// sourcePath is the folder that a release builds, from the top of its repository.
 	sourcePath string
 	components *tree.Node // that a release adds to those of that folder
+	// unseenSource is an Application's source that may not take patches, since its folder was not found.
+	unseenSource *tree.Node
 
 	items    []*tree.Node // of the list of patches, as they are to be; nil where one is deleted
 	warnings manifest.Faults
@@ -86,6 +88,11 @@ func (h *host) openKustomization(d *manifest.Document) error {
 
 	h.layer = readLayer(d.Root, h.folder)
 	return nil
+}
+
+// hasFiles reports whether the files that the host refers to can be read.
+func (h *host) hasFiles() bool {
+	return h.folder.readFile != nil
 }
 
 // locate gives an error its position in the host.

@@ -18,13 +18,20 @@ type inventory struct {
 	// ofGiven has the resources that each given object stands for, by its root.
 	// An object that is surely not in the build has none.
 	ofGiven map[*tree.Node][]*resource
+	// gaps are the parts that were not followed, from which a given object without a source may come.
+	gaps []doubt
 }
 
 // takeInventory finds the given objects of some kinds among the host's resources.
 // If the build has parts that cannot be read, the other objects are taken to come from there.
 func (h *host) takeInventory(given []manifest.Object, kinds map[string]bool) *inventory {
 	b := h.build(kinds)
-	in := &inventory{layer: &h.layer, byName: map[string][]*resource{}, ofGiven: map[*tree.Node][]*resource{}}
+	in := &inventory{
+		layer:   &h.layer,
+		byName:  map[string][]*resource{},
+		ofGiven: map[*tree.Node][]*resource{},
+		gaps:    b.gaps,
+	}
 	for _, r := range b.resources {
 		in.add(r)
 	}

@@ -1,10 +1,12 @@
 package kustomization
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
@@ -26,20 +28,38 @@ func readOperation(n *tree.Node) operation {
 }
 
 // applyJSONPatch is [patch.apply] for a list of operations.
-func applyJSONPatch(r *resource, root, operations *tree.Node, maybeAgain bool) *tree.Node {
+//
+// It goes on past an operation that it cannot apply. That is harmless away from
+// the placement, where lists are not followed exactly and so an index may well be
+// out of range. Otherwise it also returns an error, for the first such operation.
+func applyJSONPatch(r *resource, root, operations *tree.Node, maybeAgain bool) (*tree.Node, error) {
+	var skipped error
 	for _, n := range operations.Items() {
-		root = readOperation(n).apply(r, root, maybeAgain)
+		op := readOperation(n)
+		next, ok := op.apply(r, root, maybeAgain)
+		if ok {
+			root = next
+		} else if skipped == nil && op.reachesPlacement() {
+			skipped = fmt.Errorf("its %q at %q was not applied", op.name, n.TextAt("path"))
+		}
 	}
-	return root
+	return root, skipped
 }
 
-// apply returns root with the operation.
-func (op operation) apply(r *resource, root *tree.Node, maybeAgain bool) *tree.Node {
+// reachesPlacement reports whether the operation's paths lead into a placement, or to the whole object.
+func (op operation) reachesPlacement() bool {
+	return len(op.path) == 0 || slices.ContainsFunc(slices.Concat(op.path, op.from), codec.IsMentioned)
+}
+
+// apply returns root with the operation, and whether it could be followed.
+func (op operation) apply(r *resource, root *tree.Node, maybeAgain bool) (*tree.Node, bool) {
 	if op.name == "test" {
-		return root
+		// It changes nothing. If it fails, kustomize says so and builds nothing.
+		return root, true
 	}
 	if maybeAgain && op.isPositional() {
-		return root
+		// If it is about the placement, the manifest is taken as it is given, with a warning of its own.
+		return root, true
 	}
 
 	value := op.value
@@ -48,20 +68,24 @@ func (op operation) apply(r *resource, root *tree.Node, maybeAgain bool) *tree.N
 	}
 	lacksValue := value == nil && op.name != "remove"
 	if lacksValue || len(op.path) == 0 {
-		return root
+		return nil, false
 	}
 
 	if maybeAgain {
 		// An item that is in the list already may have come from this very operation.
 		if hasItem(root.At(op.path[:len(op.path)-1]...), value) {
-			return root
+			return root, true
 		}
 	} else if slices.Equal(op.path, []string{"metadata", "name"}) {
 		r.current.Name = value.TextAt()
 	}
 
 	if op.name == "move" {
-		root = operateAt(root, "remove", op.from, nil)
+		var ok bool
+		root, ok = operateAt(root, "remove", op.from, nil)
+		if !ok {
+			return nil, false
+		}
 	}
 	return operateAt(root, op.name, op.path, value)
 }
@@ -82,10 +106,11 @@ func (op operation) isPositional() bool {
 }
 
 // operateAt returns root with the value at a path removed or replaced. Any other
-// operation sets a field of a map, or inserts an item into a list.
-func operateAt(root *tree.Node, op string, path []string, value *tree.Node) *tree.Node {
+// operation sets a field of a map, or inserts an item into a list. It also reports
+// whether the path leads to a place where that can be done.
+func operateAt(root *tree.Node, op string, path []string, value *tree.Node) (*tree.Node, bool) {
 	if len(path) == 0 {
-		return root
+		return nil, false
 	}
 	if op == "remove" {
 		value = nil
@@ -94,21 +119,22 @@ func operateAt(root *tree.Node, op string, path []string, value *tree.Node) *tre
 	parentPath := path[:len(path)-1]
 	parent := root.At(parentPath...)
 	if parent.Is(tree.Map) {
-		return root.With(path, value)
+		return root.With(path, value), true
 	}
 	if !parent.Is(tree.List) {
-		return root
+		return nil, false
 	}
 
 	items, ok := operateOnItems(parent.Items(), op, path[len(path)-1], value)
 	if !ok {
-		return root
+		return nil, false
 	}
-	return root.With(parentPath, parent.WithItems(items))
+	return root.With(parentPath, parent.WithItems(items)), true
 }
 
 // operateOnItems returns a copy of a list's items with an operation at a step,
-// and whether the step is a place in the list.
+// and whether the step is a place in the list. Kustomize also counts a negative
+// index from the end, which the RFC does not allow and which is not followed.
 func operateOnItems(items []*tree.Node, op, step string, value *tree.Node) ([]*tree.Node, bool) {
 	if step == "-" {
 		step = strconv.Itoa(len(items))

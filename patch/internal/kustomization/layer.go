@@ -13,7 +13,8 @@ import (
 // layer is what one kustomization does to the resources that reach it.
 //
 // Kustomize applies patchesStrategicMerge and patches first. Then it renames and
-// labels, then it applies patchesJson6902, and last the replacements.
+// labels, then it applies patchesJson6902, and last the replacements. What its
+// transformers do is not seen, and nor is a replacement that is kept in a file.
 type layer struct {
 	root    *tree.Node
 	folder  folder
@@ -107,13 +108,13 @@ func (l *layer) splitPatches() (early, late []*patch) {
 // transform takes a resource through a layer below the host, and reports whether it survives.
 func (l *layer) transform(r *resource) bool {
 	early, late := l.splitPatches()
-	if !l.applyAll(early, r) {
+	if !applyAll(early, r) {
 		return false
 	}
 
 	r.current = l.renamed(r.current)
 	r.root = l.labelled(r.root)
-	if !l.applyAll(late, r) {
+	if !applyAll(late, r) {
 		return false
 	}
 
@@ -123,15 +124,25 @@ func (l *layer) transform(r *resource) bool {
 	return true
 }
 
-// applyAll applies some of the layer's patches to a resource, and reports whether it survives.
-func (l *layer) applyAll(patches []*patch, r *resource) bool {
+// applyAll applies some of a layer's patches to a resource, and reports whether it survives.
+func applyAll(patches []*patch, r *resource) bool {
 	for _, p := range patches {
-		r.root = p.apply(r, r.root, false)
-		if r.root == nil {
+		root, err := p.apply(r, r.root, false)
+		if root == nil {
 			return false
 		}
+
+		if err := cmp.Or(err, p.readErrFor(r)); err != nil {
+			r.doubts = append(r.doubts, p.doubt(err))
+		}
+		r.root = root
 	}
 	return true
+}
+
+// matters reports whether the layer may change what an entry for a resource must say.
+func (l *layer) matters() bool {
+	return l.renames() || slices.ContainsFunc(l.patches, (*patch).mayPlace)
 }
 
 // labelled returns an object with the layer's labels and annotations, which later targets may select by.
@@ -159,7 +170,8 @@ func (l *layer) replacesPlacement(r *resource) bool {
 			if paths == nil || !mentionsPlacement(paths) {
 				continue
 			}
-			if newSelector(target.At("select")).selects(r, r.root) {
+			// What an invalid target was meant to select cannot be told.
+			if s := newSelector(target.At("select")); s.err != nil || s.selects(r, r.root) {
 				return true
 			}
 		}

@@ -40,6 +40,7 @@ func Merged(given Host, pass *workload.Pass, file source.File, c workload.Change
 		return nil, source.Tagged(errors.Join(ErrInManifests, pass.Err), "%v: %v", ErrInManifests, pass.Err)
 	}
 
+	h.warnIfSourceUnseen("; with one, give the output of kustomize build")
 	in := h.findGiven(objects, kinds)
 	m := newMerger(h, in, pass, c)
 	for _, w := range picked {
@@ -75,6 +76,7 @@ type merger struct {
 	placed      map[*resource]bool
 	claimed     map[*patch]bool // the entries that are known to be some resource's
 	namedRivals map[*patch]bool
+	namedDoubts map[doubt]bool
 }
 
 func newMerger(h *host, in *inventory, pass *workload.Pass, c workload.Change) *merger {
@@ -87,6 +89,7 @@ func newMerger(h *host, in *inventory, pass *workload.Pass, c workload.Change) *
 		placed:        map[*resource]bool{},
 		claimed:       map[*patch]bool{},
 		namedRivals:   map[*patch]bool{},
+		namedDoubts:   map[doubt]bool{},
 	}
 
 	early, late := h.splitPatches()
@@ -144,6 +147,7 @@ func (m *merger) placeResource(given workload.Workload, r *resource) error {
 	if err := m.checkFollowed(t); err != nil {
 		return err
 	}
+	m.warnOfDoubts(t)
 
 	// These faults lose their positions, since the tree is put together from several texts.
 	base, fault := given.Reread(t.base)
@@ -164,7 +168,8 @@ func (m *merger) placeResource(given workload.Workload, r *resource) error {
 	return nil
 }
 
-// checkFollowed refuses where an entry would lose something, or be overridden.
+// checkFollowed refuses where an entry would lose something, or be overridden. It adds to
+// the trace's doubts where that cannot be told.
 func (m *merger) checkFollowed(t *trace) error {
 	name := workload.TargetOf(t.given.ID)
 	if t.resource.obscuredBy != "" && t.fromSource {
@@ -180,6 +185,9 @@ func (m *merger) checkFollowed(t *trace) error {
 	renamed := *t.resource
 	renamed.current = m.renamed(renamed.current)
 	for _, p := range m.latePatches {
+		if err := p.targetErr(); err != nil {
+			t.doubts = append(t.doubts, p.doubt(err))
+		}
 		if p.places(&renamed, t.base) {
 			return m.locate(source.Errorf(p.node.Start, "",
 				"%s places %s after any other patch has; move it into patches", p.name, name))

@@ -1,6 +1,7 @@
 package kustomization
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -134,10 +135,15 @@ func mentionsPlacement(n *tree.Node) bool {
 //
 // With maybeAgain, root may have had the patch already, so only what is harmless
 // to repeat is done.
-func (p *patch) apply(r *resource, root *tree.Node, maybeAgain bool) *tree.Node {
+//
+// The error names a step that was left out. The tree that comes with it has all the others.
+func (p *patch) apply(r *resource, root *tree.Node, maybeAgain bool) (*tree.Node, error) {
+	skipped := p.targetErr()
 	for _, body := range p.bodiesFor(r, root) {
 		if body.Is(tree.List) {
-			root = applyJSONPatch(r, root, body, maybeAgain)
+			var err error
+			root, err = applyJSONPatch(r, root, body, maybeAgain)
+			skipped = cmp.Or(skipped, err)
 			continue
 		}
 
@@ -145,10 +151,10 @@ func (p *patch) apply(r *resource, root *tree.Node, maybeAgain bool) *tree.Node 
 		body = body.With([]string{"metadata", "name"}, nil).With([]string{"metadata", "namespace"}, nil)
 		root = strategicMerge(root, body)
 		if root == nil {
-			return nil
+			return nil, nil
 		}
 	}
-	return root
+	return root, skipped
 }
 
 // strategicMerge returns n with a strategic merge patch, or nil if that deletes it.

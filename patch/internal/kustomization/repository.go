@@ -10,6 +10,7 @@ import (
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/patch/internal/release"
 )
@@ -57,9 +58,16 @@ func (h *host) checkSourceFolder(r release.Release, s release.Source) error {
 			h.sourcePath)
 	}
 
-	h.warnings.Warn(s.Node, nil, finding.NoResources, "patches need a kustomization.yaml in %s, and none was found; "+
-		"without one, take them out and place its files or values", h.sourcePath)
+	h.unseenSource = s.Node
 	return nil
+}
+
+// warnIfSourceUnseen says so if an Application may not take patches. The advice, if any, ends the line.
+func (h *host) warnIfSourceUnseen(advice string) {
+	if h.unseenSource != nil {
+		h.warnings.Warn(h.unseenSource, nil, finding.NoResources, "patches need a kustomization.yaml in %s, "+
+			"and none was found; without one, take them out and place its files or values%s", h.sourcePath, advice)
+	}
 }
 
 // findGiven finds the given objects of some kinds in the host's build.
@@ -69,9 +77,14 @@ func (h *host) checkSourceFolder(r release.Release, s release.Source) error {
 // kustomization, with the release's settings on top.
 func (h *host) findGiven(given []manifest.Object, kinds map[string]bool) *inventory {
 	own := h.layer
+	why := "no kustomization was found there"
 	for _, f := range h.sourceFolders() {
 		root, err := f.kustomization()
+		if errors.Is(err, errNotFound) {
+			continue
+		}
 		if err != nil {
+			why = err.Error()
 			continue
 		}
 
@@ -79,10 +92,30 @@ func (h *host) findGiven(given []manifest.Object, kinds map[string]bool) *invent
 		if in := h.takeInventory(given, kinds); in.hasGivenSource() {
 			return in
 		}
+		why = "the kustomization there leads to no file with these workloads"
 	}
 
 	h.layer = own
-	return h.takeInventory(given, kinds)
+	in := h.takeInventory(given, kinds)
+	if h.needsFolderWarning() {
+		in.gaps = append(in.gaps, h.sourceFolderDoubt(why))
+	}
+	return in
+}
+
+func (h *host) sourceFolderDoubt(why string) doubt {
+	if h.sourcePath == "" {
+		return doubt{code: finding.NoResources, what: "the top of its repository", why: "it has no path to go by"}
+	}
+	return doubt{code: finding.NoResources, what: h.sourcePath, why: why}
+}
+
+// needsFolderWarning reports whether it is worth a warning that the folder of a release was not followed.
+func (h *host) needsFolderWarning() bool {
+	// A HelmRelease has no folder: its post-renderers get just what the chart renders.
+	buildsFolder := h.isRelease && site.ReleaseOf(h.id) != site.FluxHelmRelease
+	isWarnedOf := h.unseenSource != nil
+	return buildsFolder && h.hasFiles() && !isWarnedOf
 }
 
 // combine returns the kustomization in a folder as a release's controller builds

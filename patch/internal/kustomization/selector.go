@@ -2,6 +2,7 @@ package kustomization
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -15,29 +16,40 @@ import (
 type selector struct {
 	group, version, kind, namespace, name pattern
 	labels, annotations                   labels.Selector
+
+	// err is set if one of those is invalid. The target then selects nothing, and kustomize refuses to build.
+	err error
 }
 
 func newSelector(target *tree.Node) *selector {
+	s := &selector{}
+	noteInvalid := func(name string, err error) {
+		s.err = fmt.Errorf("its target's %s is invalid: %w", name, err)
+	}
+	readPattern := func(name string) pattern {
+		p, err := newPattern(target.TextAt(name))
+		if err != nil {
+			noteInvalid(name, err)
+		}
+		return p
+	}
 	readLabels := func(name string) labels.Selector {
 		parsed, err := labels.Parse(target.TextAt(name))
 		if err != nil {
+			noteInvalid(name, err)
 			return labels.Nothing()
 		}
 		return parsed
 	}
-	readPattern := func(name string) pattern {
-		return newPattern(target.TextAt(name))
-	}
 
-	return &selector{
-		group:       readPattern("group"),
-		version:     readPattern("version"),
-		kind:        readPattern("kind"),
-		namespace:   readPattern("namespace"),
-		name:        readPattern("name"),
-		labels:      readLabels("labelSelector"),
-		annotations: readLabels("annotationSelector"),
-	}
+	s.group = readPattern("group")
+	s.version = readPattern("version")
+	s.kind = readPattern("kind")
+	s.namespace = readPattern("namespace")
+	s.name = readPattern("name")
+	s.labels = readLabels("labelSelector")
+	s.annotations = readLabels("annotationSelector")
+	return s
 }
 
 // selects reports whether the target takes in a resource whose tree is root.
@@ -100,14 +112,15 @@ type pattern struct {
 }
 
 // newPattern compiles text, unless it stands for one word, as the names in our entries do.
-func newPattern(text string) pattern {
+// The pattern that comes with an error matches nothing.
+func newPattern(text string) (pattern, error) {
 	word := strings.ReplaceAll(text, `\.`, ".")
 	if regexp.QuoteMeta(word) == text {
-		return pattern{text: word, literal: text != ""}
+		return pattern{text: word, literal: text != ""}, nil
 	}
 
-	compiled, _ := regexp.Compile("^(?:" + text + ")$") // kustomize reports a bad one
-	return pattern{text: text, regexp: compiled}
+	compiled, err := regexp.Compile("^(?:" + text + ")$")
+	return pattern{text: text, regexp: compiled}, err
 }
 
 func (p pattern) matches(word string) bool {

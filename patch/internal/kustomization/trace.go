@@ -28,6 +28,7 @@ type trace struct {
 	entries    []*patch            // of earlier runs, for this resource
 	overridden map[*patch]bool     // whether a rival comes after an entry
 	shown      map[entryField]bool // whether the manifest has an entry's effect already
+	doubts     []doubt             // about the patches that base lacks, in whole or in part
 }
 
 // entryField is one field of the placement in an entry.
@@ -100,15 +101,24 @@ func (t *trace) applyOther(p *patch) {
 			t.applyToResult(p)
 		}
 	default:
-		t.base = p.apply(t.resource, t.base, !t.fromSource)
+		t.applyToBase(p)
 		t.noteRival(p)
 		t.applyToResult(p)
 	}
 }
 
+func (t *trace) applyToBase(p *patch) {
+	base, err := p.apply(t.resource, t.base, !t.fromSource)
+	if err != nil {
+		t.doubts = append(t.doubts, p.doubt(err))
+	}
+	t.base = base
+}
+
 func (t *trace) applyToResult(p *patch) {
 	if t.result != nil {
-		t.result = p.apply(t.resource, t.result, !t.fromSource)
+		//nolint:errcheck // No entry is made from the result, which is only compared with the manifest.
+		t.result, _ = p.apply(t.resource, t.result, !t.fromSource)
 	}
 }
 

@@ -8,11 +8,15 @@ import (
 )
 
 func flux(spec string) string {
-	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps}\nspec:\n  interval: 1h\n" + indent(spec)
+	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps}\nspec:\n  interval: 1h\n" + indent(
+		spec,
+	)
 }
 
 func helmRelease(spec string) string {
-	return "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: shop}\nspec:\n  interval: 1h\n" + indent(spec)
+	return "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: shop}\nspec:\n  interval: 1h\n" + indent(
+		spec,
+	)
 }
 
 func indent(text string) string {
@@ -28,7 +32,6 @@ func TestWhatIsNotFollowedIsNamedOnce(t *testing.T) {
 		own       = "tolerations: [{key: own}]"
 		sets      = "{kind: Pod, spec: {tolerations: []}}"
 		list      = "resources: [all.yaml]\n"
-		onBase    = "resources: [base]\n"
 		baseList  = "resources: [../all.yaml]\n"
 		remote    = "https://example.invalid/shop"
 		fromChart = "helmCharts: [{name: shop}]\n"

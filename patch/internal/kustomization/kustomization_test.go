@@ -163,7 +163,11 @@ func summary(t *testing.T, n *tree.Node) written {
 		keys = append(keys, toleration.TextAt("key"))
 	}
 
-	w := written{namespace: n.TextAt("target", "namespace"), name: n.TextAt("target", "name"), keys: strings.Join(keys, ",")}
+	w := written{
+		namespace: n.TextAt("target", "namespace"),
+		name:      n.TextAt("target", "name"),
+		keys:      strings.Join(keys, ","),
+	}
 	if selector := spec.At("nodeSelector"); selector != nil {
 		w.selector = selector.JSON()
 	}

@@ -38,7 +38,10 @@ func only(t *testing.T, header, spec string) Release {
 
 func TestAll(t *testing.T) {
 	const k3s = "apiVersion: helm.cattle.io/v1\nkind: HelmChart\n"
-	all, first, err := read(t, strings.Join([]string{"kind: Pod\n", helmRelease, k3s, kustomization, application}, "---\n"))
+	all, first, err := read(
+		t,
+		strings.Join([]string{"kind: Pod\n", helmRelease, k3s, kustomization, application}, "---\n"),
+	)
 	require.NoError(t, err)
 	require.Equal(t, "Pod", first.Root.TextAt("kind"))
 
@@ -50,7 +53,11 @@ func TestAll(t *testing.T) {
 	for _, r := range all {
 		got = append(got, seen{r.Kind, r.IsHelmRelease(), r.IsKustomization()})
 	}
-	require.Equal(t, []seen{{"HelmRelease", true, false}, {"Kustomization", false, true}, {"Application", false, false}}, got)
+	require.Equal(
+		t,
+		[]seen{{"HelmRelease", true, false}, {"Kustomization", false, true}, {"Application", false, false}},
+		got,
+	)
 
 	_, _, err = read(t, helmRelease+"---\na: [")
 	require.ErrorAs(t, err, new(*toleration.ParseError))

@@ -252,7 +252,10 @@ func TestBlindRefusals(t *testing.T) {
 }
 
 func TestKindsThatAreLeftOut(t *testing.T) {
-	scope := workload.Scope{Targets: []target{{Kind: "Pod"}, {Kind: "Job"}, {Name: "web"}}, ExcludeKinds: []string{"Pod", ""}}
+	scope := workload.Scope{
+		Targets:      []target{{Kind: "Pod"}, {Kind: "Job"}, {Name: "web"}},
+		ExcludeKinds: []string{"Pod", ""},
+	}
 	jobs, err := BlindJobs(scope, placement("", "a"))
 	require.NoError(t, err)
 	require.Len(t, jobs, 2)

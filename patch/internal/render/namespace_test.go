@@ -19,7 +19,10 @@ const (
 
 // shop is a Namespace whose first annotation is on line 6.
 func shop(annotations ...string) string {
-	return "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n  annotations:\n    " + strings.Join(annotations, "\n    ") + "\n"
+	return "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n  annotations:\n    " + strings.Join(
+		annotations,
+		"\n    ",
+	) + "\n"
 }
 
 type printedNamespace struct {

@@ -8,15 +8,13 @@ import (
 )
 
 func flux(spec string) string {
-	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps}\nspec:\n  interval: 1h\n" + indent(
-		spec,
-	)
+	const start = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps}\nspec:\n  interval: 1h\n"
+	return start + indent(spec)
 }
 
 func helmRelease(spec string) string {
-	return "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: shop}\nspec:\n  interval: 1h\n" + indent(
-		spec,
-	)
+	const start = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: shop}\nspec:\n  interval: 1h\n"
+	return start + indent(spec)
 }
 
 func indent(text string) string {
@@ -96,7 +94,6 @@ func TestWhatIsNotFollowedIsNamedOnce(t *testing.T) {
 		{name: "a release's folder that is found", host: flux("path: ./base\n"), base: baseList},
 		{name: "one that is not", host: flux("path: ./gone\n"), want: "could not follow ./gone (no kustomization was found there), so a placement that is set there may be lost; give the output of flux build kustomization"},
 		{name: "one with a variable", host: flux("path: ./${env}\n"), want: "could not follow ./${env}"},
-		{name: "one outside the repository", host: flux("path: ../base\n"), want: "could not follow ../base"},
 		{name: "no path", host: flux(""), more: files{"kustomization.yaml": list}, want: "could not follow the top of its repository"},
 		{name: "one that does not parse", host: flux("path: base\n"), base: "a: [", want: "could not follow base (kustomization.yaml: column 5: invalid YAML"},
 		{name: "one with other workloads", host: flux("path: base\n"), base: "resources: []\n", want: "leads to no file with these workloads"},

@@ -14,10 +14,10 @@ import (
 //
 // What does not change in an old entry keeps its node, and so its text.
 func (h *host) putEntry(old *patch, target, body *tree.Node, mustBeLast bool) {
-	if old != nil && mustBeLast {
-		h.deleteEntry(old)
-	}
 	if old == nil || mustBeLast {
+		if old != nil {
+			h.deleteEntry(old)
+		}
 		h.items = append(h.items, render.InlinePatch(target, render.AsText(body)))
 		return
 	}

@@ -650,3 +650,11 @@ func TestMergedStartsAFile(t *testing.T) {
 	require.NoError(t, got.err)
 	require.Equal(t, "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n", got.text)
 }
+
+func TestCompose(t *testing.T) {
+	first := parse(t, "{kept: 1, merged: {a: 1}, deleted: {a: 1}, replaced: 1}")
+	second := parse(t, "{merged: {b: 2}, deleted: null, replaced: {}}")
+
+	const want = `{"kept": 1, "merged": {"a": 1, "b": 2}, "deleted": null, "replaced": {}}`
+	require.JSONEq(t, want, compose(first, second).JSON())
+}

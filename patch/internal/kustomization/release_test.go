@@ -171,3 +171,11 @@ func TestAForbiddenKustomizationIsNoPlainFolder(t *testing.T) {
 	}}
 	blind(t, h, tolerating("a"), target{Kind: "Pod"}).requireWarnings(t, "none was found")
 }
+
+func TestAPathOutOfTheRepositoryIsNotFollowed(t *testing.T) {
+	sources := pod("name: web", "")
+	repository := files{"a/sync.yaml": flux("path: ../base\n"), "base/kustomization.yaml": inBase, "all.yaml": sources}
+
+	got := merged(t, repository.host("a/sync.yaml"), sources, tolerate("new"))
+	got.requireWarnings(t, "could not follow ../base")
+}

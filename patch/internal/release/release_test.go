@@ -38,10 +38,8 @@ func only(t *testing.T, header, spec string) Release {
 
 func TestAll(t *testing.T) {
 	const k3s = "apiVersion: helm.cattle.io/v1\nkind: HelmChart\n"
-	all, first, err := read(
-		t,
-		strings.Join([]string{"kind: Pod\n", helmRelease, k3s, kustomization, application}, "---\n"),
-	)
+	documents := []string{"kind: Pod\n", helmRelease, k3s, kustomization, application}
+	all, first, err := read(t, strings.Join(documents, "---\n"))
 	require.NoError(t, err)
 	require.Equal(t, "Pod", first.Root.TextAt("kind"))
 
@@ -53,11 +51,8 @@ func TestAll(t *testing.T) {
 	for _, r := range all {
 		got = append(got, seen{r.Kind, r.IsHelmRelease(), r.IsKustomization()})
 	}
-	require.Equal(
-		t,
-		[]seen{{"HelmRelease", true, false}, {"Kustomization", false, true}, {"Application", false, false}},
-		got,
-	)
+	want := []seen{{"HelmRelease", true, false}, {"Kustomization", false, true}, {"Application", false, false}}
+	require.Equal(t, want, got)
 
 	_, _, err = read(t, helmRelease+"---\na: [")
 	require.ErrorAs(t, err, new(*toleration.ParseError))

@@ -19,10 +19,8 @@ const (
 
 // shop is a Namespace whose first annotation is on line 6.
 func shop(annotations ...string) string {
-	return "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n  annotations:\n    " + strings.Join(
-		annotations,
-		"\n    ",
-	) + "\n"
+	const start = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n  annotations:\n    "
+	return start + strings.Join(annotations, "\n    ") + "\n"
 }
 
 type printedNamespace struct {

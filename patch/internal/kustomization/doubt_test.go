@@ -108,7 +108,7 @@ func TestWhatIsNotFollowedIsNamedOnce(t *testing.T) {
 			}
 			maps.Copy(repository, c.more)
 
-			got := merged(t, repository.host("host.yaml"), cmp.Or(c.given, sources), selectLabel("pool"))
+			got := merged(t, repository.host("host.yaml"), cmp.Or(c.given, sources), selectPool)
 			if c.want == "" {
 				got.requireWarnings(t)
 			} else {

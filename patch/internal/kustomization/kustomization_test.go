@@ -74,11 +74,9 @@ func tolerate(key string) workload.Change {
 	}
 }
 
-func selectLabel(key string) workload.Change {
-	return func(p *codec.Placement) error {
-		p.NodeSelector[key] = "x"
-		return nil
-	}
+func selectPool(p *codec.Placement) error {
+	p.NodeSelector["pool"] = "x"
+	return nil
 }
 
 func parse(t *testing.T, text string) *tree.Node {

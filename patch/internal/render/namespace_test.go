@@ -81,7 +81,7 @@ func TestMergedNamespaces(t *testing.T) {
 			want: []printedNamespace{{"shop", map[string]string{tolerationsKey: added, selectorKey: ""}}},
 		},
 		"an empty list stays": {
-			current: shop(tolerationsKey + `: "[]"`), change: selectOnly("a=b"),
+			current: shop(tolerationsKey + `: "[]"`), change: replaceSelector,
 			want: []printedNamespace{{"shop", map[string]string{tolerationsKey: "[]", selectorKey: "a=b"}}},
 		},
 		"fields in any letter case, as the server reads them": {

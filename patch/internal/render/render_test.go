@@ -40,11 +40,10 @@ func tolerate(key string) workload.Change {
 	}
 }
 
-func selectOnly(selector string) workload.Change {
-	return func(p *codec.Placement) error {
-		p.NodeSelector = placement(selector).NodeSelector
-		return nil
-	}
+// replaceSelector makes "a=b" the whole node selector.
+func replaceSelector(p *codec.Placement) error {
+	p.NodeSelector = placement("a=b").NodeSelector
+	return nil
 }
 
 func clearAll(p *codec.Placement) error {

@@ -195,11 +195,13 @@ func isSimpleWord(s string) bool {
 }
 
 func isAlphanumeric(c byte) bool {
-	isLower := 'a' <= c && c <= 'z'
-	isUpper := 'A' <= c && c <= 'Z'
-	isDigit := '0' <= c && c <= '9'
+	// An ASCII capital differs from its small letter in one bit.
+	lower := c | 0x20
+	if 'a' <= lower && lower <= 'z' {
+		return true
+	}
 
-	return isLower || isUpper || isDigit
+	return '0' <= c && c <= '9'
 }
 
 func validateEffect(effect Effect, p *field.Path) field.ErrorList {

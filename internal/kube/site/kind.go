@@ -16,6 +16,10 @@ type Kind struct {
 
 	Sites []Site
 
+	// Shared are sites that make no pods, and whose fields the operator puts on top of those of
+	// every other site. They are read and checked, but edited only if a path names them.
+	Shared []Site
+
 	// Uneditable leads to the tolerations in the kind's schema that no site can hold.
 	Uneditable []Path
 }
@@ -31,15 +35,24 @@ func (k Kind) SiteAt(path Path) Site {
 	return given
 }
 
-// siteCovering returns the site that a path belongs to, or nil.
+// siteCovering returns the site that a path belongs to, or nil. A site with that very path wins
+// over one with a wildcard.
 func (k Kind) siteCovering(path Path) *Site {
-	for i := range k.Sites {
-		if k.Sites[i].Path.Covers(path) {
-			return &k.Sites[i]
+	var covering *Site
+
+	for _, sites := range [][]Site{k.Sites, k.Shared} {
+		for i := range sites {
+			if slices.Equal(sites[i].Path, path) {
+				return &sites[i]
+			}
+
+			if covering == nil && sites[i].Path.Covers(path) {
+				covering = &sites[i]
+			}
 		}
 	}
 
-	return nil
+	return covering
 }
 
 // takeRules copies what the operator does with another site. It leaves out what may be created,
@@ -48,6 +61,7 @@ func (s *Site) takeRules(from *Site) {
 	s.Fields = from.Fields
 	s.Outer = from.Outer
 	s.Adds = from.Adds
+	s.Unless = from.Unless
 	s.Hazard = from.Hazard
 }
 

@@ -20,12 +20,25 @@ func Locate(root *tree.Node, k Kind, sites []Site, faults *manifest.Faults) []Pl
 
 	places = Distinct(places)
 
-	outers := outerPlaces{root: root, kind: k, faults: new(manifest.Faults)}
+	outers := outerPlaces{root: root, kind: k, faults: faults}
 	for i := range places {
+		k.applyOwnRules(&places[i])
 		outers.link(&places[i])
 	}
 
 	return places
+}
+
+// applyOwnRules is for an inheriting place that a wildcard found among free keys. Some of those
+// keys have a site of their own, whose rules differ, as "osd" has among Rook's daemons.
+func (k Kind) applyOwnRules(place *Place) {
+	if len(place.Outer) == 0 || place.Path[len(place.Path)-1].Kind != Every {
+		return
+	}
+
+	if own := k.siteCovering(ParsePath(place.Steps)); own != nil {
+		place.takeRules(own)
+	}
 }
 
 // Distinct keeps the first of the places that are the same, in place.
@@ -131,6 +144,10 @@ type outerSite struct {
 // link gives a place its outer ones. Where an outer path goes through a list, the outer place
 // is the one in the same item.
 func (o *outerPlaces) link(place *Place) {
+	if place.IsCutOff(o.root) {
+		return
+	}
+
 	for _, path := range place.Outer {
 		item := keyOf(place.Steps[:path.Fixed()])
 		if outer := o.at(path)[item]; outer != nil {

@@ -72,6 +72,20 @@ func (p *Place) Hidden(f Field) *Place {
 	return nil
 }
 
+// Givers returns the outer places whose field the pods of p get, nearest first. That is all that
+// set the field if p adds to them, and otherwise at most one.
+func (p *Place) Givers(f Field) []*Place {
+	if outer := p.Source(f); outer != nil {
+		return []*Place{outer}
+	}
+
+	if !slices.Contains(p.Adds, f) {
+		return nil
+	}
+
+	return slices.DeleteFunc(slices.Clone(p.Outers), func(outer *Place) bool { return !outer.Sets(f) })
+}
+
 // Exactly returns a site that leads to this place alone.
 func (p *Place) Exactly() Site {
 	exact := p.Site

@@ -20,6 +20,12 @@ func (k Kind) onEveryNode() Kind {
 	return k
 }
 
+func (k Kind) shares(sites ...Site) Kind {
+	k.Shared = sites
+
+	return k
+}
+
 // pod returns a site with the fields of a pod spec. The path must exist up to its last "?".
 func pod(dotted string) Site {
 	s := At(tablePath(dotted))
@@ -70,6 +76,18 @@ func (s Site) inherits(outer ...string) Site {
 
 func (s Site) adds(fields ...Field) Site {
 	s.Adds = fields
+
+	return s
+}
+
+func (s Site) unless(dotted string) Site {
+	s.Unless = strings.Split(dotted, ".")
+
+	return s
+}
+
+func (s Site) overrides() Site {
+	s.Overrides = true
 
 	return s
 }

@@ -2,6 +2,7 @@ package site
 
 import (
 	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/tree"
 )
 
 // Field is something that a site may hold.
@@ -46,6 +47,12 @@ type Site struct {
 
 	// Adds lists the fields that add to the outer ones, and do not replace them.
 	Adds []Field
+
+	// Unless leads from the object's root to a switch. While that is true, nothing is inherited.
+	Unless []string
+
+	// Overrides is set for a site that stands in for another one. An object that lacks it lacks nothing.
+	Overrides bool
 
 	// Defaults is set for a site that only gives defaults to others. A field that it lacks
 	// is not created.
@@ -99,6 +106,11 @@ func At(path Path) Site {
 // RuntimeClassScheduling returns where a RuntimeClass has what it adds to pods.
 func RuntimeClassScheduling() Site {
 	return pod("scheduling").without(NodeAffinity)
+}
+
+// IsCutOff reports whether a switch in an object keeps the site from inheriting.
+func (s Site) IsCutOff(root *tree.Node) bool {
+	return root.At(s.Unless...).IsTrue()
 }
 
 // CannotHold returns the error for a field that the site lacks. steps lead to the place at fault.

@@ -106,7 +106,8 @@ func customKinds() []Kind {
 			pod("spec.template.jobTemplate?.spec.template.spec"),
 			pod("spec.template.broadcastJobTemplate?.spec.template.spec")),
 
-		custom("sparkoperator.k8s.io/v1beta2", "SparkApplication", sparkRoles("spec.driver", "spec.executor")...),
+		custom("sparkoperator.k8s.io/v1beta2", "SparkApplication", sparkRoles("spec.driver", "spec.executor")...).
+			shares(pod("spec?").without(Tolerations).without(NodeAffinity)),
 		custom("ceph.rook.io/v1", "CephCluster", cephCluster()...),
 		custom("elasticsearch.k8s.elastic.co/v1", "Elasticsearch",
 			pod("spec.nodeSets.*.podTemplate.spec").beware(ReplacesSpread)),
@@ -161,8 +162,9 @@ func sparkRoles(roles ...string) []Site {
 	return sites
 }
 
-// cephCluster returns the sites of a Rook cluster. A daemon's tolerations add to those of "all",
-// and its node affinity replaces that of "all". The arbiter takes nothing from "all".
+// cephCluster returns the sites of a Rook cluster. A daemon's tolerations add to those of "all", and
+// its node affinity replaces that of "all". The arbiter takes nothing from "all". The OSDs, and the
+// jobs that prepare them, add their node affinity too, unless a switch cuts them off from "all".
 func cephCluster() []Site {
 	const (
 		all       = "spec.placement.all"
@@ -175,12 +177,17 @@ func cephCluster() []Site {
 	daemon := func(path string) Site {
 		return placement(path).inherits(all).adds(Tolerations)
 	}
+	osd := func(path string) Site {
+		return daemon(path).adds(Tolerations, NodeAffinity).unless("spec.storage.onlyApplyOSDPlacement")
+	}
 
 	return []Site{
 		placement(all).beware(SkippedByOSDs),
 		placement("spec.placement.arbiter?"),
 		daemon("spec.placement.**"),
-		daemon(deviceSet + ".placement?"),
-		daemon(deviceSet + ".preparePlacement?"),
+		osd("spec.placement.osd?"),
+		osd("spec.placement.prepareosd?"),
+		osd(deviceSet + ".placement?"),
+		osd(deviceSet + ".preparePlacement?").overrides(),
 	}
 }

@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"slices"
+
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/toleration"
@@ -47,18 +49,38 @@ func (c placeChange) warnOfMergeByKey() {
 	}
 }
 
+// SecondSelector is the warning for a place that has the hazard [site.OneSelectorOnly].
+const SecondSelector = "the operator refuses spec.nodeSelector beside a role's own; " +
+	"move its labels into driver and executor"
+
 func (c placeChange) warnOfSecondSelector() {
 	gainsSelector := c.changed(site.NodeSelector) && c.after.Has(site.NodeSelector)
-	if gainsSelector && !c.Root.At("spec", "nodeSelector").IsEmpty() {
-		c.warn(finding.MergedByOperator,
-			"the operator refuses spec.nodeSelector beside a role's own; move its labels into driver and executor")
+	hasShared := slices.ContainsFunc(c.at.foreign, func(f foreignField) bool { return f.isShared })
+
+	if gainsSelector && hasShared {
+		c.warn(finding.MergedByOperator, SecondSelector)
 	}
 }
 
+// warnOfSkippedOSDs names the places that a switch cuts off from this one, and that the change has
+// not reached either.
 func (c placeChange) warnOfSkippedOSDs() {
-	if c.Root.At("spec", "storage", "onlyApplyOSDPlacement").IsTrue() {
-		c.warn(finding.MergedByOperator, "with onlyApplyOSDPlacement, OSDs take nothing from spec.placement.all; "+
-			"give the path spec.placement.osd too")
+	picked := map[string]bool{}
+	for _, reading := range c.Readings {
+		picked[reading.Key()] = true
+	}
+
+	for _, s := range c.Known.Sites {
+		if s.Overrides || !s.IsCutOff(c.Root) {
+			continue
+		}
+
+		for _, place := range possiblePlaces(c.Object, s.Path) {
+			if !picked[place.Key()] {
+				c.warn(finding.MergedByOperator, "with %s, OSDs take nothing from %s; give the path %s too",
+					s.Unless[len(s.Unless)-1], site.Describe(c.at.Steps), site.Dotted(place.Steps))
+			}
+		}
 	}
 }
 

@@ -156,7 +156,13 @@ func (p *Pass) Revise(w Workload, c Change) (Revision, *source.Error) {
 		return revision, err
 	}
 
+	unreached, err := w.beyondReach(c)
+	if err != nil {
+		return revision, err
+	}
+
 	p.PassOver(w.ID, revision.Withheld...)
+	p.PassOver(w.ID, unreached...)
 
 	if revision.Changed() {
 		p.Note(w.ID, revision.consequences()...)

@@ -204,7 +204,10 @@ func (p pickedPlaces) startOf(r *Reading) (before codec.Placement, inherited []s
 // gets the same change.
 //
 // A field that no place sets yet is written everywhere, since a template may also be run without
-// the object around it. That does not go for a field that adds to the outer one.
+// the object around it. Tolerations and labels that add to the outer ones are not, since the pods
+// would get them twice. A requirement does no harm twice.
 func (p pickedPlaces) leavesToOuter(r *Reading, f site.Field) bool {
-	return slices.Contains(r.Adds, f) || p.setSomewhere[f] || r.Defaults
+	wouldRepeat := f != site.NodeAffinity && slices.Contains(r.Adds, f)
+
+	return wouldRepeat || p.setSomewhere[f] || r.Defaults
 }

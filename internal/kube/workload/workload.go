@@ -25,8 +25,11 @@ type Reading struct {
 	site.Place
 	Own codec.Placement
 
-	// Doubts are the faults in the fields that did not keep them from being read.
+	// Doubts are the faults that did not keep the fields from being read. They include those of
+	// a field that comes from a place which was not picked.
 	Doubts manifest.Faults
+
+	foreign []foreignField
 }
 
 // Read returns the placements at some sites of an object, or the first thing that makes one
@@ -53,11 +56,20 @@ func (w Workload) Reread(root *tree.Node) (Workload, *source.Error) {
 // readPlaces decodes the places. The decoder has the faults that were met on the way to them.
 func readPlaces(decoder *codec.Decoder, o manifest.Object, k site.Kind, places []site.Place) (Workload, *source.Error) {
 	w := Workload{Object: o, Known: k}
+	if len(places) == 0 {
+		return w, decoder.FirstFatal()
+	}
+
+	others := newForeignReader(decoder, w, places)
 
 	for i := range places {
 		earlier := len(decoder.Faults)
 
 		reading := Reading{Place: places[i], Own: decoder.Placement(&places[i])}
+		if others != nil {
+			reading.foreign = others.fieldsFor(&places[i])
+		}
+
 		reading.Doubts = slices.Clip(decoder.Faults[earlier:])
 
 		w.Readings = append(w.Readings, reading)

@@ -113,8 +113,12 @@ func (c *checker) checkObject(picker *workload.Picker) {
 
 // checkAround judges the placement fields of an object that are not at one of its places.
 func (c *checker) checkAround(kind site.Kind, places []site.Place) {
-	c.checkMisplaced(kind, places)
-	c.checkLoose(kind, places)
+	shared := site.Locate(c.Root, kind, kind.Shared, &c.Faults)
+	c.checkPlaces(shared)
+	c.warnOfSecondSelector(places, shared)
+
+	c.checkMisplaced(kind, places, shared)
+	c.checkLoose(kind, slices.Concat(places, shared))
 }
 
 func (c *checker) checkNodeTaints() {
@@ -131,7 +135,7 @@ func (c *checker) checkRuntimeClass() {
 	places := site.Locate(c.Root, kind, kind.Sites, &c.Faults)
 
 	c.checkPlaces(places)
-	c.checkMisplaced(kind, places)
+	c.checkMisplaced(kind, places, nil)
 }
 
 func (c *checker) checkPlaces(places []site.Place) {

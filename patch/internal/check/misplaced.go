@@ -19,12 +19,12 @@ const affinity = "affinity"
 
 // checkMisplaced finds the placement fields that the server would drop: those that are misspelt,
 // at the wrong level, or not supported at their site.
-func (c *checker) checkMisplaced(kind site.Kind, places []site.Place) {
+func (c *checker) checkMisplaced(kind site.Kind, places, shared []site.Place) {
 	if len(places) == 0 {
 		return
 	}
 
-	index := indexPlaces(kind, places)
+	index := indexPlaces(kind, places, shared)
 	names := codec.Names()
 
 	c.Root.Walk(func(parent []string, key, value *tree.Node) bool {
@@ -39,7 +39,7 @@ func (c *checker) checkMisplaced(kind site.Kind, places []site.Place) {
 		}
 
 		where := tree.PathString(parent)
-		if place := index.at[where]; place != nil {
+		if place := index.placeFor(where, meant); place != nil {
 			c.checkNameAt(place, key, value, meant)
 
 			return false
@@ -62,14 +62,16 @@ func (c *checker) checkMisplaced(kind site.Kind, places []site.Place) {
 // placeIndex finds the places of an object by the paths of its maps.
 type placeIndex struct {
 	at        map[string]*site.Place
+	shared    map[string]*site.Place
 	below     map[string]*site.Place // the first place below each map on the way to one
 	first     *site.Place
 	isBuiltin bool
 }
 
-func indexPlaces(kind site.Kind, places []site.Place) placeIndex {
+func indexPlaces(kind site.Kind, places, shared []site.Place) placeIndex {
 	index := placeIndex{
 		at:        map[string]*site.Place{},
+		shared:    map[string]*site.Place{},
 		below:     map[string]*site.Place{},
 		first:     &places[0],
 		isBuiltin: kind.Builtin,
@@ -84,7 +86,21 @@ func indexPlaces(kind site.Kind, places []site.Place) placeIndex {
 		}
 	}
 
+	for i := range shared {
+		index.shared[tree.PathString(shared[i].Steps)] = &shared[i]
+	}
+
 	return index
+}
+
+// placeFor returns the place at a path that answers for a key, or nil. A shared place answers only
+// for its own fields, since the others belong at the places that it serves.
+func (index placeIndex) placeFor(path, key string) *site.Place {
+	if shared := index.shared[path]; shared != nil && shared.Fields[fieldOfKey(key)] != nil {
+		return shared
+	}
+
+	return index.at[path]
 }
 
 // homeFor returns the place that a field in the map at a path was meant for, or nil if it may be

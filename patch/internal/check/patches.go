@@ -130,13 +130,15 @@ func (c *checker) checkPart(root *tree.Node, id manifest.ID) {
 
 	kind, _ := c.catalog.Lookup(id.APIVersion, id.Kind)
 	places := site.Locate(root, kind, kind.Sites, &part.Faults)
+	shared := site.Locate(root, kind, kind.Shared, &part.Faults)
+	all := slices.Concat(places, shared)
 
-	part.validatePlaces(places)
-	part.checkMisplaced(kind, places)
+	part.validatePlaces(all)
+	part.checkMisplaced(kind, places, shared)
 
 	// The loose check would take a part with an "op" for an operation, and might never end.
 	if root.At("op") == nil {
-		part.checkLoose(kind, places)
+		part.checkLoose(kind, all)
 	}
 
 	c.Faults = append(c.Faults, slices.DeleteFunc(part.Faults, isAboutDirective)...)

@@ -12,6 +12,7 @@ import (
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/rule/shape"
 	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/internal/rule/wellknown"
@@ -94,6 +95,20 @@ func (c *checker) warnOfSelector(at *site.Place) {
 		if message := deprecation(key.Text); message != "" {
 			path := manifest.FieldPath(at.PathTo(site.NodeSelector)).Key(key.Text)
 			c.Warn(key, path, finding.DeprecatedLabel, "%s", message)
+		}
+	}
+}
+
+// warnOfSecondSelector warns of a selector that the operator refuses beside a shared one.
+func (c *checker) warnOfSecondSelector(places, shared []site.Place) {
+	setsSelector := func(p site.Place) bool { return p.Sets(site.NodeSelector) }
+	if !slices.ContainsFunc(shared, setsSelector) {
+		return
+	}
+
+	for i, place := range places {
+		if place.Hazard == site.OneSelectorOnly && setsSelector(place) {
+			c.warnAt(&places[i], place.Fields[site.NodeSelector], finding.MergedByOperator, workload.SecondSelector)
 		}
 	}
 }

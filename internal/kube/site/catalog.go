@@ -32,7 +32,7 @@ func (c *Catalog) Define(apiVersion, name string, path Path) error {
 		}
 	}
 
-	kind := Kind{APIVersion: apiVersion, Name: name}
+	kind := Kind{APIVersion: apiVersion, Name: name, Taught: true}
 	if i := slices.IndexFunc(c.defined, kind.hasSameName); i >= 0 {
 		kind = c.defined[i]
 	}

@@ -11,6 +11,9 @@ type Kind struct {
 	// Builtin is set for a kind of Kubernetes itself, and not for a custom resource.
 	Builtin bool
 
+	// Taught is set for a kind that was learned or defined, and is not in the table.
+	Taught bool
+
 	// OnEveryNode is set for a kind that puts a pod on each node that it may run on.
 	OnEveryNode bool
 
@@ -22,6 +25,10 @@ type Kind struct {
 
 	// Uneditable leads to the tolerations in the kind's schema that no site can hold.
 	Uneditable []Path
+
+	// Declared leads to the fields in the kind's schema for which [IsPodsList] holds, whether or
+	// not they are at a site.
+	Declared []Path
 }
 
 // SiteAt returns the site at a path that a user gave. If that is one of the kind's sites, the

@@ -31,6 +31,7 @@ func (c *Catalog) Learn(o manifest.Object) {
 		kind := Kind{
 			APIVersion: spec.TextAt("group") + "/" + cmp.Or(version.TextAt("name"), version.TextAt("version")),
 			Name:       strings.Clone(spec.TextAt("names", "kind")),
+			Taught:     true,
 		}
 		if MakesNoPods(manifest.ID{APIVersion: kind.APIVersion, Kind: kind.Name}) {
 			continue
@@ -52,6 +53,12 @@ func (c *Catalog) Learn(o manifest.Object) {
 // cannot be created.
 func (k *Kind) search(schema *tree.Node, path Path, required int) {
 	properties := schema.At("properties")
+	for key := range properties.Pairs() {
+		if IsPodsList(key.Name()) {
+			k.Declared = append(k.Declared, path.then(Step{Kind: Key, Name: strings.Clone(key.Name())}))
+		}
+	}
+
 	if IsNotForNodes(properties) {
 		return
 	}

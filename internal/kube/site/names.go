@@ -55,6 +55,11 @@ func isOtherAffinity(prefix string) bool {
 	return words == "pod" || strings.HasSuffix(words, "anti") || strings.HasSuffix(words, "session")
 }
 
+// IsPodsList reports whether a list under this key makes a map look like a pod spec.
+func IsPodsList(key string) bool {
+	return key == string(Tolerations) || key == "containers"
+}
+
 // IsShared reports whether a key says that what it holds is for all parts of an application.
 func IsShared(key string) bool {
 	key = strings.ToLower(key)

@@ -39,6 +39,59 @@ func UnknownKind(o manifest.Object, c *site.Catalog) manifest.Faults {
 	return why
 }
 
+// StrayPodSpec warns of what looks like a pod spec in an object of a known kind, but is at none of
+// its places. Teaching the catalog a kind thus never hides what [UnknownKind] would have said,
+// unless the kind's schema accounts for it. Keys that have an error in reported are passed by.
+//
+// The table leaves out places on purpose. So its kinds get this warning only for a doubled spec, in
+// an object that has no place at all.
+func StrayPodSpec(o manifest.Object, k site.Kind, places []site.Place, reported manifest.Faults) manifest.Faults {
+	if !k.Taught && len(places) > 0 {
+		return nil
+	}
+
+	isPlace := map[string]bool{}
+	for _, place := range places {
+		isPlace[site.Dotted(place.Steps)] = true
+	}
+
+	hasError := map[*tree.Node]bool{}
+	for _, fault := range reported {
+		if !fault.Warning {
+			hasError[fault.Node] = true
+		}
+	}
+
+	key, parent := findList(o.Root, func(parent []string, key *tree.Node) bool {
+		if !isSignOfPodSpec(parent, key) || hasError[key] || isPlace[site.Dotted(parent)] {
+			return false
+		}
+
+		if !k.Taught {
+			return IsSpecDoubled(parent)
+		}
+
+		path := site.ParsePath(append(slices.Clip(parent), key.Text))
+
+		return !slices.ContainsFunc(k.Declared, func(declared site.Path) bool { return declared.Covers(path) })
+	})
+	if key == nil {
+		return nil
+	}
+
+	advice := "move it, or if it is one, give its kind and the path " + site.Dotted(parent)
+	if IsSpecDoubled(parent) {
+		advice = doubledSpecAdvice(parent)
+	}
+
+	var why manifest.Faults
+	why.Warn(key, manifest.FieldPath(parent), finding.UnknownKind,
+		"the kind %s of %s is not known to have a pod spec here, but this looks like one; %s",
+		o.Kind, o.APIVersion, advice)
+
+	return why
+}
+
 // IsSpecDoubled reports whether a path starts with "spec.spec", which is a slip that pasting makes.
 func IsSpecDoubled(path []string) bool {
 	return len(path) > 1 && path[0] == "spec" && path[1] == "spec"
@@ -51,9 +104,7 @@ func doubledSpecAdvice(path []string) string {
 // isSignOfPodSpec reports whether the key of a list is one that only a pod spec would have. No kind
 // has its pod spec at the top level.
 func isSignOfPodSpec(parent []string, key *tree.Node) bool {
-	isPodsKey := key.Text == string(site.Tolerations) || key.Text == "containers"
-
-	return len(parent) > 0 && isPodsKey
+	return len(parent) > 0 && site.IsPodsList(key.Text)
 }
 
 // findList returns the key of the first list that is wanted, with the path of the map that holds

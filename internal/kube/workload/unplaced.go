@@ -13,7 +13,7 @@ import (
 func unplaced(o manifest.Object, k site.Kind, places []site.Place, c *site.Catalog) manifest.Faults {
 	switch {
 	case len(k.Sites) > 0 || len(k.Uneditable) > 0:
-		return unreachedSites(o, k, places)
+		return append(unreachedSites(o, k, places), StrayPodSpec(o, k, places, nil)...)
 	case site.ReleaseOf(o.ID) != site.NoRelease || o.Root.At("helmCharts").Is(tree.List):
 		return unplacedRelease(o)
 	case o.Kind == "":

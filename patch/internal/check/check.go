@@ -91,23 +91,22 @@ func (c *checker) checkObject(picker *workload.Picker) {
 		return
 	}
 
+	// These kinds are checked as what they are, even if a CRD or a path has given them a site too.
 	switch {
-	case len(places) > 0:
-		c.checkAround(kind, places)
 	case c.Is("", "Node"):
 		c.checkNodeTaints()
 	case c.Is("", "Namespace"):
 		c.NamespaceDefaults(c.Root, c.features)
-		c.checkLoose(kind, nil)
+		c.checkLoose(kind, places)
 	case c.Is("node.k8s.io", "RuntimeClass"), c.Kind == "RuntimeClass" && c.APIVersion == "":
 		c.checkRuntimeClass()
 	case pool.KindOf(c.ID) != nil:
 		pool.KindOf(c.ID).Read(&c.Decoder, c.Object)
-	case len(kind.Sites) == 0:
+	case len(kind.Sites) == 0 && len(places) == 0:
 		c.Faults = append(c.Faults, workload.UnknownKind(c.Object, c.catalog)...)
 		c.checkLoose(kind, nil)
 	default:
-		c.checkAround(kind, nil)
+		c.checkAround(kind, places)
 	}
 }
 
@@ -118,6 +117,7 @@ func (c *checker) checkAround(kind site.Kind, places []site.Place) {
 	c.warnOfSecondSelector(places, shared)
 
 	c.checkMisplaced(kind, places, shared)
+	c.Faults = append(c.Faults, workload.StrayPodSpec(c.Object, kind, places, c.Faults)...)
 	c.checkLoose(kind, slices.Concat(places, shared))
 }
 

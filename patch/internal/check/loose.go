@@ -45,7 +45,9 @@ func (c *checker) checkLoose(kind site.Kind, places []site.Place) {
 
 	judged := map[*tree.Node]bool{}
 	for _, f := range c.Faults {
-		judged[f.Node] = !f.Warning
+		if !f.Warning {
+			judged[f.Node] = true
+		}
 	}
 
 	for _, at := range places {

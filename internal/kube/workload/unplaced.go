@@ -52,9 +52,16 @@ func unreachedSites(o manifest.Object, k site.Kind, places []site.Place) manifes
 
 // unplacedRelease names a release, or a kustomization that inflates charts.
 func unplacedRelease(o manifest.Object) manifest.Faults {
-	message := "is not placed, since its workloads are made from a chart or from other files"
+	const fromChart = "is not placed, since its workloads are made from a chart"
+
+	message := fromChart + " or from other files"
 	if site.ReleaseOf(o.ID) == site.K3sHelmChart {
-		message = "is not placed, since its workloads are made from a chart; set the chart's values in spec.valuesContent"
+		message = fromChart + "; set the chart's values in spec.valuesContent"
+
+		// k3s writes the HelmCharts that it ships afresh at each start, which undoes an edit.
+		if o.Kind == "HelmChart" {
+			message += ", or, if k3s ships this HelmChart, in that of a HelmChartConfig with its name and namespace"
+		}
 	}
 
 	var why manifest.Faults

@@ -18,7 +18,9 @@ func IsForDevicesOrClusters(id manifest.ID) bool {
 	switch manifest.Group(id.APIVersion) {
 	case "resource.k8s.io",
 		"cluster.open-cluster-management.io",
+		"cluster.karmada.io",
 		"policy.karmada.io",
+		"cluster.kubernetes-fleet.io",
 		"placement.kubernetes-fleet.io":
 		return true
 	case "work.karmada.io":

@@ -41,6 +41,7 @@ func File(pass *workload.Pass, file source.File, f toleration.Features) {
 			}
 
 			pass.Note(o.ID, inOrderOfText(c.Faults)...)
+			pass.PassOver(o.ID, c.unjudged...)
 		}
 	}
 }
@@ -76,6 +77,8 @@ type checker struct {
 	features toleration.Features
 	catalog  *site.Catalog
 	text     paste.Text // that the nodes were read from
+
+	unjudged manifest.Faults // says what was passed over
 }
 
 func (c *checker) checkObject(picker *workload.Picker) {

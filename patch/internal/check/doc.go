@@ -16,5 +16,5 @@
 // The first two are errors (misplaced.go, check.go), and only a field at a site gets the warnings
 // about valid values (warnings.go). The third is called loose, and its faults are warnings
 // (loose.go). A string that holds values or a kustomize patch is parsed, and checked likewise
-// (embedded.go).
+// (embedded.go). What cannot be judged is named, but is no finding (unjudged.go).
 package check

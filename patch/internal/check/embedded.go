@@ -1,9 +1,11 @@
 package check
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/paste"
 	"tolerate.example/tolerate/internal/text/tree"
 )
@@ -12,9 +14,12 @@ import (
 // pass over the string. The rest are reported at its start.
 const mostLocated = 100
 
-// checkStrings looks into a field that holds YAML as text: values, or a kustomize patch. parent is
+// errNestedTooDeep is for a string in so many others that it is not parsed.
+var errNestedTooDeep = errors.New("strings are nested too deep")
+
+// checkEmbedded looks into a field that holds YAML as text: values, or a kustomize patch. parent is
 // the map that has the field, and steps lead to its value.
-func (c *checker) checkStrings(parent *tree.Node, name string, value *tree.Node, steps []string) {
+func (c *checker) checkEmbedded(parent *tree.Node, name string, value *tree.Node, steps []string) {
 	switch {
 	case name == "patch":
 		c.checkPatch(value, parent.At("target"))
@@ -23,7 +28,7 @@ func (c *checker) checkStrings(parent *tree.Node, name string, value *tree.Node,
 			c.checkPatch(item, nil)
 		}
 	case holdsValues(name):
-		c.inString(value, func(inner *checker, root *tree.Node) {
+		c.checkString(value, func(inner *checker, root *tree.Node) {
 			inner.searchLoose(root, slices.Clip(steps), nil)
 		})
 	}
@@ -34,11 +39,23 @@ func holdsValues(name string) bool {
 	return name == "values" || name == "valuesContent" || strings.HasSuffix(name, "values.yaml")
 }
 
-// inString calls check for each document in a string, and moves the faults to the string's place
-// in the text. It does nothing if n is no string.
-func (c *checker) inString(n *tree.Node, check func(inner *checker, root *tree.Node)) {
-	if n.Type() != tree.Text || c.text.Depth == paste.MaxStrings {
+// checkString is inString for a node that may be a string of YAML. It names a string that it
+// cannot read.
+func (c *checker) checkString(n *tree.Node, check func(inner *checker, root *tree.Node)) {
+	if n.Type() != tree.Text {
 		return
+	}
+
+	if err := c.inString(n, check); err != nil {
+		c.passOverUnparsed(n, err)
+	}
+}
+
+// inString calls check for each document in a string, and moves what that finds to the string's
+// place in the text. The error says why the rest of the string could not be read.
+func (c *checker) inString(n *tree.Node, check func(inner *checker, root *tree.Node)) error {
+	if c.text.Depth == paste.MaxStrings {
+		return errNestedTooDeep
 	}
 
 	inner := checker{
@@ -47,16 +64,32 @@ func (c *checker) inString(n *tree.Node, check func(inner *checker, root *tree.N
 		text:     paste.Text{Source: n.Text, Depth: c.text.Depth + 1},
 	}
 
+	var unread error
 	for d, err := range tree.Documents(n.Text) {
 		if err != nil {
+			unread = err.Err
+
 			break
 		}
 
 		check(&inner, d.Root)
 	}
 
+	c.adopt(&inner, n)
+
+	return unread
+}
+
+// adopt takes over what another checker has found in the string n.
+func (c *checker) adopt(inner *checker, n *tree.Node) {
+	for _, f := range inner.unjudged {
+		c.passOver(n, f.Code, f.Message)
+	}
+
 	for i, f := range inner.Faults {
 		if opensAction(f.Node) {
+			c.passOver(n, finding.Variable, filledInLater)
+
 			continue
 		}
 

@@ -31,6 +31,12 @@ func (c *checker) checkLoose(kind site.Kind, places []site.Place) {
 		return
 	}
 
+	if site.IsForDevicesOrClusters(c.ID) {
+		c.passOverNotForPods(c.Root)
+
+		return
+	}
+
 	// A ResourceFlavor makes no pods, but Kueue gives its lists to pods and compares them with nodes.
 	if site.MakesNoPods(c.ID) && !c.Is("kueue.x-k8s.io", "ResourceFlavor") {
 		return
@@ -70,6 +76,8 @@ func (c *checker) searchLoose(n *tree.Node, steps []string, judged map[*tree.Nod
 	}
 
 	if site.IsNotForNodes(n) {
+		c.passOverNotForPods(n)
+
 		return
 	}
 
@@ -88,7 +96,7 @@ func (c *checker) searchLoose(n *tree.Node, steps []string, judged map[*tree.Nod
 		case looksLike(f, value.At(inner...)):
 			c.asWarnings(func() { c.checkLooseField(f, value.At(inner...), slices.Concat(stepsToValue, inner)) })
 		case mayHoldFields(key.Text):
-			c.checkStrings(n, key.Text, value, stepsToValue)
+			c.checkEmbedded(n, key.Text, value, stepsToValue)
 			c.searchLoose(value, stepsToValue, judged)
 		}
 	}
@@ -108,8 +116,8 @@ func mayHoldFields(key string) bool {
 	return key == "data" || !manifest.IsFreeForm(key)
 }
 
-// asWarnings runs a check, and turns the faults that it finds into warnings. It drops those about a
-// value that is filled in later.
+// asWarnings runs a check, and turns the faults that it finds into warnings. A value that is filled
+// in later is passed over instead.
 func (c *checker) asWarnings(check func()) {
 	earlier := len(c.Faults)
 	check()
@@ -119,6 +127,8 @@ func (c *checker) asWarnings(check func()) {
 
 	for _, f := range found {
 		if opensAction(f.Node) || f.Code == finding.Variable {
+			c.passOver(f.Node, finding.Variable, filledInLater)
+
 			continue
 		}
 
@@ -174,21 +184,27 @@ func (c *checker) withoutNotations(list *tree.Node, path *field.Path) *tree.Node
 // checkListAsText judges tolerations or taints in a string: a YAML list, or any other notation.
 func (c *checker) checkListAsText(f site.Field, n *tree.Node, steps []string) {
 	isList := false
-	c.inString(n, func(inner *checker, root *tree.Node) {
+	err := c.inString(n, func(inner *checker, root *tree.Node) {
 		isList = root.Is(tree.List)
 		if isList {
 			inner.checkLooseField(f, root, steps)
 		}
 	})
 
-	if !isList {
+	switch {
+	case !isList:
+		// Most notations are not YAML, so the verdict of their own parser counts, and not err.
 		c.checkNotation(f, n, manifest.FieldPath(steps))
+	case err != nil:
+		c.passOver(n, finding.Invalid, notYAML)
 	}
 }
 
 // checkNotation judges a string as the library's own parsers would read it.
 func (c *checker) checkNotation(f site.Field, n *tree.Node, path *field.Path) {
 	if codec.HasVariable(n) {
+		c.passOver(n, finding.Variable, filledInLater)
+
 		return
 	}
 

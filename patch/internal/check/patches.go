@@ -14,7 +14,7 @@ import (
 // checkPatch checks the text of a kustomize patch, which is a part of an object, or a list of
 // JSON patch operations. target is nil if the patch has none.
 func (c *checker) checkPatch(text, target *tree.Node) {
-	c.inString(text, func(inner *checker, root *tree.Node) {
+	c.checkString(text, func(inner *checker, root *tree.Node) {
 		id := patchedObject(root, target)
 
 		for _, operation := range root.Items() {
@@ -142,6 +142,10 @@ func (c *checker) checkPart(root *tree.Node, id manifest.ID) {
 	}
 
 	c.Faults = append(c.Faults, slices.DeleteFunc(part.Faults, isAboutDirective)...)
+
+	for _, f := range part.unjudged {
+		c.passOver(f.Node, f.Code, f.Message)
+	}
 }
 
 // validatePlaces notes what the API server would refuse at some places, and no more.

@@ -2,9 +2,6 @@ package helm
 
 import (
 	"errors"
-	"strconv"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/workload"
@@ -12,17 +9,18 @@ import (
 	"tolerate.example/tolerate/patch/helm/internal/chart"
 )
 
-// defaultReleaseName is what "helm template" calls a release that is given no name.
-const defaultReleaseName = "release-name"
-
 // Chart is a Helm chart, as far as [Edit] needs it.
 type Chart struct {
-	// Name picks among the sources of an Application that has several. It may be empty.
+	// Name picks among the sources of an Application, or a kustomization's helmCharts. It may be empty.
 	Name     string
 	Defaults Defaults
 
+	// APIVersions are those that its templates ask .Capabilities.APIVersions about.
+	// Workloads that it makes only on a cluster with these APIs are placed too.
+	APIVersions []string
+
 	// Render returns the chart's manifests, hooks included, as "helm template"
-	// does with a file that holds values.
+	// does with a file that holds values. It should heed every field of r.
 	Render func(values []byte, r Release) ([]byte, error)
 }
 
@@ -31,6 +29,15 @@ type Chart struct {
 type Release struct {
 	Name, Namespace string
 	Upgrade         bool // as with --is-upgrade
+
+	KubeVersion          string // as with --kube-version, unless it is empty
+	APIVersions          string // as with --api-versions, so with commas between them
+	SkipSchemaValidation bool   // as with --skip-schema-validation
+	IncludeCRDs          bool   // as with --include-crds
+
+	// OwnValues is that of [Options]. The values then take the place of the chart's
+	// values.yaml, and are not merged with it.
+	OwnValues bool
 }
 
 // Options adjust [Edit]. A nil *Options means the defaults.
@@ -41,6 +48,13 @@ type Options struct {
 	// Release picks one of several, as [patch.Host.Release] does. For a values
 	// file, it is the "name" or "namespace/name" to render the chart with.
 	Release string
+
+	// Source picks one of the file's [Sources] by its number, in place of Release.
+	Source int
+
+	// OwnValues says that the file is the chart's own values.yaml, as when an umbrella
+	// chart is edited. What it holds can then be deleted, and need not be overridden.
+	OwnValues bool
 }
 
 // Report is what [Edit] did. PassedOver is about the rendered manifests, and has
@@ -64,8 +78,9 @@ type Key struct {
 }
 
 // Edit changes the values in src so that the chart's workloads get a change, and
-// keeps every other byte. src is a values file, which may be empty, or manifests
-// with a Flux HelmRelease or an Argo CD Application or ApplicationSet.
+// keeps every other byte. src is a values file, which may be empty, a kustomization
+// with helmCharts, or manifests with a Flux HelmRelease or an Argo CD Application or
+// ApplicationSet. Calls share nothing, so several may run at once.
 //
 // It writes what it can. A workload that no key reaches, or none without harm to
 // another, is no error: compare the report's Placed with Picked. The change is
@@ -78,9 +93,14 @@ func Edit(src []byte, ch Chart, c patch.Change, o *Options) ([]byte, Report, err
 		o = &Options{}
 	}
 
-	host, err := chart.OpenHost(src, o.Release, ch.Name)
+	host, err := chart.OpenHost(src, chart.Choice{Release: o.Release, Chart: ch.Name, Source: o.Source})
 	if err != nil {
 		return nil, Report{}, err
+	}
+
+	if o.OwnValues {
+		ch.Defaults.Values = nil
+		host.Release.OwnValues = true
 	}
 
 	defaults, err := ch.Defaults.merged(0)
@@ -93,12 +113,13 @@ func Edit(src []byte, ch Chart, c patch.Change, o *Options) ([]byte, Report, err
 		return nil, Report{}, err
 	}
 
-	release, placeholders := releaseOf(host)
+	release, placeholders := host.Release.WithDefaults()
 	result, err := chart.Place(chart.Request{
 		Defaults: defaults,
 		Values:   host.Values,
 		Render: func(values []byte, upgrade bool) ([]byte, error) {
-			return ch.Render(values, Release{Name: release.Name, Namespace: release.Namespace, Upgrade: upgrade})
+			release.Upgrade = upgrade
+			return ch.Render(values, Release(release))
 		},
 		Pass:         pass,
 		Change:       bridge.Change(c),
@@ -114,24 +135,6 @@ func Edit(src []byte, ch Chart, c patch.Change, o *Options) ([]byte, Report, err
 	}
 
 	return out, reportOf(host, result), nil
-}
-
-// releaseOf returns the release to render the chart as. Where the file does not say,
-// Helm's defaults stand in, and the placeholders are how those show in JSON.
-func releaseOf(host *chart.Host) (release Release, placeholders []string) {
-	release = Release{Name: host.Name, Namespace: host.Namespace}
-
-	if release.Name == "" {
-		release.Name = defaultReleaseName
-		placeholders = append(placeholders, release.Name)
-	}
-	if release.Namespace == "" {
-		release.Namespace = metav1.NamespaceDefault
-		// "default" is a part of many other names, so only the whole string counts.
-		placeholders = append(placeholders, strconv.Quote(release.Namespace))
-	}
-
-	return release, placeholders
 }
 
 func reportOf(host *chart.Host, result chart.Result) Report {

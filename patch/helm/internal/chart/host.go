@@ -13,14 +13,13 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Host is a file that holds a user's values: a values file, or manifests with a
-// Flux HelmRelease or an Argo CD Application or ApplicationSet.
+// Host is a file that holds a user's values: a values file, a kustomization with helmCharts,
+// or manifests with a Flux HelmRelease or an Argo CD Application or ApplicationSet.
 type Host struct {
 	Values *tree.Node // nil if there are none yet
 
-	// Name and Namespace are those of the Helm release. Each is empty if it is not known.
-	Name      string
-	Namespace string
+	// Release is as the file has it, so its name and namespace may be empty or hold variables.
+	Release Release
 
 	file     source.File
 	document *manifest.Document
@@ -34,12 +33,17 @@ type Host struct {
 	textDocument *tree.Document
 }
 
+// Choice says which values in a file are meant. Any of its fields may be empty.
+type Choice struct {
+	// Release picks one of several releases. For a values file, it is the "name" or
+	// "namespace/name" of the Helm release.
+	Release string
+	Chart   string // picks among an Application's sources, or a kustomization's helmCharts
+	Source  int    // picks one of the file's Sources, from 1, whatever the other fields say
+}
+
 // OpenHost finds the values in a file.
-//
-// releaseName picks one of several releases. For a values file, it is the "name" or
-// "namespace/name" of the Helm release. chartName picks one of an Application's
-// sources. Either may be empty.
-func OpenHost(src []byte, releaseName, chartName string) (*Host, error) {
+func OpenHost(src []byte, choice Choice) (*Host, error) {
 	file, err := workload.Open(src)
 	if err != nil {
 		return nil, err
@@ -50,18 +54,32 @@ func OpenHost(src []byte, releaseName, chartName string) (*Host, error) {
 		return nil, err
 	}
 
+	if choice.Source != 0 {
+		sources := sourcesIn(releases, first)
+		if choice.Source < 0 || choice.Source > len(sources) {
+			return nil, source.Tagged(workload.ErrNoMatch,
+				"there is no source number %d; the file has %d", choice.Source, len(sources))
+		}
+
+		return openSource(file, sources[choice.Source-1], choice.Chart)
+	}
+
+	if first != nil && isKustomization(first.Root) {
+		return openKustomization(file, first, choice)
+	}
+
 	// Flux's Kustomization takes patches, but has no values.
 	releases = slices.DeleteFunc(releases, release.Release.IsKustomization)
 	if len(releases) == 0 {
-		return openValuesFile(file, first, releaseName)
+		return openValuesFile(file, first, choice.Release)
 	}
 
-	picked, err := release.Pick(releases, releaseName)
+	picked, err := release.Pick(releases, choice.Release)
 	if err != nil {
 		return nil, err
 	}
 
-	return openRelease(file, picked, chartName)
+	return openRelease(file, picked, choice.Chart)
 }
 
 // openValuesFile takes all of a file as values. first is its first document, or nil.
@@ -74,26 +92,63 @@ func openValuesFile(file source.File, first *manifest.Document, releaseName stri
 		return nil, (*toleration.ParseError)(refusal)
 	}
 
-	h := &Host{Values: document.Root, Name: releaseName, file: file, document: document}
+	h := &Host{Values: document.Root, Release: Release{Name: releaseName}, file: file, document: document}
 	if namespace, name, hasBoth := strings.Cut(releaseName, "/"); hasBoth {
-		h.Namespace = namespace
-		h.Name = name
+		h.Release.Namespace = namespace
+		h.Release.Name = name
 	}
 
 	return h, nil
 }
 
-// checkIsValues refuses a manifest or a kustomization that was given as values. Real
-// values may have an apiVersion and a kind too, so it takes a third field to tell.
+// checkIsValues refuses a file of another sort that was given as values.
 func checkIsValues(root *tree.Node) *source.Error {
+	// Real values may have an apiVersion and a kind too, so it takes a third field to tell.
 	isTyped := root.At("apiVersion") != nil && root.At("kind") != nil
 	hasBody := cmp.Or(root.At("metadata"), root.At("resources"), root.At("items")) != nil
-	if isTyped && hasBody {
+
+	switch {
+	case isTyped && hasBody:
 		return source.Errorf(root.Start, "", "this is a %s, and not a chart's values, a HelmRelease or an Application",
 			source.Clip(root.TextAt("kind")))
+	case isChartFile(root):
+		return source.Errorf(root.Start, "", "this describes a chart, and holds no values; give the values.yaml beside it")
+	case isHelmfile(root):
+		return source.Errorf(root.Start, "", "this is a helmfile; give a values file that its release lists")
+	default:
+		return checkIsMap(root)
+	}
+}
+
+// isChartFile reports whether a document is a Chart.yaml, or the lock or the requirements beside one.
+func isChartFile(root *tree.Node) bool {
+	if slices.Contains([]string{"v1", "v2", "v3"}, root.TextAt("apiVersion")) {
+		return root.At("name") != nil && root.At("version") != nil
 	}
 
-	return checkIsMap(root)
+	return root.At("dependencies", "0", "repository") != nil &&
+		hasOnly(root, "dependencies digest generated name version description")
+}
+
+func isHelmfile(root *tree.Node) bool {
+	const fields = "releases helmfiles repositories helmDefaults environments bases templates commonLabels " +
+		"values hooks apiVersions kubeVersion helmBinary kustomizeBinary lockFilePath missingFileHandler"
+
+	lists := cmp.Or(root.At("releases", "0"), root.At("helmfiles", "0"), root.At("helmDefaults"))
+
+	return lists != nil && hasOnly(root, fields)
+}
+
+// hasOnly reports whether each field of a map is among some names, which have spaces between them.
+func hasOnly(n *tree.Node, names string) bool {
+	allowed := strings.Fields(names)
+	for name := range n.Pairs() {
+		if !slices.Contains(allowed, name.Text) {
+			return false
+		}
+	}
+
+	return true
 }
 
 // Warnings returns what may keep the values from having their effect.

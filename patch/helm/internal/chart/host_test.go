@@ -56,7 +56,7 @@ func TestOpenHost(t *testing.T) {
 		{
 			name: "all that it has elsewhere",
 			src:  application + "  source:\n    helm:\n      apiVersions: [a]\n      valueFiles: [b]\n      parameters: [{name: c}]\n      fileParameters: [{name: d}]",
-			want: opened{Name: "a", Warnings: []string{"7 unseen-values", "8 unseen-values", "9 unseen-values", "10 unseen-values"}},
+			want: opened{Name: "a", Warnings: []string{"8 unseen-values", "9 unseen-values", "10 unseen-values"}},
 		},
 		{
 			name: "an ApplicationSet",
@@ -65,10 +65,10 @@ func TestOpenHost(t *testing.T) {
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			h, err := OpenHost([]byte(c.src), c.release, c.chart)
+			h, err := OpenHost([]byte(c.src), Choice{Release: c.release, Chart: c.chart})
 			require.NoError(t, err)
 
-			got := opened{Name: h.Name, Namespace: h.Namespace, Values: jsonOf(h.Values)}
+			got := opened{Name: settled(h.Release.Name), Namespace: settled(h.Release.Namespace), Values: jsonOf(h.Values)}
 			for _, w := range h.Warnings() {
 				got.Warnings = append(got.Warnings, fmt.Sprint(w.Line, " ", w.Code))
 			}
@@ -95,7 +95,7 @@ func TestOpenHostRefuses(t *testing.T) {
 		{name: "text that is no YAML", src: text + "|\n        a: 1\n        b: c: d\n", want: "line 9"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			_, err := OpenHost([]byte(c.src), c.release, "")
+			_, err := OpenHost([]byte(c.src), Choice{Release: c.release})
 			require.ErrorContains(t, err, c.want)
 		})
 	}
@@ -115,7 +115,7 @@ func TestWrite(t *testing.T) {
 		{"text of comments with no line break", helm + "      values: |-\n        # none\n", helm + "      values: |-\n        # none\n        b: 2\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			h, err := OpenHost([]byte(c.src), "", "")
+			h, err := OpenHost([]byte(c.src), Choice{})
 			require.NoError(t, err)
 
 			same, err := h.Write(h.Values)
@@ -132,8 +132,7 @@ func TestWrite(t *testing.T) {
 func TestWriteRefusesToChangeAnAliasInText(t *testing.T) {
 	h, err := OpenHost(
 		[]byte(application+"  source:\n    helm:\n      values: |\n        a: &x {k: 1}\n        b: *x\n"),
-		"",
-		"",
+		Choice{},
 	)
 	require.NoError(t, err)
 

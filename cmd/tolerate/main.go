@@ -56,7 +56,7 @@ func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 		stdout:      stdout,
 		stderr:      stderr,
 		progress:    newProgress(stderr),
-		renderChart: chart.Template,
+		renderChart: new(chart.Renderer).Template,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,20 +18,27 @@ func (f files) chart() (Chart, error) {
 		return Chart{}, errors.New("this is no chart, since it has no Chart.yaml")
 	}
 
-	return f.chartAt(""), nil
+	c := f.chartAt("")
+	c.HasRemoteSchema = f.hasRemoteSchema()
+
+	return c, nil
 }
 
 // chartAt returns the chart at prefix, with the defaults of its subcharts.
 func (f files) chartAt(prefix string) Chart {
 	meta := f.metadata(prefix)
 	c := Chart{
-		Name:     meta.name,
-		Defaults: helm.Defaults{Values: f[prefix+"values.yaml"], Subcharts: map[string]helm.Defaults{}},
-		Unread:   meta.unread,
+		Name:      meta.name,
+		Version:   meta.version,
+		IsLibrary: meta.isLibrary,
+		Defaults:  helm.Defaults{Values: f[prefix+"values.yaml"], Subcharts: map[string]helm.Defaults{}},
+		Unread:    meta.unread,
 	}
 
+	present := map[string]bool{}
 	for _, folder := range f.subchartsOf(prefix) {
 		subchart := f.chartAt(folder)
+		present[subchart.Name] = true
 		c.Unread = append(c.Unread, subchart.Unread...)
 
 		// Helm also renders a subchart that no dependency lists.
@@ -40,6 +48,12 @@ func (f files) chartAt(prefix string) Chart {
 		}
 		for _, key := range keys {
 			c.Defaults.Subcharts[key] = subchart.Defaults
+		}
+	}
+
+	for _, dependency := range meta.dependencies {
+		if !present[dependency.Name] && !slices.Contains(c.Lacking, dependency) {
+			c.Lacking = append(c.Lacking, dependency)
 		}
 	}
 
@@ -62,7 +76,9 @@ func (f files) subchartsOf(prefix string) []string {
 
 // metadata is what a chart says about itself.
 type metadata struct {
-	name string
+	name, version string
+	isLibrary     bool
+	dependencies  []Dependency
 	// keys has the keys of each dependency's values. A chart that is listed twice, under aliases, has two.
 	keys   map[string][]string
 	unread []Unread
@@ -89,6 +105,8 @@ func (f files) metadata(prefix string) metadata {
 func (m *metadata) add(fields map[string]any) {
 	name, _ := fields["name"].(string)
 	m.name = cmp.Or(m.name, name)
+	m.version = cmp.Or(m.version, versionText(fields["version"]))
+	m.isLibrary = m.isLibrary || fields["type"] == "library"
 
 	dependencies, _ := fields["dependencies"].([]any)
 	for _, item := range dependencies {
@@ -97,5 +115,20 @@ func (m *metadata) add(fields map[string]any) {
 		alias, _ := dependency["alias"].(string)
 
 		m.keys[name] = append(m.keys[name], cmp.Or(alias, name))
+
+		if name != "" {
+			repository, _ := dependency["repository"].(string)
+			version := versionText(dependency["version"])
+			m.dependencies = append(m.dependencies, Dependency{Name: name, Version: version, Repository: repository})
+		}
 	}
+}
+
+// versionText returns a version as text. Helm takes a number too, as in "version: 1.2".
+func versionText(version any) string {
+	if version == nil {
+		return ""
+	}
+
+	return fmt.Sprint(version)
 }

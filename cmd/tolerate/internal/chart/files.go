@@ -8,7 +8,7 @@
 //	charts/redis-1.0.0.tgz        with a Chart.yaml and a values.yaml of its own
 //
 // The defaults of this chart are its values.yaml, and under the key "cache" those
-// of redis. Everything else is left to the program that [Template] runs.
+// of redis. Everything else is left to the program that a [Renderer] runs.
 package chart
 
 import (
@@ -21,24 +21,38 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
+	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch/helm"
 )
 
 // The limits on a chart.
 const (
-	maxBytes = 128 << 20 // unpacked
-	maxDepth = 10        // of subcharts within subcharts
+	maxBytes     = 128 << 20 // unpacked
+	maxDepth     = 10        // of subcharts within subcharts
+	maxSubcharts = 2000      // as folders, at all levels; links can make many of a few
 )
 
-var errTooLarge = errors.New("the chart is larger than 128 MiB or nested more than 10 deep, which are the limits")
+var (
+	errTooLarge = errors.New("the chart is larger than 128 MiB, which is the limit")
+	errTooDeep  = errors.New("the chart's subcharts are nested more than 10 deep, which is the limit")
+	errTooMany  = errors.New("the chart has more than 2,000 subcharts, which is the limit")
+	errLoop     = errors.New("is a link to a folder that it is inside of; remove it")
+)
 
 // Chart is what the files of a chart say about its values.
 type Chart struct {
-	Name     string
-	Defaults helm.Defaults
+	Name, Version string
+	Defaults      helm.Defaults
+	// IsLibrary is whether it only lends templates to other charts, and cannot be installed.
+	IsLibrary bool
+	// HasRemoteSchema is whether its schema, or that of a subchart, has a part that Helm would fetch.
+	HasRemoteSchema bool
+	// Lacking are the dependencies that are not in its charts folder. See [Catalog.Complete].
+	Lacking []Dependency
 	// Unread are the files whose names and aliases could not be read, so that Defaults
 	// may lack a subchart's. They are no error here, since it is for Helm to refuse a chart.
 	Unread []Unread
@@ -48,6 +62,33 @@ type Chart struct {
 type Unread struct {
 	Path string // within the chart
 	Err  error
+}
+
+// IsChart reports whether a folder is a chart.
+func IsChart(folder string) bool {
+	return walk.IsRegular(filepath.Join(folder, "Chart.yaml"))
+}
+
+// Open reads a chart's folder or archive.
+func Open(path string) (Chart, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return Chart{}, err
+	case info.IsDir():
+		return ReadFolder(path)
+	case !info.Mode().IsRegular():
+		return Chart{}, errors.New("this is no chart, since it is neither a folder nor a regular file")
+	}
+
+	f, err := os.Open(path)
+	if err != nil {
+		return Chart{}, err
+	}
+
+	chart, err := ReadArchive(f)
+
+	return chart, cmp.Or(err, f.Close())
 }
 
 // ReadFolder reads an unpacked chart. Its subcharts may be folders or archives.
@@ -79,6 +120,8 @@ type files map[string][]byte
 type loader struct {
 	files     files
 	bytesLeft int64
+	folders   int      // how many charts were read as folders
+	around    []string // the real paths of the chart that is being read, and of those that it is inside of
 }
 
 func newLoader() *loader {
@@ -91,10 +134,20 @@ func depthOf(prefix string) int {
 }
 
 func (l *loader) addFolder(folder, prefix string) error {
-	// The limit also ends a loop of symbolic links.
-	if depthOf(prefix) > maxDepth {
-		return errTooLarge
+	id := walk.RealPath(folder)
+	l.folders++
+
+	switch {
+	case slices.Contains(l.around, id):
+		return fmt.Errorf("%s %w", shell.Printable(path.Clean(prefix)), errLoop)
+	case depthOf(prefix) > maxDepth:
+		return errTooDeep
+	case l.folders > maxSubcharts+1:
+		return errTooMany
 	}
+
+	l.around = append(l.around, id)
+	defer func() { l.around = l.around[:len(l.around)-1] }()
 
 	return l.addEntries(folder, prefix, func(onDisk, name string) error {
 		if path.Base(name) != "charts" {
@@ -139,7 +192,7 @@ func (l *loader) addFile(onDisk, name string) error {
 
 func (l *loader) addArchive(r io.Reader, prefix string) error {
 	if depthOf(prefix) > maxDepth {
-		return errTooLarge
+		return errTooDeep
 	}
 
 	unzipped, err := gzip.NewReader(r)
@@ -179,7 +232,7 @@ func (l *loader) add(r io.Reader, name string) error {
 	}
 
 	switch base {
-	case "Chart.yaml", "requirements.yaml", "values.yaml":
+	case "Chart.yaml", "requirements.yaml", "values.yaml", schemaFile:
 		// One byte past the limit is enough for the library to refuse the text.
 		text, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
 		l.files[name] = text

@@ -120,6 +120,7 @@ func TestDefaults(t *testing.T) {
 
 			got, err := ReadFolder(files.folder(t))
 			require.NoError(t, err)
+			want.Lacking = got.Lacking // TestComplete is about those
 			require.Equal(t, want, got)
 
 			for _, top := range []string{"app/", "./other/"} {
@@ -188,9 +189,9 @@ func TestDepthLimit(t *testing.T) {
 	}
 
 	require.NoError(t, inFolders(10))
-	require.ErrorIs(t, inFolders(11), errTooLarge)
+	require.ErrorIs(t, inFolders(11), errTooDeep)
 	require.NoError(t, inArchives(10))
-	require.ErrorIs(t, inArchives(11), errTooLarge)
+	require.ErrorIs(t, inArchives(11), errTooDeep)
 }
 
 func TestALoopOfLinksEnds(t *testing.T) {
@@ -201,7 +202,7 @@ func TestALoopOfLinksEnds(t *testing.T) {
 
 	_, err := ReadFolder(top)
 
-	require.ErrorIs(t, err, errTooLarge)
+	require.ErrorIs(t, err, errLoop)
 }
 
 func TestMetadataThatIsNotYAMLIsNamed(t *testing.T) {

@@ -1,47 +1,185 @@
 package chart
 
 import (
-	"bytes"
-	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/program"
 	"tolerate.example/tolerate/patch/helm"
 )
 
+// maxKeptBytes is how much output a [Renderer] remembers. What comes after that is rendered each time.
+const maxKeptBytes = 256 << 20
+
 // HelmError says that Helm is missing or has failed. The file that is being edited is not to blame for it.
+// It wraps [program.ErrMissing], [program.ErrTimeLimit] or a [program.Failure].
 type HelmError struct{ error }
 
-// Template returns what the Helm on PATH renders from the chart at path.
-// Helm reads only that chart and the values.
-func Template(path string, values []byte, release helm.Release) ([]byte, error) {
-	// An absolute path is neither a flag nor the name of a chart in some repository.
-	path, err := filepath.Abs(path)
+func (e HelmError) Unwrap() error {
+	return e.error
+}
+
+// Request is one run of "helm template".
+type Request struct {
+	Path            string // of the chart's folder or archive
+	Name, Namespace string // of the release
+
+	// Each of these three is stronger than the one before.
+	ValueFiles []string // paths
+	Values     []byte
+	Parameters []Parameter
+
+	Upgrade              bool
+	IncludeCRDs          bool
+	SkipSchemaValidation bool
+	KubeVersion          string
+	APIVersions          []string
+}
+
+// Parameter sets values as one of Helm's flags does.
+type Parameter struct {
+	Flag       string // "set", "set-string", "set-literal" or "set-file"
+	Assignment string // such as "image.tag=1"
+}
+
+// Renderer runs the Helm on PATH, which reads only the chart and the values, and fetches nothing.
+//
+// Equal requests are rendered once, so charts and value files must not change while it is in use, and
+// callers must not change its output. The zero value is ready, and it is safe for concurrent use.
+type Renderer struct {
+	mu        sync.Mutex
+	charts    map[string]func() (Chart, error)
+	renders   map[[sha256.Size]byte]func() ([]byte, error)
+	keptBytes int
+}
+
+// Template is [Renderer.Render] in the form that [helm.Chart] asks for.
+func (r *Renderer) Template(path string, values []byte, release helm.Release) ([]byte, error) {
+	return r.Render(Request{
+		Path:      path,
+		Name:      release.Name,
+		Namespace: release.Namespace,
+		Values:    values,
+		Upgrade:   release.Upgrade,
+	})
+}
+
+// Render returns the manifests of a release, hooks included.
+// A chart's schema is not applied if Helm would fetch a part of it: see [Chart.HasRemoteSchema].
+func (r *Renderer) Render(request Request) ([]byte, error) {
+	chart, err := r.Open(request.Path)
+	if err != nil {
+		return nil, err
+	}
+	request.SkipSchemaValidation = request.SkipSchemaValidation || chart.HasRemoteSchema
+
+	args, err := request.args()
+	if err != nil {
+		return nil, err
+	}
+
+	key := sha256.Sum256(append(fmt.Appendf(nil, "%q", args), request.Values...))
+
+	return once(&r.mu, &r.renders, key, func() ([]byte, error) {
+		out, err := runHelm(args, request.Values)
+		r.keepOrForget(key, len(out))
+		return out, err
+	})
+}
+
+// Open is the function [Open], and reads each path once.
+func (r *Renderer) Open(path string) (Chart, error) {
+	return once(&r.mu, &r.charts, path, func() (Chart, error) { return Open(path) })
+}
+
+// once returns what work returned for a key. Callers that come while it is at work wait for it.
+func once[K comparable, V any](mu *sync.Mutex, results *map[K]func() (V, error), key K, work func() (V, error)) (V, error) {
+	mu.Lock()
+	if *results == nil {
+		*results = map[K]func() (V, error){}
+	}
+	result, isKnown := (*results)[key]
+	if !isKnown {
+		result = sync.OnceValues(work)
+		(*results)[key] = result
+	}
+	mu.Unlock()
+
+	return result()
+}
+
+func (r *Renderer) keepOrForget(key [sha256.Size]byte, size int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+
+	if r.keptBytes+size > maxKeptBytes {
+		delete(r.renders, key)
+		return
+	}
+
+	r.keptBytes += size
+}
+
+func runHelm(args []string, values []byte) ([]byte, error) {
+	out, err := program.Run(program.Command{Name: "helm", Args: args, Stdin: values})
+	switch {
+	case errors.Is(err, program.ErrMissing):
+		return nil, HelmError{error: fmt.Errorf("--chart needs Helm: %w", err)}
+	case err != nil:
+		return nil, HelmError{error: fmt.Errorf("helm template: %w", err)}
+	}
+
+	return out, nil
+}
+
+func (r Request) args() ([]string, error) {
+	// An absolute path is neither a flag, nor a URL, nor the name of a chart in some repository.
+	path, err := filepath.Abs(r.Path)
 	if err != nil {
 		return nil, err
 	}
 
 	args := []string{"template"}
-	if release.Upgrade {
+	if r.Upgrade {
 		args = append(args, "--is-upgrade")
 	}
-	args = append(args, "--values=-", "--namespace="+release.Namespace, "--", release.Name, path)
-
-	cmd := exec.Command("helm", args...)
-	cmd.Stdin = bytes.NewReader(values)
-	out, err := cmd.Output()
-
-	var exit *exec.ExitError
-	switch {
-	case errors.As(err, &exit):
-		reason := cmp.Or(strings.TrimSpace(string(exit.Stderr)), exit.Error())
-		return nil, HelmError{error: fmt.Errorf("helm template: %s", reason)}
-	case err != nil:
-		return nil, HelmError{error: fmt.Errorf("--chart needs Helm: %w", err)}
+	if r.IncludeCRDs {
+		args = append(args, "--include-crds")
+	}
+	if r.SkipSchemaValidation {
+		args = append(args, "--skip-schema-validation")
+	}
+	if r.KubeVersion != "" {
+		args = append(args, "--kube-version="+r.KubeVersion)
+	}
+	for _, version := range r.APIVersions {
+		args = append(args, "--api-versions="+listItem(version))
 	}
 
-	return out, nil
+	for _, file := range r.ValueFiles {
+		file, err := filepath.Abs(file)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, "--values="+listItem(file))
+	}
+	args = append(args, "--values=-")
+	for _, parameter := range r.Parameters {
+		args = append(args, "--"+parameter.Flag+"="+parameter.Assignment)
+	}
+
+	return append(args, "--namespace="+r.Namespace, "--", r.Name, path), nil
+}
+
+// listItem quotes the value of a flag that Helm reads as a line of CSV.
+func listItem(s string) string {
+	if !strings.ContainsAny(s, ",\"\n") {
+		return s
+	}
+
+	return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 }

@@ -46,6 +46,7 @@ func withHelm(t *testing.T, behaviour string) {
 
 func TestTemplate(t *testing.T) {
 	withHelm(t, "echo")
+	t.Chdir(tree{"repo/app/Chart.yaml": "name: a"}.folder(t))
 	here, err := os.Getwd()
 	require.NoError(t, err)
 
@@ -58,7 +59,7 @@ func TestTemplate(t *testing.T) {
 		{"an upgrade", helm.Release{Name: "r", Namespace: "shop", Upgrade: true}, "template --is-upgrade --values=- --namespace=shop -- r "},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			out, err := Template("repo/app", []byte("a: 1"), c.release)
+			out, err := new(Renderer).Template("repo/app", []byte("a: 1"), c.release)
 
 			require.NoError(t, err)
 			require.Equal(t, c.want+filepath.Join(here, "repo/app")+"\na: 1", string(out))
@@ -79,7 +80,7 @@ func TestTemplateErrors(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			c.prepare(t)
 
-			_, err := Template("app", nil, helm.Release{})
+			_, err := new(Renderer).Template(tree{"Chart.yaml": "name: a"}.folder(t), nil, helm.Release{})
 
 			require.ErrorAs(t, err, new(HelmError))
 			require.EqualError(t, err, c.want)

@@ -107,7 +107,14 @@ func TestDevicesAndClustersAreNamedAndNotJudged(t *testing.T) {
 		kinds = append(kinds, f.Target.Kind)
 	}
 
-	want := []string{"ResourceClaimTemplate", "DeviceTaintRule", "ManagedCluster", "Placement", "Cluster", "MemberCluster"}
+	want := []string{
+		"ResourceClaimTemplate",
+		"DeviceTaintRule",
+		"ManagedCluster",
+		"Placement",
+		"Cluster",
+		"MemberCluster",
+	}
 	require.Equal(t, want, kinds)
 }
 

@@ -35,7 +35,11 @@ func learn(t *testing.T, spec string) Kind {
 	t.Helper()
 
 	root := "{properties: {spec: " + spec + ", status: POD, metadata: POD}}"
-	kind, _ := catalogWith(t, "example.com", "versions: [{name: v1, schema: {openAPIV3Schema: "+root+"}}]").Lookup("", "Fleet")
+	kind, _ := catalogWith(
+		t,
+		"example.com",
+		"versions: [{name: v1, schema: {openAPIV3Schema: "+root+"}}]",
+	).Lookup("", "Fleet")
 
 	return kind
 }

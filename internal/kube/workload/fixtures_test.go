@@ -38,14 +38,20 @@ func expand(text string) string {
 		return "[" + strings.Join(items, ", ") + "]"
 	}
 	replace := func(pattern *regexp.Regexp, with func(keys string) string) {
-		text = pattern.ReplaceAllStringFunc(text, func(call string) string { return with(pattern.FindStringSubmatch(call)[1]) })
+		text = pattern.ReplaceAllStringFunc(
+			text,
+			func(call string) string { return with(pattern.FindStringSubmatch(call)[1]) },
+		)
 	}
 
 	const exists = "{key: KEY, operator: Exists}"
 
 	replace(tolerates, func(keys string) string { return "tolerations: " + each(keys, exists) })
 	replace(prefers, func(keys string) string {
-		return "preferredDuringSchedulingIgnoredDuringExecution: " + each(keys, "{weight: 1, preference: {matchExpressions: ["+exists+"]}}")
+		return "preferredDuringSchedulingIgnoredDuringExecution: " + each(
+			keys,
+			"{weight: 1, preference: {matchExpressions: ["+exists+"]}}",
+		)
 	})
 	replace(requires, func(alternatives string) string {
 		var terms []string
@@ -53,7 +59,10 @@ func expand(text string) string {
 			terms = append(terms, "{matchExpressions: "+each(keys, exists)+"}")
 		}
 
-		return "requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + strings.Join(terms, ", ") + "]}"
+		return "requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + strings.Join(
+			terms,
+			", ",
+		) + "]}"
 	})
 
 	return text

@@ -14,11 +14,11 @@ import (
 
 func TestTargetString(t *testing.T) {
 	for want, target := range map[string]Target{
-		"*":                     {},
-		"apps/v1":               {APIVersion: "apps/v1"},
-		"Pod web":               {APIVersion: "v1", Kind: "Pod", Name: "web"},
-		"Pod shop/*":            {Kind: "Pod", Namespace: "shop"},
-		`Pod "a\nb"`:            {Kind: "Pod", Name: "a\nb"},
+		"*":                       {},
+		"apps/v1":                 {APIVersion: "apps/v1"},
+		"Pod web":                 {APIVersion: "v1", Kind: "Pod", Name: "web"},
+		"Pod shop/*":              {Kind: "Pod", Namespace: "shop"},
+		`Pod "a\nb"`:              {Kind: "Pod", Name: "a\nb"},
 		"with labels a=b at x[0]": {LabelSelector: "a=b", Path: []string{"x", "0"}},
 	} {
 		require.Equal(t, want, target.String())
@@ -210,7 +210,12 @@ func TestErrorsEndThePass(t *testing.T) {
 
 	pass, file := start(t, at("a"), "a: {tolerations: 5}")
 	pass.Edit(file, set(t, ""))
-	require.EqualError(t, errors.Unwrap(pass.Err), "a.tolerations: must be a list, but is a number", "values have no name")
+	require.EqualError(
+		t,
+		errors.Unwrap(pass.Err),
+		"a.tolerations: must be a list, but is a number",
+		"values have no name",
+	)
 
 	_, err := Open([]byte{0xff, 0xfe, 'a'})
 	require.Error(t, err)
@@ -232,10 +237,18 @@ func TestLoopsMayStopEarly(t *testing.T) {
 func TestFindingsGetPositions(t *testing.T) {
 	pass, file := start(t, Scope{}, "{kind: Rollout}\n---\n\n{kind: Rollout}\n")
 	pass.Edit(file, set(t, ""))
-	pass.NoteIn(file.Stream().Piece, manifest.ID{Name: "a"}, manifest.Fault{Node: &tree.Node{Start: len("{kind: Rollout}\n")}})
+	pass.NoteIn(
+		file.Stream().Piece,
+		manifest.ID{Name: "a"},
+		manifest.Fault{Node: &tree.Node{Start: len("{kind: Rollout}\n")}},
+	)
 
 	report := pass.Report()
-	require.Equal(t, []int{1, 4, 2}, []int{report.PassedOver[0].Line, report.PassedOver[1].Line, report.Findings[0].Line})
+	require.Equal(
+		t,
+		[]int{1, 4, 2},
+		[]int{report.PassedOver[0].Line, report.PassedOver[1].Line, report.Findings[0].Line},
+	)
 	require.Nil(t, report.PassedOver[0].Node)
 }
 

@@ -62,7 +62,7 @@ func (w Workload) ReviseEach(changeAt func(r *Reading, inherited []site.Field) C
 		}
 
 		for _, f := range outcome.Assigned {
-			if at.Fields[f] == nil && !before.Same(f, outcome.After) {
+			if at.Fields[f] == nil {
 				return revision, &source.Error{At: at.Near.Start, Err: at.CannotHold(at.Steps, f)}
 			}
 		}

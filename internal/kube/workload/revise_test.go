@@ -66,7 +66,10 @@ func TestFaultsOfOtherPlaces(t *testing.T) {
 	pass.Edit(file, add(t, "TOLERATES(a)"))
 	requireParseError(t, pass.Err, 3, "spec.tolerations: must be a list")
 
-	require.Empty(t, pick(t, Scope{ExcludeKinds: []string{"SparkApplication"}}, "{kind: SparkApplication, spec: 5}").Readings)
+	require.Empty(
+		t,
+		pick(t, Scope{ExcludeKinds: []string{"SparkApplication"}}, "{kind: SparkApplication, spec: 5}").Readings,
+	)
 }
 
 func TestRevise(t *testing.T) {
@@ -278,6 +281,14 @@ func TestFragments(t *testing.T) {
 	}
 }
 
+func TestFragmentAtASiteWithoutTolerations(t *testing.T) {
+	scope := at("spec")
+	scope.Origin = PatchFile
+
+	_, report := edit(t, scope, object("SparkApplication", "type: Java"), add(t, "nodeSelector: {k: v}"))
+	requireSaid(t, report.PassedOver, "fragment:")
+}
+
 func TestIsFragment(t *testing.T) {
 	for _, c := range []struct {
 		name, text string
@@ -310,7 +321,12 @@ func TestLearnedPlacesHideNothing(t *testing.T) {
 		{"a default that is off", preset, "tolerations: []", "TOLERATES(x)", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			out, report := edit(t, Scope{Catalog: catalogWith(t, c.schema)}, object("Fleet", c.spec), add(t, "TOLERATES(x)"))
+			out, report := edit(
+				t,
+				Scope{Catalog: catalogWith(t, c.schema)},
+				object("Fleet", c.spec),
+				add(t, "TOLERATES(x)"),
+			)
 			requireSameObject(t, object("Fleet", c.want), out)
 
 			if c.hidden == "" {
@@ -376,7 +392,11 @@ func TestCheckMutable(t *testing.T) {
 	}
 
 	elsewhere := []site.Site{site.At(site.ParsePath([]string{"other"}))}
-	w, fault := Read(manifest.ObjectOf(parse(t, "{metadata: {uid: u}}")), site.Kind{Name: "Pod", Builtin: true}, elsewhere)
+	w, fault := Read(
+		manifest.ObjectOf(parse(t, "{metadata: {uid: u}}")),
+		site.Kind{Name: "Pod", Builtin: true},
+		elsewhere,
+	)
 	require.Nil(t, fault)
 
 	revision, fault := w.Revise(set(t, "nodeSelector: {k: v}"))

@@ -64,7 +64,8 @@ func passOverEncrypted(pass *workload.Pass, o manifest.Object) {
 
 	if _, places := pass.Places(o, &faults); len(places) > 0 {
 		var why manifest.Faults
-		why.Warn(o.Root, nil, finding.Encrypted, "SOPS has encrypted it, so it is not checked; check the decrypted text")
+		why.Warn(o.Root, nil, finding.Encrypted,
+			"SOPS has encrypted it, so it is not checked; check the decrypted text")
 		pass.PassOver(o.ID, why...)
 	}
 }

@@ -275,7 +275,7 @@ func TestUnplaced(t *testing.T) {
 
 		{name: "a release", fields: "apiVersion: argoproj.io/v1alpha1, kind: Application", want: []string{"from a chart or from other files"}},
 		{name: "inflated charts", fields: "helmCharts: []", want: []string{"release:"}},
-		{name: "a chart of k3s", fields: "apiVersion: helm.cattle.io/v1, kind: HelmChart", want: []string{"in that of a HelmChartConfig"}},
+		{name: "a chart of k3s", fields: "apiVersion: helm.cattle.io/v1, kind: HelmChart", want: []string{"or in a HelmChartConfig of the same name"}},
 
 		{name: "values", fields: "a: {containers: []}, b: {tolerations: []}, c: {tolerations: []}", want: []string{"give the path b"}},
 		{name: "values without a list", fields: "tolerations: true"},
@@ -303,7 +303,10 @@ func TestUnplaced(t *testing.T) {
 	}
 
 	_, report := edit(t, Scope{}, "{apiVersion: helm.cattle.io/v1, kind: HelmChartConfig}", set(t, ""))
-	require.True(t, strings.HasSuffix(report.PassedOver[0].Message, "in spec.valuesContent"))
+	require.True(
+		t,
+		strings.HasSuffix(report.PassedOver[0].Message, "a chart; set the chart's values in spec.valuesContent"),
+	)
 
 	_, report = edit(t, at("a"), "{kind: Rollout}", set(t, ""))
 	require.Empty(t, report.PassedOver, "a path says where to look")

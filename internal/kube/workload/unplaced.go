@@ -52,16 +52,21 @@ func unreachedSites(o manifest.Object, k site.Kind, places []site.Place) manifes
 
 // unplacedRelease names a release, or a kustomization that inflates charts.
 func unplacedRelease(o manifest.Object) manifest.Faults {
-	const fromChart = "is not placed, since its workloads are made from a chart"
+	const (
+		fromChart = "is not placed, since its workloads are made from a chart"
+		setValues = "set the chart's values in spec.valuesContent"
+	)
 
-	message := fromChart + " or from other files"
-	if site.ReleaseOf(o.ID) == site.K3sHelmChart {
-		message = fromChart + "; set the chart's values in spec.valuesContent"
+	var message string
 
+	switch {
+	case site.ReleaseOf(o.ID) != site.K3sHelmChart:
+		message = fromChart + " or from other files"
+	case o.Kind == "HelmChart":
 		// k3s writes the HelmCharts that it ships afresh at each start, which undoes an edit.
-		if o.Kind == "HelmChart" {
-			message += ", or, if k3s ships this HelmChart, in that of a HelmChartConfig with its name and namespace"
-		}
+		message = fromChart + "; in it, or in a HelmChartConfig of the same name if k3s ships it, " + setValues
+	default:
+		message = fromChart + "; " + setValues
 	}
 
 	var why manifest.Faults

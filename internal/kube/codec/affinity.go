@@ -7,73 +7,96 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/rule/shape"
-	"tolerate.example/tolerate/internal/text/spell"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-func (d *Decoder) affinity(n *tree.Node, p *field.Path) *corev1.NodeAffinity {
+// The names of the fields at each level of a node affinity, and the operators of a requirement.
+var (
+	affinityFields    = []string{shape.Required, shape.Preferred}
+	requiredFields    = []string{"nodeSelectorTerms"}
+	preferredFields   = []string{"weight", "preference"}
+	termFields        = []string{"matchExpressions", "matchFields"}
+	requirementFields = []string{"key", "operator", "values"}
+
+	selectorOperators = []corev1.NodeSelectorOperator{
+		corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn,
+		corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist,
+		corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt,
+	}
+)
+
+// affinityReader knows the shape of a node affinity, and leaves each value in it to a valueReader.
+type affinityReader struct {
+	valueReader
+}
+
+func (r affinityReader) affinity(n *tree.Node, path *field.Path) *corev1.NodeAffinity {
 	if n.IsNull() {
 		return nil
 	}
-	var a corev1.NodeAffinity
-	d.object(n, p, []string{shape.Required, shape.Preferred}, func(name string, v *tree.Node, p *field.Path) {
-		if name == shape.Preferred {
-			a.PreferredDuringSchedulingIgnoredDuringExecution = decodeList(d, v, p, d.preferred)
-		} else if !v.IsNull() {
-			a.RequiredDuringSchedulingIgnoredDuringExecution = d.required(v, p)
+
+	var affinity corev1.NodeAffinity
+	r.fields(n, path, affinityFields, func(name string, value *tree.Node, path *field.Path) {
+		switch name {
+		case shape.Required:
+			// Null leaves the field unset, whereas an empty map is a selector without terms, which is invalid.
+			if !value.IsNull() {
+				affinity.RequiredDuringSchedulingIgnoredDuringExecution = r.required(value, path)
+			}
+		case shape.Preferred:
+			affinity.PreferredDuringSchedulingIgnoredDuringExecution = readEach(r.items(value, path), path, r.preferred)
 		}
 	})
-	return &a
+	return &affinity
 }
 
-func (d *Decoder) required(n *tree.Node, p *field.Path) *corev1.NodeSelector {
+func (r affinityReader) required(n *tree.Node, path *field.Path) *corev1.NodeSelector {
 	var required corev1.NodeSelector
-	d.object(n, p, []string{"nodeSelectorTerms"}, func(_ string, v *tree.Node, p *field.Path) {
-		required.NodeSelectorTerms = decodeList(d, v, p, d.term)
+	r.fields(n, path, requiredFields, func(_ string, value *tree.Node, path *field.Path) {
+		required.NodeSelectorTerms = readEach(r.items(value, path), path, r.term)
 	})
 	return &required
 }
 
-func (d *Decoder) preferred(n *tree.Node, p *field.Path) (t corev1.PreferredSchedulingTerm) {
-	d.object(n, p, []string{"weight", "preference"}, func(name string, v *tree.Node, p *field.Path) {
-		if name == "preference" {
-			t.Preference = d.term(v, p)
-		} else if weight, ok := d.integer(v, p, math.MaxInt32); ok {
-			t.Weight = int32(weight)
+func (r affinityReader) preferred(n *tree.Node, path *field.Path) corev1.PreferredSchedulingTerm {
+	var preferred corev1.PreferredSchedulingTerm
+	r.fields(n, path, preferredFields, func(name string, value *tree.Node, path *field.Path) {
+		switch name {
+		case "weight":
+			weight, _ := r.integer(value, path, math.MaxInt32) // without a number it is zero
+			preferred.Weight = int32(weight)
+		case "preference":
+			preferred.Preference = r.term(value, path)
 		}
 	})
-	return t
+	return preferred
 }
 
-func (d *Decoder) term(n *tree.Node, p *field.Path) (t corev1.NodeSelectorTerm) {
-	d.object(n, p, []string{"matchExpressions", "matchFields"}, func(name string, v *tree.Node, p *field.Path) {
-		if reqs := decodeList(d, v, p, d.requirement); name == "matchFields" {
-			t.MatchFields = reqs
-		} else {
-			t.MatchExpressions = reqs
+func (r affinityReader) term(n *tree.Node, path *field.Path) corev1.NodeSelectorTerm {
+	var term corev1.NodeSelectorTerm
+	r.fields(n, path, termFields, func(name string, value *tree.Node, path *field.Path) {
+		requirements := readEach(r.items(value, path), path, r.requirement)
+		switch name {
+		case "matchExpressions":
+			term.MatchExpressions = requirements
+		case "matchFields":
+			term.MatchFields = requirements
 		}
 	})
-	return t
+	return term
 }
 
-var selectorOperators = []corev1.NodeSelectorOperator{
-	corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn, corev1.NodeSelectorOpExists,
-	corev1.NodeSelectorOpDoesNotExist, corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt,
-}
-
-func (d *Decoder) requirement(n *tree.Node, p *field.Path) (r corev1.NodeSelectorRequirement) {
-	d.object(n, p, []string{"key", "operator", "values"}, func(name string, v *tree.Node, p *field.Path) {
+func (r affinityReader) requirement(n *tree.Node, path *field.Path) corev1.NodeSelectorRequirement {
+	var requirement corev1.NodeSelectorRequirement
+	r.fields(n, path, requirementFields, func(name string, value *tree.Node, path *field.Path) {
 		switch name {
 		case "key":
-			r.Key = d.Text(v, p)
+			requirement.Key = r.Text(value, path)
+		case "operator":
+			requirement.Operator = r.selectorOperator(value, path)
 		case "values":
-			r.Values = decodeList(d, v, p, d.Text)
-		default:
-			r.Operator = corev1.NodeSelectorOperator(d.Text(v, p))
-			if known, ok := spell.Find(string(r.Operator), selectorOperators); ok && d.forgiving {
-				r.Operator = known
-			}
+			requirement.Values = readEach(r.items(value, path), path, r.Text)
 		}
 	})
-	return r
+	return requirement
 }

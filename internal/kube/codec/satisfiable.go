@@ -10,28 +10,65 @@ import (
 	"tolerate.example/tolerate/nodeselector"
 )
 
-// Unsatisfiable reports whether no node can satisfy a valid required affinity
-// together with the nodeSelector.
+// Unsatisfiable reports whether no node at all can satisfy the required affinity together with the node selector.
+// It is false for an invalid affinity, which is for validation to report.
 func (p Placement) Unsatisfiable() bool {
 	required := term.Required(p.NodeAffinity)
-	if required == nil || len(nodeselector.ValidateAffinity(&corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}, nil)) > 0 {
+	if required == nil {
 		return false
 	}
-	return !slices.ContainsFunc(required.NodeSelectorTerms, func(t corev1.NodeSelectorTerm) bool {
-		reqs := nodeselector.Requirements(slices.Clone(t.MatchExpressions))
-		for _, req := range t.MatchExpressions {
-			if value, ok := p.NodeSelector[req.Key]; ok && len(validation.IsValidLabelValue(value)) == 0 {
-				reqs = append(reqs, nodeselector.Labels{req.Key: value}.Requirements()...)
-			}
+	if errs := nodeselector.ValidateAffinity(term.Affinity(required, nil), nil); len(errs) > 0 {
+		return false
+	}
+
+	for _, t := range required.NodeSelectorTerms {
+		// An empty term selects no node.
+		if term.IsEmpty(t) {
+			continue
 		}
-		return !term.IsEmpty(t) && reqs.Satisfiable() && namesSatisfiable(t.MatchFields)
-	})
+		if labelsSatisfiable(t.MatchExpressions, p.NodeSelector) && namesSatisfiable(t.MatchFields) {
+			return false
+		}
+	}
+	return true
 }
 
-// namesSatisfiable is for valid fields, each of which is about one node's name.
+// labelsSatisfiable reports whether some node's labels can meet both a term's expressions and a selector.
+func labelsSatisfiable(expressions []corev1.NodeSelectorRequirement, selector nodeselector.Labels) bool {
+	requirements := nodeselector.Requirements(slices.Clone(expressions))
+
+	// A label of the selector can only clash with an expression about the same key.
+	for _, expression := range expressions {
+		value, ok := selector[expression.Key]
+		if !ok {
+			continue
+		}
+
+		// A value that is no label, such as a variable, is reported where it is read.
+		if len(validation.IsValidLabelValue(value)) == 0 {
+			requirements = append(requirements, nodeselector.Labels{expression.Key: value}.Requirements()...)
+		}
+	}
+	return requirements.Satisfiable()
+}
+
+// namesSatisfiable reports whether some node's name can meet the valid matchFields of a term.
+// Each of those is In or NotIn, with exactly one name.
 func namesSatisfiable(fields []corev1.NodeSelectorRequirement) bool {
-	i := slices.IndexFunc(fields, func(r corev1.NodeSelectorRequirement) bool { return r.Operator == corev1.NodeSelectorOpIn })
-	return i < 0 || !slices.ContainsFunc(fields, func(r corev1.NodeSelectorRequirement) bool {
-		return (r.Values[0] == fields[i].Values[0]) != (r.Operator == corev1.NodeSelectorOpIn)
-	})
+	isIn := func(r corev1.NodeSelectorRequirement) bool { return r.Operator == corev1.NodeSelectorOpIn }
+
+	first := slices.IndexFunc(fields, isIn)
+	if first < 0 {
+		return true
+	}
+
+	// Only one node is left, so every In must name it, and no NotIn may.
+	name := fields[first].Values[0]
+	for _, requirement := range fields {
+		namesIt := requirement.Values[0] == name
+		if namesIt != isIn(requirement) {
+			return false
+		}
+	}
+	return true
 }

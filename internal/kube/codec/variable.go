@@ -1,44 +1,59 @@
 package codec
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/finding"
+	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// Flux fills in ${name} after kustomize has run, so it cannot be judged before.
-
-var variable = regexp.MustCompile(`\$\{[^}]+\}`)
-
-// HasVariable reports whether n is a scalar that holds a variable.
+// HasVariable reports whether n is a scalar that holds a variable, such as ${name} or ${name:=default}.
+// Flux fills those in after kustomize has run, so such a value cannot be judged before.
 func HasVariable(n *tree.Node) bool {
-	return n.Is(tree.Scalar) && strings.Contains(n.Text, "{") && variable.MatchString(n.Text)
-}
-
-// isVariable reports whether n holds a variable, and warns if it does.
-func (d *Decoder) isVariable(n *tree.Node, p *field.Path) bool {
-	if d.forgiving || !HasVariable(n) {
+	if !n.Is(tree.Scalar) {
 		return false
 	}
-	d.Warn(n, p, finding.Variable, "%q is filled in later, so it cannot be judged here", source.Clip(n.Text))
-	return true
+
+	for text := n.Text; ; {
+		_, rest, opens := strings.Cut(text, "${")
+		if !opens {
+			return false
+		}
+		if !strings.HasPrefix(rest, "}") {
+			return strings.Contains(rest, "}")
+		}
+		text = rest // "${}" has no name, but a variable may follow it
+	}
 }
 
-// defaultOf returns the number in ${name:=300}.
+// warnOfVariable says that a value which holds a variable is not judged, and returns that warning.
+func (d *Decoder) warnOfVariable(n *tree.Node, path *field.Path) *manifest.Fault {
+	const format = "%q is filled in later, so it cannot be judged here"
+
+	fault := d.Note(n, path, finding.Variable, format, source.Clip(n.Text))
+	fault.Warning = true
+	return fault
+}
+
+// defaultOf returns the number in ${name:=300} or ${name:-300}, and reports whether the variable has such a default.
 func defaultOf(n *tree.Node) (int64, bool) {
 	text := strings.TrimSuffix(n.Text, "}")
-	i, err := strconv.ParseInt(text[strings.LastIndexAny(text, "=-")+1:], 10, 64)
-	return i, err == nil
+	digits := text[strings.LastIndexAny(text, "=-")+1:]
+
+	number, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil {
+		return 0, false
+	}
+	return number, true
 }
 
-// dependsOnVariable reports whether an error at a node may go away once the
-// entry that holds it is filled in.
-func dependsOnVariable(n, parent *tree.Node) bool {
-	return HasVariable(n) || HasVariable(parent.At("operator"))
+// dependsOnVariable reports whether an error at a node may go away once the entry that holds it is filled in.
+// What the other fields of an entry may be depends on its operator.
+func dependsOnVariable(n, entry *tree.Node) bool {
+	return HasVariable(n) || HasVariable(entry.At("operator"))
 }

@@ -1,0 +1,131 @@
+package codec
+
+import (
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/rule/entry"
+	"tolerate.example/tolerate/internal/text/source"
+	"tolerate.example/tolerate/internal/text/spell"
+	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/toleration"
+)
+
+// fieldNodes is the value of each field of a placement that a document has.
+type fieldNodes map[site.Field]*tree.Node
+
+// findFields finds the placement in a document that is given to [Parse].
+func findFields(root *tree.Node) (fieldNodes, *source.Error) {
+	holders := appendHolders(nil, root)
+	if len(holders) > 1 {
+		second := holders[1]
+		return nil, source.Errorf(second.Start, second.Token(),
+			"%w: this is a second placement; give only the one that is meant", toleration.ErrAmbiguous)
+	}
+
+	if len(holders) == 1 {
+		isPasted := holders[0] != root || root.At("containers") != nil
+		return holder{node: holders[0], isPasted: isPasted}.fields()
+	}
+
+	if root.Is(tree.List) || root.At(entry.Key) != nil || root.At(entry.Operator) != nil {
+		return fieldNodes{site.Tolerations: root}, nil
+	}
+	return holder{node: root}.fields()
+}
+
+// appendHolders appends the maps in n that have a key of [Names]. It does not look inside one that it has found.
+func appendHolders(holders []*tree.Node, n *tree.Node) []*tree.Node {
+	if hasKey(n, Names()) {
+		return append(holders, n)
+	}
+
+	for _, item := range n.Items() {
+		holders = appendHolders(holders, item)
+	}
+	for key, value := range n.Pairs() {
+		if !manifest.IsFreeForm(key.Text) {
+			holders = appendHolders(holders, value)
+		}
+	}
+	return holders
+}
+
+// hasKey reports whether n is a map with one of the names as a key, in any letter case.
+func hasKey(n *tree.Node, names []string) bool {
+	for key := range n.Pairs() {
+		if _, ok := spell.Find(key.Text, names); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// holder is the map that has a placement's fields.
+type holder struct {
+	node *tree.Node
+
+	// isPasted is set if the map was written for something else, such as a pod spec or a chart's values. Its other
+	// fields are then passed over. In a placement file they are refused, since the author expects them to count.
+	isPasted bool
+}
+
+// fields returns the placement's fields, or the first fault among the holder's keys.
+func (h holder) fields() (fieldNodes, *source.Error) {
+	search := fieldSearch{holder: h, found: fieldNodes{}}
+	search.visit(h.node, field.NewPath("placement"))
+	return search.found, firstError(search.Faults)
+}
+
+// fieldSearch is one pass over the keys of a holder.
+type fieldSearch struct {
+	holder
+	forgivingReader
+	found fieldNodes
+}
+
+// visit goes through the keys of n, which is the holder or its affinity.
+func (s *fieldSearch) visit(n *tree.Node, path *field.Path) {
+	s.pairs(n, path, func(name string, key, value *tree.Node) {
+		known, isKnown := spell.Find(name, Names())
+
+		switch {
+		case !isKnown:
+			s.checkOtherField(key, value)
+		case known == affinityKey:
+			s.visit(value, field.NewPath(source.Clip(name)))
+		case s.found[site.Field(known)] != nil:
+			s.Repeated(s.node, key, nil)
+		default:
+			s.found[site.Field(known)] = value
+		}
+	})
+}
+
+// checkOtherField notes a field that is none of a placement's, unless it is safe to pass over.
+func (s *fieldSearch) checkOtherField(key, value *tree.Node) {
+	name := key.Text
+	path := field.NewPath(source.Clip(name))
+
+	if slices.Contains(PodAffinities(), name) {
+		if !s.isPasted && !value.IsEmpty() {
+			fault := s.Note(key, path, "", "a placement cannot hold it; only node affinity is carried")
+			fault.Cause = errors.ErrUnsupported
+		}
+		return
+	}
+	if isPodSpecField(name) {
+		return
+	}
+
+	// A typo of one of our own fields is refused even in a pasted map.
+	meant := spell.Nearest(name, Names())
+	if !s.isPasted || meant != "" {
+		fault := s.Note(key, path, "", "unknown field; a placement has tolerations, nodeSelector and nodeAffinity")
+		fault.Suggestion = meant
+	}
+}

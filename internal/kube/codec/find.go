@@ -27,15 +27,70 @@ func findFields(root *tree.Node) (fieldNodes, *source.Error) {
 			"%w: this is a second placement; give only the one that is meant", toleration.ErrAmbiguous)
 	}
 
-	if len(holders) == 1 {
-		isPasted := holders[0] != root || root.At("containers") != nil
-		return holder{node: holders[0], isPasted: isPasted}.fields()
+	if len(holders) == 0 {
+		return findTolerations(root)
 	}
 
-	if root.Is(tree.List) || root.At(entry.Key) != nil || root.At(entry.Operator) != nil {
+	if holders[0] != root || root.At("containers") != nil {
+		return holder{node: holders[0], isPasted: true}.fields()
+	}
+
+	// With several lists there is none to take. Those at the top level are then refused as unknown fields.
+	list, _ := findList(root)
+	return holder{node: root, list: list}.fields()
+}
+
+// findTolerations is findFields for a document without any of a placement's keys. It looks where toleration.ParseList
+// does: under a key such as "extraTolerations", in a ConfigMap's data or an annotation, or at the top level.
+func findTolerations(root *tree.Node) (fieldNodes, *source.Error) {
+	if isPodSpec(root) {
+		return holder{node: root}.fields()
+	}
+
+	list, err := findList(root)
+	if err != nil {
+		return nil, err
+	}
+	if list != nil {
+		return holder{node: parentOf(list, root), isPasted: true, list: list}.fields()
+	}
+
+	isEntry := hasKey(root, []string{entry.Key, entry.Operator})
+	isLinesOfText := root.Type() == tree.Text && root.Style == tree.Block
+	if isEntry || isLinesOfText || root.Is(tree.List) {
 		return fieldNodes{site.Tolerations: root}, nil
 	}
+
+	// There is no placement here, and the holder's faults say what there is instead.
 	return holder{node: root}.fields()
+}
+
+func findList(root *tree.Node) (*tree.Node, *source.Error) {
+	return entry.FindList(entry.Toleration, []*tree.Node{root}, toleration.ErrAmbiguous)
+}
+
+// isPodSpec reports whether n is a map with only a pod spec's fields. Nothing below those is the pod's tolerations,
+// whatever its name.
+func isPodSpec(n *tree.Node) bool {
+	for key := range n.Pairs() {
+		if !isPodSpecField(key.Text) && !slices.Contains(PodAffinities(), key.Text) {
+			return false
+		}
+	}
+	return n.Is(tree.Map)
+}
+
+// parentOf returns the collection in root that holds a node, or nil.
+func parentOf(n, root *tree.Node) *tree.Node {
+	for _, kid := range root.Kids {
+		if kid == n {
+			return root
+		}
+		if parent := parentOf(n, kid); parent != nil {
+			return parent
+		}
+	}
+	return nil
 }
 
 // appendHolders appends the maps in n that have a key of [Names]. It does not look inside one that it has found.
@@ -72,6 +127,9 @@ type holder struct {
 	// isPasted is set if the map was written for something else, such as a pod spec or a chart's values. Its other
 	// fields are then passed over. In a placement file they are refused, since the author expects them to count.
 	isPasted bool
+
+	// list is a value that counts as the tolerations, whatever its key. It may be nil.
+	list *tree.Node
 }
 
 // fields returns the placement's fields, or the first fault among the holder's keys.
@@ -92,6 +150,10 @@ type fieldSearch struct {
 func (s *fieldSearch) visit(n *tree.Node, path *field.Path) {
 	s.pairs(n, path, func(name string, key, value *tree.Node) {
 		known, isKnown := spell.Find(name, Names())
+		if value == s.list {
+			known = string(site.Tolerations)
+			isKnown = true
+		}
 
 		switch {
 		case !isKnown:

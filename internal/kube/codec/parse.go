@@ -17,8 +17,37 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
+// ParseText is [Parse] for a text that is not parsed yet. Like toleration.ParseList, it also takes a fragment cut from
+// the middle of JSON, and a stream of documents of which at most one has a placement.
+func ParseText(text string) (Placement, *source.Error) {
+	roots, err := paste.Roots(text)
+	if err != nil {
+		return Placement{}, err
+	}
+	if len(roots) == 1 {
+		return Parse(paste.Text{Source: text}, roots[0])
+	}
+
+	var items []*tree.Node
+	hasPlacement := false
+	for _, root := range roots {
+		if len(appendHolders(nil, root)) > 0 {
+			if hasPlacement {
+				return Placement{}, source.Errorf(root.Start, "", "expected one document, but here is another")
+			}
+			hasPlacement = true
+		}
+		items = append(items, entry.Items(root)...)
+	}
+	return Parse(paste.Text{Source: text}, tree.NewList(items...))
+}
+
 // Parse reads a placement file, a list of tolerations, or any document with one pod spec, whose other fields it passes
 // over. It forgives what the other parsers do, and validates with every feature on. root is the tree of text.
+//
+// It finds and reads tolerations as toleration.ParseList does, with two differences. It refuses a document whose other
+// fields are wrong for a placement. And in a pasted map that has a placement's key, such as "nodeSelector", only that
+// map's own "tolerations" count.
 func Parse(text paste.Text, root *tree.Node) (Placement, *source.Error) {
 	found, err := findFields(root)
 	if err != nil {
@@ -60,15 +89,20 @@ func parseSelector(text paste.Text, n *tree.Node) (nodeselector.Labels, *source.
 	return selector, firstError(reader.Faults)
 }
 
-// parseTolerations reads a list, one entry in its place, or a string in any notation.
+// parseTolerations reads a list, one entry in its place, a map of named entries, or a string in any notation.
 func parseTolerations(text paste.Text, n *tree.Node) (toleration.List, *source.Error) {
 	if n.Type() == tree.Text {
 		list, err := toleration.ParseList(n.Text)
 		return list, errorInString(text, n, err)
 	}
 
+	items, areNamed := entry.NamedItems(n)
+	if !areNamed {
+		items = entry.Items(n)
+	}
+
 	var list toleration.List
-	for _, item := range entry.Items(n) {
+	for _, item := range items {
 		more, err := parseItem(text, item, field.NewPath(string(site.Tolerations)).Index(len(list)))
 		if err != nil {
 			return nil, err

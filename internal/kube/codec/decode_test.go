@@ -202,6 +202,7 @@ func TestValidTaints(t *testing.T) {
 		{"a time", "[{key: a, effect: NoSchedule, timeAdded: 2024-01-02T03:04:05Z}]", []corev1.Taint{timed}, nil},
 		{"a null time", "[{key: a, effect: NoSchedule, timeAdded: null}]", []corev1.Taint{plain}, nil},
 		{"a variable time", "[{key: a, effect: NoSchedule, timeAdded: '${t}'}]", []corev1.Taint{plain}, []fault{variable("${t}")}},
+		{"a bad time", "[{key: a, effect: NoSchedule, timeAdded: today}]", []corev1.Taint{plain}, []fault{{Code: finding.WrongType, At: "today"}}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var d codec.Decoder

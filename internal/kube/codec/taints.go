@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
@@ -37,8 +38,14 @@ func (d *Decoder) taint(n *tree.Node, path *field.Path) corev1.Taint {
 }
 
 func (d *Decoder) time(n *tree.Node, path *field.Path) *metav1.Time {
-	parsed, err := time.Parse(time.RFC3339, d.Text(n, path))
+	text := d.Text(n, path)
+	if n.Type() != tree.Text || HasVariable(n) {
+		return nil // Text has said what there is to say
+	}
+
+	parsed, err := time.Parse(time.RFC3339, text)
 	if err != nil {
+		d.Note(n, path, finding.WrongType, "must be a time such as 2006-01-02T15:04:05Z").Cause = err
 		return nil
 	}
 	return &metav1.Time{Time: parsed}

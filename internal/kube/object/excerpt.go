@@ -10,33 +10,34 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// Selection is some parts of an object, as a tree of steps. "*" is every item or
-// field, and a nil Selection is all that is below.
+// Selection is some parts of an object, as a tree of steps. The step "*" is every item or field, and a nil Selection
+// is all that is below. So {"spec": {"jobs": {"*": {"name": nil}}}} is the name of each job.
 type Selection map[string]Selection
 
-// Add selects all that is at a path.
+// Add selects all that is at a path, which must not be empty.
 func (s Selection) Add(path ...string) {
-	inner, selected := s[path[0]]
-	switch {
-	case len(path) == 1:
-		s[path[0]] = nil
-	case !selected:
-		s[path[0]] = Selection{}
-		s[path[0]].Add(path[1:]...)
-	case inner != nil:
+	step := path[0]
+	if len(path) == 1 {
+		s[step] = nil
+		return
+	}
+
+	inner, isSelected := s[step]
+	if !isSelected {
+		inner = Selection{}
+		s[step] = inner
+	}
+	if inner != nil { // otherwise all that is below is selected already
 		inner.Add(path[1:]...)
 	}
 }
 
-// Excerpt returns a tree with at least the selected parts of obj, at a cost that
-// does not depend on the rest.
+// Excerpt returns a tree with at least the selected parts of obj, at a cost that does not depend on the rest.
 func Excerpt(obj runtime.Object, s Selection) (*tree.Node, error) {
-	if u, ok := obj.(runtime.Unstructured); ok {
-		return s.excerpt(reflect.ValueOf(u.UnstructuredContent()))
-	}
-	return s.excerpt(reflect.ValueOf(obj))
+	return s.excerpt(reflect.ValueOf(contentOf(obj)))
 }
 
+// excerpt goes into a value only where that is simple. Anywhere else it takes the whole, which is never wrong.
 func (s Selection) excerpt(v reflect.Value) (*tree.Node, error) {
 	if v.Kind() == reflect.Interface {
 		v = v.Elem()
@@ -44,52 +45,72 @@ func (s Selection) excerpt(v reflect.Value) (*tree.Node, error) {
 	if !v.IsValid() {
 		return tree.NewNull(), nil
 	}
+
 	inner := reflect.Indirect(v)
-	_, everyField := s[site.Wildcard]
-	switch {
-	case s == nil || !inner.IsValid() || encodesItself(inner.Type()):
-	case inner.Kind() == reflect.Slice && everyField && len(s) == 1:
-		return s[site.Wildcard].items(inner)
-	case inner.Kind() == reflect.Struct && !everyField, inner.Type() == reflect.TypeFor[map[string]any]() && !everyField:
+	if s == nil || !inner.IsValid() || encodesItself(inner.Type()) {
+		return whole(v)
+	}
+
+	if ofEach, hasWildcard := s[site.Wildcard]; hasWildcard {
+		if inner.Kind() == reflect.Slice && len(s) == 1 {
+			return ofEach.items(inner)
+		}
+		return whole(v)
+	}
+
+	if inner.Kind() == reflect.Struct || inner.Type() == reflect.TypeFor[map[string]any]() {
 		return s.fields(inner)
 	}
+	return whole(v)
+}
+
+func whole(v reflect.Value) (*tree.Node, error) {
+	// A MarshalJSON method may be on the pointer.
 	if v.CanAddr() && v.Kind() == reflect.Struct {
-		v = v.Addr() // for a MarshalJSON on the pointer
+		v = v.Addr()
 	}
 	return tree.FromValue(v.Interface())
 }
 
+// encodesItself reports whether a type has its own JSON, whose fields may differ from those in Go.
 func encodesItself(t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]())
 }
 
-func (s Selection) items(list reflect.Value) (*tree.Node, error) {
-	out := tree.NewList()
-	for i := range list.Len() {
-		item, err := s.excerpt(list.Index(i))
+// items returns a list with the selected parts of each item.
+func (s Selection) items(slice reflect.Value) (*tree.Node, error) {
+	list := tree.NewList()
+	for i := range slice.Len() {
+		item, err := s.excerpt(slice.Index(i))
 		if err != nil {
 			return nil, err
 		}
-		out.Kids = append(out.Kids, item)
+		list.Kids = append(list.Kids, item)
 	}
-	return out, nil
+	return list, nil
 }
 
+// fields returns the selected fields of a struct or of an unstructured map.
 func (s Selection) fields(v reflect.Value) (*tree.Node, error) {
-	out := tree.NewMap()
+	fields := tree.NewMap()
 	for name, inner := range s {
-		field := child(v, name)
+		var field reflect.Value
 		if v.Kind() == reflect.Map {
 			field = v.MapIndex(reflect.ValueOf(name))
+		} else {
+			field = child(v, name)
 		}
+
+		// An unexported field is no part of the object's JSON, whatever its tag.
 		if !field.IsValid() || !field.CanInterface() {
 			continue
 		}
+
 		value, err := inner.excerpt(field)
 		if err != nil {
 			return nil, err
 		}
-		out.Add(name, value)
+		fields.Add(name, value)
 	}
-	return out, nil
+	return fields, nil
 }

@@ -1,12 +1,13 @@
-// Package object reads typed and unstructured objects as trees, and stores
-// revisions back into them.
+// Package object reads typed and unstructured objects as trees, and stores revisions back into them.
+//
+// [Tree] reads the whole of an object, and [Excerpt] only some parts. After the tree has been revised, [Store] copies
+// back only the fields that changed. A round trip of the whole would lose hidden fields, and round times to the second.
 package object
 
 import (
 	"errors"
 	"path"
 	"reflect"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,7 +18,7 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// Check refuses what cannot be read as a whole object.
+// Check refuses what cannot be read as a whole object. The other functions take only objects that have passed it.
 func Check(obj runtime.Object) error {
 	if v := reflect.ValueOf(obj); v.Kind() != reflect.Pointer || v.IsNil() {
 		return errors.New("the object must be a pointer that is not nil")
@@ -28,40 +29,59 @@ func Check(obj runtime.Object) error {
 	return nil
 }
 
-// Tree reads a typed object as JSON, since apimachinery's converter panics on
-// unexported fields.
+// Tree returns the whole of an object.
+// It reads a typed one as JSON, since apimachinery's converter panics on unexported fields.
 func Tree(obj runtime.Object) (*tree.Node, error) {
-	if u, ok := obj.(runtime.Unstructured); ok {
-		return tree.FromValue(u.UnstructuredContent())
-	}
-	return tree.FromValue(obj)
+	return tree.FromValue(contentOf(obj))
 }
 
-// KindOf falls back on the Go type, since clients leave TypeMeta empty.
-func KindOf(obj runtime.Object, c *site.Catalog) (apiVersion, name string) {
+// contentOf returns the map of an unstructured object, and any other object itself.
+func contentOf(obj runtime.Object) any {
 	if u, ok := obj.(runtime.Unstructured); ok {
-		apiVersion, _ = u.UnstructuredContent()["apiVersion"].(string)
-		name, _ = u.UnstructuredContent()["kind"].(string)
+		return u.UnstructuredContent()
+	}
+	return obj
+}
+
+// KindOf returns an object's API version and kind. It falls back on the Go type, since clients leave TypeMeta empty.
+func KindOf(obj runtime.Object, catalog *site.Catalog) (apiVersion, name string) {
+	if u, ok := obj.(runtime.Unstructured); ok {
+		// A field that is absent, or is no string, gives "", which the caller reports as an unknown kind.
+		content := u.UnstructuredContent()
+		apiVersion, _ = content["apiVersion"].(string)
+		name, _ = content["kind"].(string)
 		return apiVersion, name
 	}
-	t := reflect.TypeOf(obj).Elem()
-	if groupVersion, builtin := strings.CutPrefix(t.PkgPath(), "k8s.io/api/"); builtin {
-		// A package is named for the first word of its group.
-		group, version, _ := strings.Cut(groupVersion, "/")
-		if !slices.Contains([]string{"core", "apps", "batch"}, group) {
-			group += ".k8s.io"
-		}
-		return strings.TrimPrefix(group+"/"+version, "core/"), t.Name()
+
+	goType := reflect.TypeOf(obj).Elem()
+	if directory, builtin := strings.CutPrefix(goType.PkgPath(), "k8s.io/api/"); builtin {
+		return builtinAPIVersion(directory), goType.Name()
 	}
 	if declared := obj.GetObjectKind().GroupVersionKind(); declared.Kind != "" {
 		return declared.ToAPIVersionAndKind()
 	}
-	// Someone's own type is not the built-in kind whose name it shares. If it is
-	// not the custom kind either, Store finds that it lacks the fields.
-	for _, k := range c.Kinds() {
-		if !k.Builtin && k.Name == t.Name() {
-			return manifest.Group(k.APIVersion) + "/" + path.Base(t.PkgPath()), k.Name
+
+	// Someone's own type is not the built-in kind whose name it shares, but it may be a custom kind. If that guess is
+	// wrong, Store finds that the type lacks the fields.
+	for _, kind := range catalog.Kinds() {
+		if !kind.Builtin && kind.Name == goType.Name() {
+			version := path.Base(goType.PkgPath())
+			return manifest.Group(kind.APIVersion) + "/" + version, kind.Name
 		}
 	}
-	return t.PkgPath() + "/", t.Name()
+	return goType.PkgPath() + "/", goType.Name()
+}
+
+// builtinAPIVersion returns the API version for a directory of k8s.io/api, such as "node/v1".
+// A directory is named for the first word of its group. The rule here holds for the groups that place pods.
+func builtinAPIVersion(directory string) string {
+	group, version, _ := strings.Cut(directory, "/")
+	switch group {
+	case "core":
+		return version
+	case "apps", "batch":
+		return directory
+	default:
+		return group + ".k8s.io/" + version
+	}
 }

@@ -12,24 +12,27 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// Excerpt returns a tree with all of an object that [Request.Revise] looks at.
-func Excerpt(obj runtime.Object, k site.Kind, sites []site.Site) (*tree.Node, error) {
-	meta, ok := obj.(metav1.Object)
-	if !ok {
+// Excerpt returns a tree with enough of an object for [Request.Revise] to tell whether anything changes.
+// Most reconciles change nothing, and so they need not pay for reading the containers.
+func Excerpt(obj runtime.Object, kind site.Kind, sites []site.Site) (*tree.Node, error) {
+	meta, hasMetadata := obj.(metav1.Object)
+	if !hasMetadata {
 		return object.Tree(obj)
 	}
+
 	parts := object.Selection{}
 	for _, s := range sites {
 		selectSite(parts, s)
 		for _, outer := range s.Outer {
-			selectSite(parts, k.SiteAt(outer))
+			selectSite(parts, kind.SiteAt(outer))
 		}
 	}
 	root, err := object.Excerpt(obj, parts)
 	if err != nil {
 		return nil, err
 	}
-	// The other annotations may hold a copy of the whole object.
+
+	// Only the records are taken, since another annotation may hold a copy of the whole object.
 	draft := tree.Draft{Root: root}
 	for key, text := range meta.GetAnnotations() {
 		if strings.HasSuffix(key, placementSuffix) {
@@ -39,18 +42,23 @@ func Excerpt(obj runtime.Object, k site.Kind, sites []site.Site) (*tree.Node, er
 	return draft.Root, nil
 }
 
+// selectSite selects the fields of a site, and the names of the list items on the way to it.
 func selectSite(parts object.Selection, s site.Site) {
 	path := s.Path.Names()
 	for i, step := range s.Path {
 		if step.Kind == site.Key {
 			continue
 		}
+
+		// Even for one index all items are needed, to tell whether that item's name is unique.
 		path[i] = site.Wildcard
-		for _, field := range nameFields {
-			parts.Add(append(slices.Clip(path[:i+1]), field)...)
+		for _, name := range nameFields {
+			parts.Add(append(slices.Clip(path[:i+1]), name)...)
 		}
 	}
-	for _, field := range s.Fields {
-		parts.Add(append(slices.Clip(path), field[0])...)
+
+	// The first step takes the whole of "affinity", since any affinity hides an inherited one.
+	for _, fieldPath := range s.Fields {
+		parts.Add(append(slices.Clip(path), fieldPath[0])...)
 	}
 }

@@ -15,122 +15,172 @@ import (
 type Request struct {
 	Owner string
 	Want  codec.Placement
-	// Sites are where the workload's places were looked for.
+
+	// Sites are where the workload's places were looked for. The owner's claims elsewhere are left alone.
 	Sites []site.Site
-	// KeepAnnotations leaves the map in place when its last key goes, so that a
-	// patch names that key alone.
+
+	// KeepAnnotations leaves the map of annotations in place when its last key goes, so that a patch names that key
+	// alone, and cannot delete one that someone else has just added.
 	KeepAnnotations bool
 }
 
-// Revise returns the revision in which the owner has its want at each of the
-// workload's places, and the records say so.
+// Revise returns the revision in which the owner has its want at each of the workload's places, and the records say so.
 func (q Request) Revise(w workload.Workload) (workload.Revision, error) {
-	annotations := map[string]string{}
-	for key, value := range w.Root.At("metadata", "annotations").Pairs() {
-		annotations[key.Name()] = value.TextAt()
-	}
+	annotations := annotationsOf(w.Root)
 	records, err := readRecords(annotations, q.Owner, placementSuffix)
 	if err != nil {
 		return workload.Revision{}, err
 	}
-	t := turn{Request: q, root: w.Root, records: records, names: itemNames{}, outlines: map[string]outline{}, visited: map[string]bool{}}
-	t.index()
-	rev, fault := w.ReviseEach(t.changeAt)
-	if fault != nil {
-		return rev, fault.Err
+
+	r := reviser{
+		Request:  q,
+		root:     w.Root,
+		mine:     records[0],
+		holdings: holdingsByPath(records),
+		names:    itemNames{},
+		visited:  map[string]bool{},
+		outlines: map[string]outline{},
 	}
-	t.forgetVanished()
+	revision, fault := w.ReviseEach(r.changeAt)
+	if fault != nil {
+		// An object has no text, so the position of the fault means nothing.
+		return revision, fault.Err
+	}
+	r.forgetVanished()
+
 	changes, err := changedRecords(annotations, records, placementSuffix)
 	if err != nil {
-		return rev, err
+		return revision, err
 	}
-	t.keepOutlines(&rev)
-	rev.Edits = append(rev.Edits, q.annotationEdits(changes)...)
-	rev.Next = site.Revise(w.Root, rev.Edits)
-	return rev, nil
+
+	r.keepOutlines(&revision)
+	revision.Edits = append(revision.Edits, q.annotationEdits(changes)...)
+	revision.Next = site.Revise(w.Root, revision.Edits)
+	return revision, nil
 }
 
-// turn is one owner's turn at one object.
-type turn struct {
+// annotationsOf is manifest.Object.Strings without the copying, since an annotation can be long.
+func annotationsOf(root *tree.Node) map[string]string {
+	annotations := map[string]string{}
+	for key, value := range root.At("metadata", "annotations").Pairs() {
+		annotations[key.Name()] = value.TextAt()
+	}
+	return annotations
+}
+
+// annotationEdits returns the edits for the result of changedRecords.
+func (q Request) annotationEdits(changes map[string]string) []site.Edit {
+	keep := 1 // "metadata"
+	if q.KeepAnnotations {
+		keep = 2 // and "annotations"
+	}
+
+	var edits []site.Edit
+	for _, key := range slices.Sorted(maps.Keys(changes)) {
+		edits = append(edits, site.Edit{
+			Path:  []string{"metadata", "annotations", key},
+			Value: shape.Optional(changes[key], tree.String),
+			Site:  1,
+			Keep:  keep,
+		})
+	}
+	return edits
+}
+
+// holdingsByPath groups the records' claims by the key of their path, and keeps the order of the records.
+func holdingsByPath(records []*record) map[string][]holding {
+	holdings := map[string][]holding{}
+	for _, r := range records {
+		for _, s := range r.Sites {
+			key := keyOf(s.Path)
+			holdings[key] = append(holdings[key], holding{owner: r.owner, siteRecord: s})
+		}
+	}
+	return holdings
+}
+
+// reviser carries one request through the places of one object.
+type reviser struct {
 	Request
 	root     *tree.Node
-	records  []*record            // the owner's own first
-	holdings map[string][]holding // by the key of their path
+	mine     *record
+	holdings map[string][]holding // by the key of a record's path; the owner's own comes first, if it has one
 	names    itemNames
-	outlines map[string]outline // by the key of their place
-	vacated  []*site.Place
-	visited  map[string]bool
+
+	visited  map[string]bool    // by the key of a record's path
+	outlines map[string]outline // by the key of a place's steps
+	vacated  []*site.Place      // the places that the last owner has left
 }
 
-func (t *turn) index() {
-	t.holdings = map[string][]holding{}
-	for _, r := range t.records {
-		for _, s := range r.Sites {
-			t.holdings[keyOf(s.Path)] = append(t.holdings[keyOf(s.Path)], holding{r.owner, s})
-		}
-	}
-}
+// changeAt returns the change for one place. leftToOuter is the fields that it inherits from a place that changes too.
+func (r *reviser) changeAt(reading *workload.Reading, leftToOuter []site.Field) workload.Change {
+	path := r.names.pathOf(r.root, reading.Steps)
+	key := keyOf(path)
+	r.visited[key] = true
 
-func (t *turn) changeAt(r *workload.Reading, inherited []site.Field) workload.Change {
-	path := t.names.pathOf(t.root, r.Steps)
-	t.visited[keyOf(path)] = true
-	all := t.holdings[keyOf(path)]
+	all := r.holdings[key]
 	wasHeld := len(all) > 0
-	was := outlineOf(t.root, &r.Place, inherited)
+
+	// Only the first owner sees the site as the user made it, so the later ones take its outline over.
+	var was outline
 	if wasHeld {
 		was = all[0].Was
+	} else {
+		was = outlineOf(r.root, &reading.Place, leftToOuter)
 	}
-	t.outlines[keyOf(r.Steps)] = was
-	if !wasHeld || all[0].owner != t.Owner {
+	r.outlines[keyOf(reading.Steps)] = was
+
+	if !wasHeld || all[0].owner != r.Owner {
 		mine := &siteRecord{Path: path, Was: was}
-		t.records[0].Sites = append(t.records[0].Sites, mine)
-		all = slices.Insert(all, 0, holding{t.Owner, mine})
+		r.mine.Sites = append(r.mine.Sites, mine)
+		all = slices.Insert(all, 0, holding{owner: r.Owner, siteRecord: mine})
 	}
-	want := t.Want
-	for _, f := range inherited {
+
+	want := r.Want
+	for _, f := range leftToOuter {
 		want.Take(f, codec.Placement{}) // the outer place has the claim
 	}
+
 	return func(p *codec.Placement) error {
-		err := settleSite(p, want, all)
-		if wasHeld && !slices.ContainsFunc(all, func(h holding) bool { return !h.isEmpty() }) {
-			t.vacated = append(t.vacated, &r.Place)
+		if err := settleSite(p, want, all); err != nil {
+			return err
 		}
-		return err
+		if wasHeld && !slices.ContainsFunc(all, holding.hasClaims) {
+			r.vacated = append(r.vacated, &reading.Place)
+		}
+		return nil
 	}
 }
 
 // forgetVanished drops the owner's claims at places that were looked for and are gone.
-func (t *turn) forgetVanished() {
-	mine := t.records[0]
-	mine.Sites = slices.DeleteFunc(mine.Sites, func(s *siteRecord) bool {
-		return !t.visited[keyOf(s.Path)] && slices.ContainsFunc(t.Sites, func(sought site.Site) bool {
-			return slices.EqualFunc(sought.Path.Names(), s.Path, func(a, b string) bool { return a == b || a == site.Wildcard })
-		})
+func (r *reviser) forgetVanished() {
+	r.mine.Sites = slices.DeleteFunc(r.mine.Sites, func(s *siteRecord) bool {
+		return !r.visited[keyOf(s.Path)] && r.wasLookedFor(s.Path)
 	})
 }
 
-// keepOutlines makes deletions stop at what was there before the owners, and
-// restores the places that the last owner has left.
-func (t *turn) keepOutlines(rev *workload.Revision) {
-	for i, e := range rev.Edits {
-		rev.Edits[i].Keep = e.Site - t.outlines[keyOf(e.Path[:e.Site])].Created
-	}
-	if len(t.vacated) == 0 {
-		return
-	}
-	next := site.Revise(t.root, rev.Edits)
-	for _, at := range t.vacated {
-		rev.Edits = append(rev.Edits, t.outlines[keyOf(at.Steps)].restore(next, at)...)
-	}
+// wasLookedFor reports whether one of the request's sites leads to a record's path.
+func (r *reviser) wasLookedFor(path []string) bool {
+	leadsTo := func(pattern, step string) bool { return pattern == step || pattern == site.Wildcard }
+
+	return slices.ContainsFunc(r.Sites, func(s site.Site) bool {
+		return slices.EqualFunc(s.Path.Names(), path, leadsTo)
+	})
 }
 
-func (q Request) annotationEdits(changes map[string]string) (edits []site.Edit) {
-	for _, key := range slices.Sorted(maps.Keys(changes)) {
-		e := site.Edit{Path: []string{"metadata", "annotations", key}, Value: shape.Optional(changes[key], tree.String), Site: 1, Keep: 1}
-		if q.KeepAnnotations {
-			e.Keep = 2
-		}
-		edits = append(edits, e)
+// keepOutlines makes deletions stop at what was there before the owners, and restores the vacated places.
+func (r *reviser) keepOutlines(revision *workload.Revision) {
+	for i, edit := range revision.Edits {
+		was := r.outlines[keyOf(edit.Path[:edit.Site])]
+		revision.Edits[i].Keep = edit.Site - was.Created
 	}
-	return edits
+	if len(r.vacated) == 0 {
+		return
+	}
+
+	next := site.Revise(r.root, revision.Edits)
+	for _, at := range r.vacated {
+		was := r.outlines[keyOf(at.Steps)]
+		revision.Edits = append(revision.Edits, was.restore(next, at)...)
+	}
 }

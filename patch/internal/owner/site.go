@@ -15,106 +15,146 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// holding is one owner's claims at one place.
+// holding is one owner's claims at one site. In a list of holdings, the first is that of the owner that is acting.
 type holding struct {
 	owner string
 	*siteRecord
 }
 
-func holdersOf[E entry](all []holding, claims func(*siteRecord) *[]claim[E]) (holders []holder[E]) {
+func (h holding) hasClaims() bool {
+	return !h.isEmpty()
+}
+
+// holdersOf returns each holding's claims on one list, which claimsOf picks.
+func holdersOf[E entry](all []holding, claimsOf func(*siteRecord) *[]claim[E]) []holder[E] {
+	var holders []holder[E]
 	for _, h := range all {
-		holders = append(holders, holder[E]{h.owner, claims(h.siteRecord)})
+		holders = append(holders, holder[E]{owner: h.owner, claims: claimsOf(h.siteRecord)})
 	}
 	return holders
 }
 
+func tolerationClaims(s *siteRecord) *[]claim[corev1.Toleration]             { return &s.Tolerations }
+func labelClaims(s *siteRecord) *[]claim[label]                              { return &s.NodeSelector }
+func preferredClaims(s *siteRecord) *[]claim[corev1.PreferredSchedulingTerm] { return &s.Preferred }
+
 // settleSite gives the first holding its want in p, and brings all claims up to date.
 func settleSite(p *codec.Placement, want codec.Placement, all []holding) error {
+	// Only a new want can be the cause of a conflict. An owner that changes nothing is not to blame for one.
 	before := all[0].want()
 	if !selectsAlike(before, want) {
 		if err := checkCompatible(want, all[1:]); err != nil {
 			return err
 		}
 	}
-	tolerations, tolerationsErr := tolerationRules.settle(p.Tolerations, want.Tolerations,
-		holdersOf(all, func(s *siteRecord) *[]claim[corev1.Toleration] { return &s.Tolerations }))
-	labels, labelsErr := labelRules.settle(labelsOf(p.NodeSelector), labelsOf(want.NodeSelector),
-		holdersOf(all, func(s *siteRecord) *[]claim[label] { return &s.NodeSelector }))
-	preferred, preferredErr := preferredRules.settle(term.Preferred(p.NodeAffinity), term.Preferred(want.NodeAffinity),
-		holdersOf(all, func(s *siteRecord) *[]claim[corev1.PreferredSchedulingTerm] { return &s.Preferred }))
+
+	tolerations, tolerationsErr := tolerationRules.settle(
+		p.Tolerations, want.Tolerations, holdersOf(all, tolerationClaims))
+	labels, labelsErr := labelRules.settle(
+		labelsOf(p.NodeSelector), labelsOf(want.NodeSelector), holdersOf(all, labelClaims))
+	preferred, preferredErr := preferredRules.settle(
+		term.Preferred(p.NodeAffinity), term.Preferred(want.NodeAffinity), holdersOf(all, preferredClaims))
 	required, requiredErr := settleRequired(term.Required(p.NodeAffinity), term.Required(want.NodeAffinity), all)
 	if err := cmp.Or(tolerationsErr, labelsErr, preferredErr, requiredErr); err != nil {
 		return err
 	}
+
+	// An unchanged want writes nothing, even if the user has reordered the list.
 	if !before.Tolerations.Equal(wanted(all[0].Tolerations)) {
 		tolerations = inWantedOrder(tolerations, all)
 	}
 	p.Tolerations = tolerations
 	p.NodeSelector = selectorOf(labels)
+
+	// The user's empty "nodeAffinity: {}" stays, since removing it would restart the pods.
 	if affinity := term.Affinity(required, preferred); affinity != nil || p.Has(site.NodeAffinity) {
 		p.NodeAffinity = affinity
 	}
 	return nil
 }
 
+// selectsAlike reports whether two placements have the same node selector and required affinity.
 func selectsAlike(a, b codec.Placement) bool {
-	return maps.Equal(a.NodeSelector, b.NodeSelector) && nodeselector.Equal(term.Required(a.NodeAffinity), term.Required(b.NodeAffinity))
+	return maps.Equal(a.NodeSelector, b.NodeSelector) &&
+		nodeselector.Equal(term.Required(a.NodeAffinity), term.Required(b.NodeAffinity))
 }
 
-// checkCompatible refuses a want that, with the other owners', leaves no node.
+// checkCompatible refuses a want that, together with the other owners', leaves no node.
 // A want that leaves none by itself is nobody's conflict.
 func checkCompatible(want codec.Placement, others []holding) error {
 	if want.Unsatisfiable() {
 		return nil
 	}
-	both := want.Clone()
+
+	together := want
 	for _, other := range others {
 		theirs := other.want()
 		if theirs.Unsatisfiable() {
 			continue
 		}
-		required, err := nodeselector.And(term.Required(both.NodeAffinity), term.Required(theirs.NodeAffinity))
+
+		required, err := nodeselector.And(term.Required(together.NodeAffinity), term.Required(theirs.NodeAffinity))
 		if err != nil {
 			return err
 		}
-		maps.Copy(theirs.NodeSelector, both.NodeSelector)
-		both = codec.Placement{NodeSelector: theirs.NodeSelector, NodeAffinity: term.Affinity(required, nil)}
-		if both.Unsatisfiable() {
-			return fmt.Errorf("%w: no node can satisfy both what is wanted and the node selector and affinity that %s owns", nodeselector.ErrConflict, other.owner)
+
+		// Two values for one label are left to labelRules, whose error names both.
+		selector := theirs.NodeSelector
+		maps.Copy(selector, together.NodeSelector)
+
+		together = codec.Placement{NodeSelector: selector, NodeAffinity: term.Affinity(required, nil)}
+		if together.Unsatisfiable() {
+			return fmt.Errorf("%w: no node can satisfy both what is wanted and the node selector and affinity "+
+				"that %s owns", nodeselector.ErrConflict, other.owner)
 		}
 	}
 	return nil
 }
 
-// inWantedOrder swaps the owner's own entries among their places, if otherwise an
-// entry that stayed would decide an eviction that it now leaves to another.
+// inWantedOrder puts the tolerations that are the acting owner's alone into the order of its want, in the positions
+// that they have between them. Eviction goes by the first entry that matches, so an entry that stayed could otherwise
+// hide a new one. The list stays as it is if the order makes no difference.
 func inWantedOrder(list toleration.List, all []holding) toleration.List {
-	shared := map[string]bool{}
-	for _, h := range all[1:] {
-		for _, c := range h.Tolerations {
-			shared[tolerationRules.identity(c.Want)] = true
-		}
-	}
-	rank := map[string]int{}
-	for i, c := range all[0].Tolerations {
-		if id := tolerationRules.identity(c.Want); c.Had == nil && !shared[id] {
-			rank[id] = i
-		}
-	}
+	rank := ownRanks(all)
+
+	var positions []int
 	byRank := make([]*corev1.Toleration, len(all[0].Tolerations))
-	var places []int
 	for i := range list {
-		if r, own := rank[tolerationRules.identity(list[i])]; own && byRank[r] == nil {
+		// A later entry of the same identity is the user's.
+		r, isOwn := rank[tolerationRules.identity(list[i])]
+		if isOwn && byRank[r] == nil {
 			byRank[r] = &list[i]
-			places = append(places, i)
+			positions = append(positions, i)
 		}
 	}
+	own := slices.DeleteFunc(byRank, func(t *corev1.Toleration) bool { return t == nil })
+
 	ordered := slices.Clone(list)
-	for i, t := range slices.DeleteFunc(byRank, func(t *corev1.Toleration) bool { return t == nil }) {
-		ordered[places[i]] = *t
+	for i, t := range own {
+		ordered[positions[i]] = *t
 	}
+
+	// Equal is much the cheaper test, and nearly always the one that holds.
 	if ordered.Equal(list) || ordered.Equivalent(list) {
 		return list
 	}
 	return ordered
+}
+
+// ownRanks returns, by identity, the index in the acting owner's want of each toleration that neither the user had nor
+// another owner claims.
+func ownRanks(all []holding) map[string]int {
+	rank := map[string]int{}
+	for i, c := range all[0].Tolerations {
+		if c.Had == nil {
+			rank[tolerationRules.identity(c.Want)] = i
+		}
+	}
+
+	for _, other := range all[1:] {
+		for _, c := range other.Tolerations {
+			delete(rank, tolerationRules.identity(c.Want))
+		}
+	}
+	return rank
 }

@@ -32,7 +32,10 @@ type fault struct {
 func summarise(faults manifest.Faults) []fault {
 	var all []fault
 	for _, f := range faults {
-		all = append(all, fault{Code: f.Code, At: f.Node.Text, Suggestion: f.Suggestion, Warning: f.Warning, Fatal: f.Fatal})
+		all = append(
+			all,
+			fault{Code: f.Code, At: f.Node.Text, Suggestion: f.Suggestion, Warning: f.Warning, Fatal: f.Fatal},
+		)
 	}
 	return all
 }
@@ -64,7 +67,9 @@ func check(t *testing.T, spec string) (codec.Placement, manifest.Faults) {
 }
 
 func withSeconds(seconds int64) codec.Placement {
-	return codec.Placement{Tolerations: toleration.List{{Key: "a", Effect: corev1.TaintEffectNoExecute, TolerationSeconds: &seconds}}}
+	return codec.Placement{
+		Tolerations: toleration.List{{Key: "a", Effect: corev1.TaintEffectNoExecute, TolerationSeconds: &seconds}},
+	}
 }
 
 func TestDecoderReads(t *testing.T) {

@@ -82,7 +82,9 @@ func TestParse(t *testing.T) {
 	selectorOnly := codec.Placement{NodeSelector: poolBatch}
 	greater := corev1.NodeSelectorRequirement{Key: "n", Operator: corev1.NodeSelectorOpGt, Values: []string{"010"}}
 	preferred := codec.Placement{NodeAffinity: &corev1.NodeAffinity{
-		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{{Weight: 5, Preference: termOf(greater)}},
+		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{
+			{Weight: 5, Preference: termOf(greater)},
+		},
 	}}
 
 	for _, c := range []struct {

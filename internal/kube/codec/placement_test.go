@@ -25,7 +25,9 @@ func termOf(expressions ...corev1.NodeSelectorRequirement) corev1.NodeSelectorTe
 }
 
 func requiring(terms ...corev1.NodeSelectorTerm) *corev1.NodeAffinity {
-	return &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms}}
+	return &corev1.NodeAffinity{
+		RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms},
+	}
 }
 
 func full() codec.Placement {
@@ -86,12 +88,20 @@ func TestCloneSharesNoMemory(t *testing.T) {
 func TestValidateKeepsTheServersOrder(t *testing.T) {
 	require.NoError(t, full().FirstError())
 
-	p := codec.Placement{Tolerations: toleration.List{{Key: "a b"}}, NodeSelector: nodeselector.Labels{"a b": ""}, NodeAffinity: requiring()}
+	p := codec.Placement{
+		Tolerations:  toleration.List{{Key: "a b"}},
+		NodeSelector: nodeselector.Labels{"a b": ""},
+		NodeAffinity: requiring(),
+	}
 	var fields []string
 	for _, err := range p.Validate(nil, codec.EveryFeature()) {
 		fields = append(fields, err.Field)
 	}
-	require.Equal(t, []string{"nodeSelector", expand("nodeAffinity.REQUIRED.nodeSelectorTerms"), "tolerations[0].key"}, fields)
+	require.Equal(
+		t,
+		[]string{"nodeSelector", expand("nodeAffinity.REQUIRED.nodeSelectorTerms"), "tolerations[0].key"},
+		fields,
+	)
 	require.ErrorContains(t, p.FirstError(), "nodeSelector")
 }
 
@@ -120,7 +130,11 @@ func TestUnsatisfiable(t *testing.T) {
 		{"not a name", nil, names(notIn(name, "a")), false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			require.Equal(t, c.want, codec.Placement{NodeSelector: c.selector, NodeAffinity: c.affinity}.Unsatisfiable())
+			require.Equal(
+				t,
+				c.want,
+				codec.Placement{NodeSelector: c.selector, NodeAffinity: c.affinity}.Unsatisfiable(),
+			)
 		})
 	}
 }

@@ -101,7 +101,7 @@ func (s Selection) fields(v reflect.Value) (*tree.Node, error) {
 			field = child(v, name)
 		}
 
-		// An unexported field is no part of the object's JSON, whatever its tag.
+		// The object lacks the field, or hides it, so that it can be neither read nor set from here.
 		if !field.IsValid() || !field.CanInterface() {
 			continue
 		}

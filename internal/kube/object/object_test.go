@@ -91,6 +91,7 @@ func TestKindOf(t *testing.T) {
 		apiVersion, kind string
 	}{
 		{"unstructured", unstructuredOf(t, "{apiVersion: a/v1, kind: B}"), "a/v1", "B"},
+		{"unstructured without a kind", unstructuredOf(t, "{apiVersion: a/v1}"), "a/v1", ""},
 		{"the core group", &corev1.Pod{}, "v1", "Pod"},
 		{"a short group", &appsv1.Deployment{}, "apps/v1", "Deployment"},
 		{"a long group", &nodev1.RuntimeClass{}, "node.k8s.io/v1", "RuntimeClass"},

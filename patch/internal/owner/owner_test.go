@@ -36,7 +36,10 @@ func selector(terms ...string) string {
 			if key[0] == '!' {
 				operator = "DoesNotExist"
 			}
-			requirements = append(requirements, fmt.Sprintf(`{"key":%q,"operator":%q}`, strings.TrimPrefix(key, "!"), operator))
+			requirements = append(
+				requirements,
+				fmt.Sprintf(`{"key":%q,"operator":%q}`, strings.TrimPrefix(key, "!"), operator),
+			)
 		}
 
 		if len(requirements) == 0 {

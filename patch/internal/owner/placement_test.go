@@ -176,7 +176,10 @@ func TestConflicts(t *testing.T) {
 func TestAnUnchangedWantIsNoConflict(t *testing.T) {
 	s := pod(t, "")
 	require.NoError(t, s.own(t, "a", ssd))
-	s.annotate("b/owned-placement", `{"version":1,"sites":[{"path":["spec"],"required":{"want":`+selector("!disk")+`}}]}`)
+	s.annotate(
+		"b/owned-placement",
+		`{"version":1,"sites":[{"path":["spec"],"required":{"want":`+selector("!disk")+`}}]}`,
+	)
 	require.NoError(t, s.own(t, "a", ssd))
 }
 
@@ -271,7 +274,13 @@ func TestPathsInARecord(t *testing.T) {
 
 	s.sites = []site.Site{siteAt("spec", "other"), siteAt("spec", "jobs", "*")}
 	require.NoError(t, s.own(t, "a", ssd))
-	requirePaths(`["spec","other"]`, `["spec","jobs","[name=a]"]`, `["spec","jobs","[1]"]`, `["spec","jobs","[2]"]`, `["spec","jobs","[3]"]`)
+	requirePaths(
+		`["spec","other"]`,
+		`["spec","jobs","[name=a]"]`,
+		`["spec","jobs","[1]"]`,
+		`["spec","jobs","[2]"]`,
+		`["spec","jobs","[3]"]`,
+	)
 
 	// The items that are gone are forgotten. The site that is not looked for is not.
 	s.sites = s.sites[1:]
@@ -297,7 +306,11 @@ func TestExcerpt(t *testing.T) {
 	s.annotate("other", "text")
 	got, err := owner.Excerpt(s.object(t), site.Kind{}, sites)
 	require.NoError(t, err)
-	require.JSONEq(t, `{"metadata":{"annotations":{"a/owned-placement":"record"}},"spec":{"nodeSelector":{"disk":"ssd"}}}`, got.JSON())
+	require.JSONEq(
+		t,
+		`{"metadata":{"annotations":{"a/owned-placement":"record"}},"spec":{"nodeSelector":{"disk":"ssd"}}}`,
+		got.JSON(),
+	)
 
 	// An object without the usual metadata is read whole.
 	got, err = owner.Excerpt(&corev1.PodList{ListMeta: metav1.ListMeta{Continue: "c"}}, site.Kind{}, sites)

@@ -68,7 +68,11 @@ func TestTaintsRefuses(t *testing.T) {
 		{"no room", map[string]string{"long": strings.Repeat("x", 256<<10)}, "mine", "does not fit"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			_, err := owner.Taints(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Annotations: c.annotations}}, "a", taint(c.value, 1))
+			_, err := owner.Taints(
+				&corev1.Node{ObjectMeta: metav1.ObjectMeta{Annotations: c.annotations}},
+				"a",
+				taint(c.value, 1),
+			)
 			require.ErrorContains(t, err, c.want)
 		})
 	}

@@ -154,8 +154,9 @@ func (s *subject) requireSpec(t *testing.T, fields string) {
 	require.JSONEq(t, parse(t, "{"+fields+"}").JSON(), spec)
 }
 
-func (s *subject) record(name string) string {
-	return s.root.TextAt("metadata", "annotations", name+"/owned-placement")
+// record returns the record of the owner "a".
+func (s *subject) record() string {
+	return s.root.TextAt("metadata", "annotations", "a/owned-placement")
 }
 
 func (s *subject) annotate(key, text string) {

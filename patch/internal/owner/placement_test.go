@@ -246,7 +246,7 @@ func TestInheritedFields(t *testing.T) {
 
 		want := zone + ", " + tolerating("k")
 		s.play(t, []step{{"a", want, within(both+", "+tolerating("k"), "a: 1, "+tolerating("k"))}})
-		require.Nil(t, parse(t, s.record("a")).At("sites", "1", "was"))
+		require.Nil(t, parse(t, s.record()).At("sites", "1", "was"))
 	})
 }
 
@@ -266,7 +266,7 @@ func TestPathsInARecord(t *testing.T) {
 		t.Helper()
 
 		var got []string
-		for _, claims := range parse(t, s.record("a")).At("sites").Items() {
+		for _, claims := range parse(t, s.record()).At("sites").Items() {
 			got = append(got, claims.At("path").JSON())
 		}
 		require.Equal(t, want, got)

@@ -41,7 +41,7 @@ func TestTheFormatOfARecord(t *testing.T) {
 			s := pod(t, c.spec)
 			s.sites = []site.Site{c.at}
 			require.NoError(t, s.own(t, "a", c.want))
-			require.Equal(t, `{"version":1,"sites":[{`+c.record+`}]}`, s.record("a"))
+			require.Equal(t, `{"version":1,"sites":[{`+c.record+`}]}`, s.record())
 		})
 	}
 }
@@ -53,7 +53,7 @@ func TestOtherSpacingIsNoChange(t *testing.T) {
 	s.annotate("a/owned-placement", spaced)
 	s.annotate("unrelated", "text")
 	require.NoError(t, s.own(t, "a", ssd))
-	require.Equal(t, spaced, s.record("a"))
+	require.Equal(t, spaced, s.record())
 }
 
 func TestADamagedRecordIsAnErrorForEveryOwner(t *testing.T) {

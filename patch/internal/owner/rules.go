@@ -70,10 +70,8 @@ var preferredRules = rules[corev1.PreferredSchedulingTerm]{
 		return t
 	},
 	describe: func(t corev1.PreferredSchedulingTerm) string {
-		requirements := nodeselector.Requirements(
-			slices.Concat(t.Preference.MatchExpressions, t.Preference.MatchFields),
-		)
-		return fmt.Sprintf("the weight %d for %s", t.Weight, requirements.String())
+		requirements := slices.Concat(t.Preference.MatchExpressions, t.Preference.MatchFields)
+		return fmt.Sprintf("the weight %d for %s", t.Weight, nodeselector.Requirements(requirements).String())
 	},
 }
 

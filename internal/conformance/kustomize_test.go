@@ -191,7 +191,7 @@ func TestIntoOverTime(t *testing.T) {
 
 // An entry that the released command stored is known again, and mended if it selects too much.
 func TestReleasedEntriesAreKnown(t *testing.T) {
-	released := buildReleased(t)
+	released := firstRelease.build(t)
 	for name, want := range map[string][]string{"into-rerun": {"/web zz "}, "into-two-ns": {"shop/web keep,zz ", "/web zz "}} {
 		t.Run(name, func(t *testing.T) {
 			f := releasedInputs(t)

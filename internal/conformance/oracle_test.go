@@ -15,9 +15,13 @@ import (
 
 // These methods put the cases' questions to the real programs.
 
-func (c cluster) causes(obj client.Object) (causes []tolerationtest.Cause) {
+func (c cluster) causes(obj client.Object) []tolerationtest.Cause {
 	obj.SetName("probe")
-	err := c.Create(c.ctx, obj, client.DryRunAll)
+
+	return c.causesOf(c.Create(c.ctx, obj, client.DryRunAll))
+}
+
+func (c cluster) causesOf(err error) (causes []tolerationtest.Cause) {
 	if status := new(apierrors.StatusError); apierrors.IsInvalid(err) && errors.As(err, &status) {
 		for _, cause := range status.ErrStatus.Details.Causes {
 			causes = append(causes, tolerationtest.Cause{Field: cause.Field, Type: field.ErrorType(cause.Type)})

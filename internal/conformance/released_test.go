@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,11 +16,51 @@ import (
 	"tolerate.example/tolerate/toleration/tolerationtest"
 )
 
-const releasedCommit = "7d655225a05e33e608c22ad6c4bc75a851ea1ca5"
+// release is a commit whose API, command lines and stored files must keep working.
+type release struct {
+	commit string
+	// corrections are the command lines on which it is wrong. Any other difference is a broken promise.
+	corrections []correction
+	// newLines use the commands and flags that the release before it lacks.
+	newLines []string
+}
 
-// corrections are the command lines on which the released command is wrong, as
-// regular expressions. Any other difference is a broken promise.
-var corrections = []struct{ lines, why string }{
+// correction is a regular expression for some command lines, and what was wrong with their result.
+type correction struct{ lines, why string }
+
+var (
+	firstRelease  = release{commit: "7d65522", corrections: slices.Concat(firstCorrections, secondCorrections)}
+	secondRelease = release{commit: "0862ae6", corrections: secondCorrections, newLines: secondLines}
+	releases      = []release{firstRelease, secondRelease}
+)
+
+var secondCorrections = []correction{}
+
+var secondLines = []string{
+	"parse --taints a=b:NoSchedule c:PreferNoSchedule",
+	"parse -o hcl a=b:NoSchedule c:NoExecute:5",
+	"parse -o go a=b:NoSchedule c:NoExecute:5",
+	"check --ignore empty-value,unknown-kind --exclude mistakes.yaml --exclude tab.yaml workloads",
+	"check --crds public/crds public/kube-prometheus",
+	"add -t a --exclude-kind DaemonSet --diff public/kube-prometheus",
+	"add -t a --node-selector b=c --chart chart empty.yaml",
+	"add -t a --node-selector b=c --chart shop empty.yaml",
+	"add -t a --chart shop -i hosts/helm-release/users.yaml",
+	"remove -t a --chart shop --check values.yaml",
+	"patch --into hosts/application/merged.yaml -f hosts/manifests.yaml -t a",
+	"patch --into hosts/helm-release/blind.yaml --kind Deployment -l tier=web -t a",
+	"patch --into hosts/flux-kustomization/users.yaml --release apps -f hosts/manifests.yaml -t a",
+	"explain --assume pool=batch;pool=batch:NoSchedule workloads/plain.yaml workloads/stream.yaml",
+	"explain --assume pool=batch;pool=batch:NoSchedule -o json workloads/plain.yaml workloads/stream.yaml",
+	"pin --assume pool=gpu;gpu=a100:NoSchedule --pool pool=gpu",
+	"impact --nodes nodes.yaml --pool pool=web --taint x:NoExecute workloads/pods.json workloads/plain.yaml",
+	"impact --nodes nodes.yaml --pool pool=web --taint x:NoExecute -o json workloads/pods.json workloads/plain.yaml",
+	"impact --nodes nodes.yaml --pool pool=batch --label pool- workloads/stream.yaml",
+	"impact --nodes nodes.yaml --pool pool=batch --cordon -o json workloads/stream.yaml",
+	"impact --nodes nodes.yaml --pool pool=none --cordon workloads/stream.yaml",
+}
+
+var firstCorrections = []correction{
 	{`--diff .*/(comment-lost|flux-vars|kubeStateMetrics-deployment).yaml`, "a line that stays was shown as deleted and added"},
 	{`^explain --nodes nodes.yaml (workloads/(alias|custom|mistakes|stream|pods)|faults/(wf-affinity|flux-vars))\.`, "a fix was no whole command"},
 	{`^explain .*(coredns.yaml.sed|wf-anti.yaml)`, "pod anti-affinity was passed over"},
@@ -39,15 +80,24 @@ var corrections = []struct{ lines, why string }{
 	{`^ocm .*-o json addons.yaml`, "the operator was called unplaced, though the ManagedCluster's annotations place it"},
 }
 
-// buildReleased returns the path of the released command.
-func buildReleased(t testing.TB) string {
+// source returns a folder with the release's files.
+func (r release) source(t testing.TB) folder {
 	f := newFolder(t, nil)
-	if _, _, status := f.try("", "git", "-C", root, "cat-file", "-e", releasedCommit); status != 0 {
-		t.Skip("this copy has no history, so the released commit cannot be built")
+	if _, _, status := f.try("", "git", "-C", root, "cat-file", "-e", r.commit); status != 0 {
+		missing(t, "the commit "+r.commit+" of this repository's history")
 	}
-	f.run("git -C", root, "archive", "-o", filepath.Join(f.dir, "source.tar"), releasedCommit)
+
+	f.run("git -C", root, "archive", "-o", filepath.Join(f.dir, "source.tar"), r.commit)
 	f.run("tar -xf source.tar")
+
+	return f
+}
+
+// build returns the path of the release's command.
+func (r release) build(t testing.TB) string {
+	f := r.source(t)
 	f.run("go build -buildvcs=false -o released ./cmd/tolerate")
+
 	return filepath.Join(f.dir, "released")
 }
 
@@ -62,7 +112,6 @@ type outcome struct {
 func releasedInputs(t *testing.T) folder {
 	f := newFolder(t, nil)
 	require.NoError(t, os.CopyFS(f.dir, os.DirFS("testdata/released")))
-	require.NoError(t, os.RemoveAll(filepath.Join(f.dir, "api")))
 	require.NoError(t, os.CopyFS(filepath.Join(f.dir, "faults"), os.DirFS(filepath.Join(root, "cmd/tolerate/testdata/faults"))))
 	return f
 }
@@ -126,58 +175,103 @@ func commandLines(t *testing.T, inputs folder) []string {
 }
 
 func TestSameAsReleased(t *testing.T) {
-	released := buildReleased(t)
 	inputs := releasedInputs(t)
 	public(t, "SOURCES.md")
 	for _, name := range []string{"coredns", "flux", "kube-prometheus", "ocm", "crds"} {
-		require.NoError(t, os.CopyFS(filepath.Join(inputs.dir, "public", name), os.DirFS(filepath.Join(root, "../shared/public", name))))
+		inputs.copyIn(filepath.Join("public", name), filepath.Join(root, "../shared/public", name))
 	}
-	run := func(t *testing.T, program, line string) outcome {
-		args := strings.Fields(line)
-		for i := range args {
-			args[i] = strings.ReplaceAll(args[i], "~", " ")
-		}
-		f := folder{TB: t, dir: inputs.dir}
-		writes := slices.Contains(args, "-i") || slices.Contains(args, "--into")
-		if writes {
-			f = releasedInputs(t)
-		}
-		var o outcome
-		o.Stdout, _, o.Status = f.try("", append([]string{program}, args...)...)
-		if writes {
-			o.Files = f.files()
-		}
-		return o
-	}
-	used := make([]bool, len(corrections))
-	for _, line := range commandLines(t, inputs) {
-		t.Run(line, func(t *testing.T) {
-			want := run(t, released, line)
-			got := run(t, "tolerate", line)
-			for i, c := range corrections {
-				if regexp.MustCompile(c.lines).MatchString(line) && (want.Stdout != got.Stdout || want.Status != got.Status) {
-					used[i] = true
-					return
+	lines := commandLines(t, inputs)
+	inputs.addChartsAndHosts()
+
+	today := map[string]outcome{}
+	corrected := map[correction]bool{}
+	for _, r := range releases {
+		program := r.build(t)
+		lines = append(lines, r.newLines...)
+
+		for _, line := range lines {
+			t.Run(r.commit+" "+line, func(t *testing.T) {
+				if _, known := today[line]; !known {
+					today[line] = outcomeOf(t, inputs, "tolerate", line)
 				}
-			}
-			require.Equal(t, want, got)
-		})
+				released := outcomeOf(t, inputs, program, line)
+
+				isCorrected := false
+				for _, c := range r.corrections {
+					if regexp.MustCompile(c.lines).MatchString(line) && !reflect.DeepEqual(released, today[line]) {
+						corrected[c] = true
+						isCorrected = true
+					}
+				}
+				if !isCorrected {
+					require.Equal(t, released, today[line])
+				}
+			})
+		}
 	}
-	for i, c := range corrections {
-		require.True(t, used[i], "nothing differs for %q: %s", c.lines, c.why)
+
+	for _, c := range firstRelease.corrections {
+		require.True(t, corrected[c], "nothing differs for %q: %s", c.lines, c.why)
 	}
 }
 
-// Every text that the released parsers accept keeps its meaning.
-func TestReleasedTextsKeepTheirMeaning(t *testing.T) {
-	released := buildReleased(t)
-	f := newFolder(t, nil)
-	accepted := 0
-	for _, text := range tolerationtest.Seeds() {
-		if want, _, status := f.try(text, released, "parse", "-o", "json"); status == 0 {
-			require.Equal(t, want, f.pipe(text, "tolerate", "parse", "-o", "json"), text)
-			accepted++
-		}
+// outcomeOf runs a command line among the inputs or, if it writes, in a copy of them.
+func outcomeOf(t *testing.T, inputs folder, program, line string) outcome {
+	args := strings.Fields(line)
+	for i := range args {
+		args[i] = strings.ReplaceAll(args[i], "~", " ")
 	}
-	require.Greater(t, accepted, 50)
+
+	f := folder{TB: t, dir: inputs.dir}
+	writes := slices.Contains(args, "-i") || slices.Contains(args, "--into")
+	if writes {
+		f = releasedInputs(t)
+		f.addChartsAndHosts()
+	}
+
+	var o outcome
+	o.Stdout, _, o.Status = f.try("", append([]string{program}, args...)...)
+	if writes {
+		o.Files = f.files()
+	}
+
+	return o
+}
+
+func (f folder) copyIn(name, from string) {
+	require.NoError(f, os.CopyFS(filepath.Join(f.dir, name), os.DirFS(from)))
+}
+
+func (f folder) addChartsAndHosts() {
+	f.copyIn("chart", "testdata/chart")
+	f.copyIn("shop", "testdata/shop")
+	f.copyIn("hosts", filepath.Join(root, "patch/testdata/released"))
+	f.write("empty.yaml", "")
+}
+
+// Every text that a release's parsers accept keeps its meaning.
+func TestReleasedTextsKeepTheirMeaning(t *testing.T) {
+	f := newFolder(t, nil)
+	for _, r := range releases {
+		program := r.build(t)
+
+		accepted := 0
+		for _, text := range tolerationtest.Seeds() {
+			want, _, status := f.try(text, program, "parse", "-o", "json")
+			if status == 0 {
+				require.Equal(t, want, f.pipe(text, "tolerate", "parse", "-o", "json"), text)
+				accepted++
+			}
+		}
+		require.Greater(t, accepted, 50)
+	}
+}
+
+// The stored files that patch's own tests read are what the release really wrote.
+func TestStoredFixturesAreTheReleases(t *testing.T) {
+	f := secondRelease.source(t)
+	f.copyIn("stored/testdata/released", filepath.Join(root, "patch/testdata/released"))
+	f.write("stored/released_test.go", folder{TB: t, dir: root}.read("patch/released_test.go"))
+
+	require.Contains(t, f.run("go test -vet=off -v ./stored"), "--- PASS: TestReleasedPlacementRecords")
 }

@@ -245,7 +245,7 @@ func BenchmarkExplainWorkloads(b *testing.B) {
 	for _, c := range []struct {
 		name, program string
 		workloads     int
-	}{{"released", buildReleased(b), 200}, {"today", "tolerate", 2000}} {
+	}{{"released", firstRelease.build(b), 200}, {"today", "tolerate", 2000}} {
 		b.Run(c.name, func(b *testing.B) {
 			f.peak(b, fmt.Sprintf("%s explain --nodes nodes.json %d.json", c.program, c.workloads))
 			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*c.workloads), "ms/workload")

@@ -63,6 +63,14 @@ func mergePreferred(have, added []corev1.PreferredSchedulingTerm) []corev1.Prefe
 	merged := slices.Clone(have)
 	existing := indexPreferred(have)
 
+	// A list may have a term twice, in different spellings. If either has the weight
+	// already, changing the other would only restart the pods.
+	weights := map[string][]int32{}
+	for _, t := range have {
+		key := term.Key(t.Preference)
+		weights[key] = append(weights[key], t.Weight)
+	}
+
 	seen := map[string]bool{}
 	for _, t := range added {
 		key := term.Key(t.Preference)
@@ -70,6 +78,10 @@ func mergePreferred(have, added []corev1.PreferredSchedulingTerm) []corev1.Prefe
 			continue
 		}
 		seen[key] = true
+
+		if slices.Contains(weights[key], t.Weight) {
+			continue
+		}
 
 		if i, ok := existing[key]; ok {
 			merged[i].Weight = t.Weight

@@ -79,7 +79,8 @@ func (r Revision) checkPod() error {
 func checkPodUpdate(old, next codec.Placement, isGated bool) error {
 	errs := next.Tolerations.ValidateUpdate(old.Tolerations, field.NewPath("spec", "tolerations"))
 	if len(errs) > 0 {
-		return fmt.Errorf("%w: %w", ErrImmutable, errs[0])
+		// The error about a dropped entry comes last, and is the one about what may change.
+		return fmt.Errorf("%w: %w", ErrImmutable, errs[len(errs)-1])
 	}
 
 	selectsAlike := old.Same(site.NodeSelector, next) && old.Same(site.NodeAffinity, next)

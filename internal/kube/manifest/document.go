@@ -13,6 +13,7 @@ type Document struct {
 
 	parsed     *tree.Document // nil in a document that comes from Empty
 	listHeader *tree.Node     // for items of a long list: that list, without them
+	endsList   bool
 }
 
 // Empty returns an empty map in place of a text that has no document, such as one with only comments.
@@ -23,6 +24,18 @@ func Empty(text source.Piece) *Document {
 // IsNew reports whether the document comes from [Empty].
 func (d *Document) IsNew() bool {
 	return d.parsed == nil
+}
+
+// EndedList returns the list object that ends with this document, or nil. That is the document itself, or the
+// long list whose last item it is. Only the fields beside the items may be read, and their positions mean nothing.
+func (d *Document) EndedList() *tree.Node {
+	switch {
+	case d.endsList:
+		return d.listHeader
+	case isList(d.Root):
+		return d.Root
+	}
+	return nil
 }
 
 // IsEncrypted reports whether SOPS has signed the document, or the list that it is an item of.

@@ -131,11 +131,16 @@ func (s splitter) takeItem(list *jsonList) bool {
 		return s.failExpecting(next, `"," or "]"`)
 	}
 
+	if !hasComma && !list.complete {
+		// No more items need be held to see the fields after them.
+		s.completeHeader(list, 0)
+	}
+
 	item := s.in.Take(end)
 	if hasComma {
 		s.in.Take(next + 1 - end)
 	}
-	return s.yield(part{Piece: item, syntax: likelyJSON, listHeader: list.header})
+	return s.yield(part{Piece: item, syntax: likelyJSON, listHeader: list.header, endsList: !hasComma})
 }
 
 // takeFieldsAfterItems takes the rest of a list's map. It parses that text only to find errors in it.

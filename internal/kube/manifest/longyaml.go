@@ -66,7 +66,7 @@ func (l *yamlList) yieldItems(yield func(part) bool) bool {
 
 	for i, end := range l.bounds[1:] {
 		item := in.Take(end - l.bounds[i])
-		if !yield(part{Piece: item, listHeader: l.header, yamlList: l}) {
+		if !yield(part{Piece: item, listHeader: l.header, yamlList: l, endsList: end == l.end()}) {
 			return false
 		}
 	}
@@ -83,6 +83,7 @@ func (l *yamlList) needsWhatFollows(item parsedPart) bool {
 func (l *yamlList) restFrom(item part) part {
 	item.Text = l.document.Text[item.Start-l.document.Start : l.end()]
 	item.err = nil
+	item.endsList = true
 	return item
 }
 

@@ -13,6 +13,7 @@ type part struct {
 	syntax     syntax
 	listHeader *tree.Node // for an item of a long list: that list, without its items
 	yamlList   *yamlList  // for an item of a long YAML list
+	endsList   bool       // it is the last item of a long list, whose header is then whole
 	err        *source.Located
 }
 
@@ -60,5 +61,5 @@ func parse(p part) parsedPart {
 }
 
 func (p parsedPart) document() *Document {
-	return &Document{Piece: p.Piece, Root: p.parsed.Root, parsed: p.parsed, listHeader: p.listHeader}
+	return &Document{Piece: p.Piece, Root: p.parsed.Root, parsed: p.parsed, listHeader: p.listHeader, endsList: p.endsList}
 }

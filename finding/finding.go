@@ -54,6 +54,7 @@ const (
 	Encrypted   = "encrypted"    // SOPS has encrypted the object
 	Finished    = "finished"     // the Pod or the Job needs no node any more
 	Variable    = "variable"     // a value such as ${pool} is filled in later
+	NotTaken    = "not-taken"    // the object is not of a kind that was asked for, or could not be read
 	NotForPods  = "not-for-pods" // the tolerations or taints are those of devices or clusters
 )
 
@@ -64,6 +65,17 @@ const (
 	Inherited        = "inherited"          // the field is, or may be, taken from another part of the object
 	MergedByOperator = "merged-by-operator" // the kind's operator combines the field with others
 	Schema           = "schema"             // the kind's schema does not allow the result
+)
+
+// What a change to some nodes would do to a workload, beside evicting it or leaving it Pending.
+const (
+	StrandedLater = "stranded-later"  // its nodes are cordoned or unready now, and will not take it back afterwards
+	TooLittleRoom = "too-little-room" // it competes with other workloads for less room than they need in all
+	Preempts      = "preempts"        // its new pods find room only by preempting others
+	BlocksDrain   = "blocks-drain"    // a budget, local data or the lack of a controller would stop the drain
+	JobFails      = "job-fails"       // the evictions use up the Job's backoffLimit
+	JobMayFail    = "job-may-fail"    // they count against a backoffLimit that is not known
+	NoPods        = "no-pods"         // it is scaled to zero, so only its later pods are affected
 )
 
 // What may keep a patch or a chart's values from having their effect.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,12 @@ import (
 type nodeFlags struct {
 	paths   []string
 	assumed []string
+	// alsoRead are the paths that are read for their workloads too, so that those are not passed over.
+	alsoRead []string
+}
+
+func (f *nodeFlags) isGiven() bool {
+	return len(f.paths) > 0 || len(f.assumed) > 0
 }
 
 func (f *nodeFlags) register(cmd *cobra.Command) {
@@ -33,13 +40,13 @@ var errNoNodes = errors.New(
 
 // read returns a cluster that has its nodes and pools, and no workloads yet.
 func (f *nodeFlags) read(a *app) (*fleet.Cluster, error) {
-	if len(f.paths) == 0 && len(f.assumed) == 0 {
+	if !f.isGiven() {
 		return nil, errors.New(`give --nodes, a file from "kubectl get nodes -o json" or "-o yaml", or --assume`)
 	}
 
 	cluster := &fleet.Cluster{Features: a.features}
 	for _, path := range f.paths {
-		if err := a.addNodes(cluster, path); err != nil {
+		if err := a.addNodes(cluster, path, slices.Contains(f.alsoRead, path)); err != nil {
 			return nil, err
 		}
 	}
@@ -53,7 +60,7 @@ func (f *nodeFlags) read(a *app) (*fleet.Cluster, error) {
 }
 
 // addNodes reads the nodes and pools in one file or folder, which must have some.
-func (a *app) addNodes(cluster *fleet.Cluster, path string) error {
+func (a *app) addNodes(cluster *fleet.Cluster, path string, isAlsoInput bool) error {
 	files, err := a.listFiles([]string{path}, folderFlags{})
 	if err != nil {
 		return err
@@ -63,7 +70,7 @@ func (a *app) addNodes(cluster *fleet.Cluster, path string) error {
 	everything := &selection{}
 
 	before, _ := cluster.Size()
-	if err := a.readInto(cluster, files, fleet.OnlyNodes, everything); err != nil {
+	if err := a.readInto(cluster, files, reading{content: fleet.OnlyNodes, selected: everything, isRepeated: isAlsoInput}); err != nil {
 		return err
 	}
 	if after, _ := cluster.Size(); after == before {
@@ -94,14 +101,19 @@ func assumePool(cluster *fleet.Cluster, name, text string) error {
 type clusterFlags struct {
 	nodes     nodeFlags
 	manifests manifestFlags
+
+	extendedResourceToleration bool
 }
 
 func (f *clusterFlags) register(cmd *cobra.Command) {
 	f.nodes.register(cmd)
 	f.manifests.register(cmd)
+	cmd.Flags().BoolVar(&f.extendedResourceToleration, "extended-resource-toleration", false,
+		"the admission plugin ExtendedResourceToleration is on, as on EKS and AKS")
 }
 
-// read returns a cluster that has its nodes, and the workloads in paths.
+// read returns a cluster that has its nodes, and the workloads in paths. If no flag
+// gives the nodes, they are among the workloads.
 func (f *clusterFlags) read(a *app, paths []string) (*fleet.Cluster, error) {
 	a.judgesWorkloads = true
 
@@ -110,10 +122,18 @@ func (f *clusterFlags) read(a *app, paths []string) (*fleet.Cluster, error) {
 		return nil, err
 	}
 
-	cluster, err := f.nodes.read(a)
-	if err != nil {
-		return nil, err
+	cluster := &fleet.Cluster{Features: a.features}
+	content := fleet.Everything
+	if f.nodes.isGiven() {
+		content = fleet.OnlyWorkloads
+		f.nodes.alsoRead = paths
+
+		cluster, err = f.nodes.read(a)
+		if err != nil {
+			return nil, err
+		}
 	}
+	cluster.ExtendedResourceToleration = f.extendedResourceToleration
 
 	files, err := a.listFiles(paths, f.manifests.folders)
 	if err != nil {
@@ -121,8 +141,11 @@ func (f *clusterFlags) read(a *app, paths []string) (*fleet.Cluster, error) {
 	}
 	a.learnAhead(selected, files)
 
-	if err := a.readInto(cluster, files, fleet.OnlyWorkloads, selected); err != nil {
+	if err := a.readInto(cluster, files, reading{content: content, selected: selected}); err != nil {
 		return nil, err
+	}
+	if nodes, _ := cluster.Size(); nodes == 0 {
+		return nil, errors.New(`the input has no Node; add "nodes" to "kubectl get", or give --nodes or --assume`)
 	}
 	if err := selected.checkMatches(a); err != nil {
 		return nil, err
@@ -134,21 +157,33 @@ func (f *clusterFlags) read(a *app, paths []string) (*fleet.Cluster, error) {
 	return cluster, nil
 }
 
+// reading says what to take from some files.
+type reading struct {
+	content  fleet.Content
+	selected *selection
+	// isRepeated is set if the files are read again for the rest of their objects.
+	isRepeated bool
+}
+
 // readInto adds objects to a cluster. It streams the files, since a dump of a cluster may not fit in memory.
-func (a *app) readInto(cluster *fleet.Cluster, files []walk.File, what fleet.Content, selected *selection) error {
+func (a *app) readInto(cluster *fleet.Cluster, files []walk.File, how reading) error {
 	for _, f := range files {
-		cluster.Scope = selected.scopeFor(f)
+		cluster.Scope = how.selected.scopeFor(f)
 
 		var report patch.Report
 		err := a.stream(f.Path, func(r io.Reader) (err error) {
-			report, err = cluster.Read(f.Path, r, what)
+			report, err = cluster.Read(f.Path, r, how.content)
 			return err
 		})
+
+		if how.isRepeated {
+			report.PassedOver = nil
+		}
 
 		err = a.countFile(f, report, err)
 		switch {
 		case err == nil:
-			selected.record(report)
+			how.selected.record(report)
 			a.warn(f.Path, report.Findings)
 		case !errors.Is(err, errSkipped):
 			return err

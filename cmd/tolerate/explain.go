@@ -2,11 +2,15 @@ package main
 
 import (
 	"cmp"
+	"math"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/spf13/cobra"
 
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/match/fleet"
+	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
@@ -21,18 +25,22 @@ type explainJob struct {
 func (a *app) explainCommand() *cobra.Command {
 	j := &explainJob{app: a, output: "text"}
 	cmd := &cobra.Command{
-		Use:   "explain --nodes FILE [TARGET] [PATH...]",
+		Use:   "explain [--nodes FILE] [TARGET] [PATH...]",
 		Short: "Say which nodes a workload may run on, why not the others, and what would fix it",
 		Long: `Say which nodes a workload or a Pod may run on, why not the others, and what would fix it.
 
-Cordons, taints, the node selector and required node affinity are considered.
-Resources, ports, volumes and pod affinity are not. Namespaces and RuntimeClasses
-among the input are applied as admission would. The exit status is 1 if some
-workload has no eligible node, or is evicted from the one that it is bound to.`,
-		Example: `  kubectl get nodes -o json > nodes.json
+
+A node is eligible if its cordon, its taints and its labels allow the pod. Of those,
+explain names the ones that have no room: too few resources, a host port that is
+taken, a volume elsewhere, or neighbours that its affinity or spread rule out. Give
+all Pods, PersistentVolumes and claims for that; a TARGET picks what is explained.
+Without --nodes or --assume, the nodes are taken from the input.
+
+The exit status is 1 if some workload has no eligible node, has room on none, or is
+evicted from the node that it is bound to.`,
+		Example: `  kubectl get nodes,pods,pv,pvc,ns -A -o json | tolerate explain -n shop --name web-5d9-a
   tolerate explain --nodes nodes.json deployment.yaml
-  tolerate explain --assume 'pool=gpu;gpu:NoSchedule' deployment.yaml
-  kubectl get pods --field-selector status.phase=Pending -o json | tolerate explain --nodes nodes.json`,
+  tolerate explain --assume 'pool=gpu;gpu:NoSchedule' deployment.yaml`,
 		RunE: func(_ *cobra.Command, paths []string) error { return j.run(paths) },
 	}
 
@@ -45,18 +53,19 @@ workload has no eligible node, or is evicted from the one that it is bound to.`,
 // listStyle is how a list of explanations is printed.
 type listStyle struct {
 	start, between, end string
+	groups              int // how many of them are printed at most
 	printOne            func(fleet.Explanation) error
 }
 
 func (j *explainJob) style() listStyle {
 	if j.output == "json" {
 		printJSON := func(e fleet.Explanation) error { return j.printJSON(explanationJSONOf(e)) }
-		return listStyle{start: "[", between: ",", end: "]\n", printOne: printJSON}
+		return listStyle{start: "[", between: ",", end: "]\n", groups: math.MaxInt, printOne: printJSON}
 	}
 
 	printText := func(e fleet.Explanation) error { return j.print(explanationText(e)) }
 
-	return listStyle{between: "\n", printOne: printText}
+	return listStyle{between: "\n", groups: shownGroups, printOne: printText}
 }
 
 // run prints each explanation as it is made. All of them together would take
@@ -75,7 +84,7 @@ func (j *explainJob) run(paths []string) error {
 	var verdict error
 	_, total := cluster.Size()
 	done := 0
-	for e := range cluster.Explain() {
+	for e := range cluster.ExplainNearest(style.groups) {
 		if !e.Runs() {
 			verdict = errAnswerIsNo
 		}
@@ -113,19 +122,24 @@ type explanationJSON struct {
 	Assumed             []string         `json:"assumed,omitempty"`
 	Refused             string           `json:"refused,omitempty"`
 	MissingRuntimeClass string           `json:"missingRuntimeClass,omitempty"`
+	WithoutRoom         []fleet.NoRoom   `json:"withoutRoom,omitempty"`
+	Pending             bool             `json:"pending,omitempty"`
+	Controller          patch.Target     `json:"controller,omitzero"`
+	Bypassed            []corev1.Taint   `json:"bypassed,omitempty"`
 }
 
 type groupJSON struct {
-	Nodes   []string       `json:"nodes"`
-	Reasons []match.Reason `json:"reasons"`
-	Flags   []string       `json:"flags,omitempty"` // for "tolerate add"
+	Nodes   []string            `json:"nodes"`
+	Reasons []match.Reason      `json:"reasons"`
+	Flags   []string            `json:"flags,omitempty"` // for "tolerate add"
+	Meant   nodeselector.Labels `json:"meant,omitempty"`
 }
 
 // explanationJSONOf makes the lists that are always printed empty, and not nil, which JSON prints as null.
 func explanationJSONOf(e fleet.Explanation) explanationJSON {
 	groups := []groupJSON{}
 	for _, g := range e.Groups {
-		groups = append(groups, groupJSON{Nodes: g.Nodes, Reasons: g.Reasons, Flags: flagsFor(g.Fix)})
+		groups = append(groups, groupJSON{Nodes: g.Nodes, Reasons: g.Reasons, Flags: flagsFor(g.Fix), Meant: g.Meant})
 	}
 
 	return explanationJSON{
@@ -144,5 +158,9 @@ func explanationJSONOf(e fleet.Explanation) explanationJSON {
 		Assumed:             e.Assumed,
 		Refused:             e.Refused,
 		MissingRuntimeClass: e.MissingRuntimeClass,
+		WithoutRoom:         e.WithoutRoom,
+		Pending:             e.Pending,
+		Controller:          e.Controller,
+		Bypassed:            e.Bypassed,
 	}
 }

@@ -15,6 +15,7 @@ func explanationText(e fleet.Explanation) []byte {
 	var p page
 
 	p.line("%s: %s eligible%s", e.Workload, eligibleShare(e), sample(e.Eligible))
+	p.room(e)
 	p.premises(e)
 	p.evictions(e.Evictions)
 	p.caveats(e)
@@ -42,6 +43,29 @@ func eligibleShare(e fleet.Explanation) string {
 	}
 }
 
+// room says which of the eligible nodes have no room.
+func (p *page) room(e fleet.Explanation) {
+	withoutRoom := 0
+	for _, full := range e.WithoutRoom {
+		withoutRoom += len(full.Nodes)
+	}
+
+	switch {
+	case e.Pending:
+		p.line("  It has no node, since none of those has room for it.")
+	case withoutRoom > 0 && withoutRoom == len(e.Eligible):
+		p.line("  None of those has room now. It can only get in by preempting, or once a terminating pod is gone.")
+	}
+
+	shown, rest := splitAt(e.WithoutRoom, shownGroups)
+	for _, full := range shown {
+		p.line("  No room on %s: %s [%s]", describeNodes(full.Nodes), full.Reason, full.Cause)
+	}
+	if len(rest) > 0 {
+		p.line("  No room on other nodes for %s; -o json has them all.", count(len(rest), "more reason"))
+	}
+}
+
 // premises says what the count of eligible nodes rests on.
 func (p *page) premises(e fleet.Explanation) {
 	if e.Refused != "" {
@@ -60,6 +84,10 @@ func (p *page) premises(e fleet.Explanation) {
 		p.line("  It is bound to %s, which is not among the nodes.", e.Node)
 	case e.Node != "":
 		p.line("  It is bound to %s.", e.Node)
+	}
+
+	if len(e.Bypassed) > 0 {
+		p.line("  Its nodeName takes it past the scheduler, which would keep it off for %s.", toleration.Taints(e.Bypassed))
 	}
 
 	if len(e.Ignored) > 0 {
@@ -84,9 +112,7 @@ func (p *page) caveats(e fleet.Explanation) {
 	if len(e.Discouraged) > 0 {
 		p.line("  PreferNoSchedule taints discourage %s.", describeNodes(e.Discouraged))
 	}
-	if len(e.NotConsidered) > 0 {
-		p.line("  Not considered: its %s, which may rule out more nodes.", strings.Join(e.NotConsidered, " and "))
-	}
+	p.notConsidered(e.NotConsidered)
 	if e.SchedulerSays != "" {
 		p.line("  The scheduler says: %s", e.SchedulerSays)
 	}
@@ -107,7 +133,15 @@ func (p *page) elsewhere(e fleet.Explanation) {
 	}
 
 	flags := flagsFor(&patch.Placement{NodeSelector: e.Elsewhere.NodeSelector})
-	p.line("    to pin it: %s", editCommand("add", e.Workload, e.Source, flags))
+	p.line("    to pin it: %s", fixCommand("add", e, flags))
+	p.whereToFix(e)
+}
+
+// whereToFix says what a command for a live Pod is to be run on.
+func (p *page) whereToFix(e fleet.Explanation) {
+	if e.Controller.Kind != "" {
+		p.line("    Run that on the manifest of %s, which makes this Pod.", e.Controller)
+	}
 }
 
 // groups says why the other nodes are not eligible and, if no node is, what would fix that.
@@ -124,26 +158,33 @@ func (p *page) groups(e fleet.Explanation) {
 
 		p.reasons(group.Reasons)
 		if hasNoNode {
-			p.remedy(remedyFor(e, group))
+			p.remedy(e, remedyFor(e, group))
 		}
 	}
 
-	if len(rest) == 0 {
+	more := len(rest) + e.OmittedGroups
+	if more == 0 {
 		return
 	}
 
-	var total, pools int
-	for _, group := range rest {
-		total += len(group.Nodes)
-		pools += countPools(group.Nodes)
+	total := e.Total - len(e.Eligible)
+	pools := e.Pools - countPools(e.Eligible)
+	for _, group := range shown {
+		total -= len(group.Nodes)
+		pools -= countPools(group.Nodes)
 	}
-	p.line("  Not on %s in %s; -o json has them all.", nodesAndPools(total, pools, "more "), count(len(rest), "group"))
+	p.line("  Not on %s in %s; -o json has them all.", nodesAndPools(total, pools, "more "), count(more, "group"))
 }
 
 func (p *page) reasons(all []match.Reason) {
 	shown, rest := splitAt(all, shownReasons)
 
 	for _, why := range shown {
+		if why.Cause == fleet.MakesNoNode {
+			p.line("    it makes no node: %s", why.Hint)
+			continue
+		}
+
 		// A reason prints its hint in parentheses, but here the hint gets a line of its own.
 		hint := why.Hint
 		why.Hint = ""
@@ -158,9 +199,12 @@ func (p *page) reasons(all []match.Reason) {
 	}
 }
 
-func (p *page) remedy(r remedy) {
+func (p *page) remedy(e fleet.Explanation, r remedy) {
 	if len(r.commands) > 0 {
 		p.line("    fix: %s", strings.Join(r.commands, " && "))
+	}
+	if r.editsWorkload {
+		p.whereToFix(e)
 	}
 	if len(r.byHand) > 0 {
 		p.line("    to do: %s", strings.Join(r.byHand, "; "))

@@ -126,10 +126,10 @@ func TestRemedy(t *testing.T) {
 		{"a cordon and its taint", "-", []match.Reason{{Cause: match.Cordoned}, taintReason(corev1.TaintNodeUnschedulable)}, uncordon},
 		{"an affinity, once", "-", []match.Reason{{Cause: "affinity"}, {Cause: "affinity"}}, remedy{byHand: []string{"change the node affinity"}}},
 		{"a selector from admission", "-", []match.Reason{selectorReason("theirs")}, remedy{byHand: []string{"change what its Namespace or RuntimeClass selects"}}},
-		{"two filters", "-", taintAndSelector, remedy{commands: []string{"tolerate add -t a=:NoSchedule | tolerate remove --node-selector b=x"}}},
+		{"two filters", "-", taintAndSelector, remedy{commands: []string{"tolerate add -t a=:NoSchedule | tolerate remove --node-selector b=x"}, editsWorkload: true}},
 		{
 			"two edits of a file that looks like a flag", "-a.yaml", taintAndSelector,
-			remedy{commands: []string{"tolerate add -t a=:NoSchedule -i ./-a.yaml", "tolerate remove --node-selector b=x -i ./-a.yaml"}},
+			remedy{commands: []string{"tolerate add -t a=:NoSchedule -i ./-a.yaml", "tolerate remove --node-selector b=x -i ./-a.yaml"}, editsWorkload: true},
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -45,7 +45,8 @@ func TestWhatIsSaid(t *testing.T) {
 		"twice.yaml":       "kind: Node\nmetadata: {name: n1}\n---\nkind: Node\nmetadata: {name: n1}\n",
 		"finished.yaml":    "kind: Pod\nstatus: {phase: Succeeded}\n---\nkind: Pod\nstatus: {phase: Failed}\n",
 		"all.yaml":         whole + "      tolerations: [{operator: Exists}]\n",
-		"spread.yaml": "kind: Pod\nspec: {affinity: {podAntiAffinity: {x: 1}}, topologySpreadConstraints: [{}]}\n" +
+		"spread.yaml": "kind: Pod\nspec: {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{}]}},\n" +
+			"  topologySpreadConstraints: [{whenUnsatisfiable: DoNotSchedule}]}\n" +
 			"status: {conditions: [{type: PodScheduled, status: 'False', message: '0/1 nodes are available'}]}\n",
 		"spark.yaml":    "apiVersion: example.com/v1\nkind: SparkApplication\nmetadata: {name: j}\nspec: {driver: {tolerations: []}}\n",
 		"utf16.yaml":    law.WaysToSave()["UTF-16BE"](whole),

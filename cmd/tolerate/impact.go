@@ -24,16 +24,22 @@ type impactJob struct {
 func (a *app) impactCommand() *cobra.Command {
 	j := &impactJob{app: a, output: "text"}
 	cmd := &cobra.Command{
-		Use:   "impact --nodes FILE --pool LABELS [--taint EDITS] [--label EDITS] [--cordon] [PATH...]",
-		Short: "Say what a taint, a label or a cordon would do, before it is applied",
-		Long: `Say which pods a change to a pool of nodes would evict and when, which workloads would
-be left without a node, and what toleration would spare each. Give the Pods, and the
-DaemonSets too if labels change.
+		Use: "impact [--nodes FILE] (--pool LABELS | --node NAME) " +
+			"[--taint EDITS] [--label EDITS] [--cordon] [--drain] [TARGET] [PATH...]",
+		Short: "Say what a taint, a label, a cordon or a drain would do, before it is applied",
+		Long: `Say what a change to some nodes would do: which pods it evicts and when, how many at
+least would then stay pending and why, which workloads are left without a node, and
+what would stop a drain.
 
-The exit status is 1 if a pod is evicted, or a workload loses its last node.`,
-		Example: `  kubectl get nodes -o json > nodes.json
-  kubectl get pods,daemonsets -A -o json | ` +
-			`tolerate impact --nodes nodes.json --pool pool=batch --taint pool=batch:NoExecute
+Give it the whole cluster, as the first example does. Without --nodes or --assume, the
+nodes are taken from the input. A TARGET picks the workloads that are reported; the
+others still take room.
+
+The exit status is 1 if a pod is evicted or stays pending, if a workload loses its last
+node, or if pods compete for too little room, preempt others or stop a drain. The pods
+that a drain moves do not count as evicted. Status 0 is no promise that every pod fits.`,
+		Example: `  kubectl get nodes,pods,ds,sts,jobs,pv,pvc,pdb,ns -A -o json | tolerate impact --node web-1 --drain
+  tolerate impact --pool pool=batch --taint pool=batch:NoExecute cluster.json
   tolerate impact --nodes nodes.json --pool pool=batch --label disk- manifests/`,
 		RunE: func(_ *cobra.Command, paths []string) error { return j.run(paths) },
 	}
@@ -42,10 +48,12 @@ The exit status is 1 if a pod is evicted, or a workload loses its last node.`,
 
 	flags := cmd.Flags()
 	flags.Var(nodeselector.NewFlag(&j.change.Selector), "pool", "the labels of the nodes to change, such as pool=batch")
+	flags.Var(repeatable(&j.change.Nodes), "node", "the `name` of a node to change; repeatable")
 	flags.Var(repeatable(&j.taints), "taint",
 		"`edits` as for kubectl taint: key=value:Effect, key:Effect- or key-; repeatable")
 	flags.Var(repeatable(&j.labels), "label", "`edits` as for kubectl label: key=value or key-; repeatable")
 	flags.BoolVar(&j.change.Cordon, "cordon", false, "cordon the nodes")
+	flags.BoolVar(&j.change.Drain, "drain", false, "cordon the nodes, and evict the pods that kubectl drain would")
 	registerChoice(cmd, &j.output, "output", "o", "what to print", "text", "json")
 
 	return cmd
@@ -83,11 +91,11 @@ func (j *impactJob) run(paths []string) error {
 
 // readChange completes j.change from the flags.
 func (j *impactJob) readChange() error {
-	if len(j.change.Selector) == 0 {
-		return errors.New("give --pool, the labels of the nodes to change, such as pool=batch")
+	if len(j.change.Selector) == 0 && len(j.change.Nodes) == 0 {
+		return errors.New("give --pool, the labels of the nodes to change, such as pool=batch, or --node")
 	}
-	if len(j.taints) == 0 && len(j.labels) == 0 && !j.change.Cordon {
-		return errors.New("give the change: --taint, --label or --cordon")
+	if len(j.taints) == 0 && len(j.labels) == 0 && !j.change.Cordon && !j.change.Drain {
+		return errors.New("give the change: --taint, --label, --cordon or --drain")
 	}
 
 	var err error

@@ -22,15 +22,16 @@ items:
 		line string
 		want result
 	}{
-		{onA + "--taint x:NoExecute pods.yaml", result{1, `2 pods evicted, 1 workload left without a node, 2 affected in all, by changing 1 node (n1)
+		{onA + "--taint x:NoExecute pods.yaml", result{1, `1 pod pending at least, 2 pods evicted, 1 workload left without a node, 2 affected in all, by changing 1 node (n1)
+ReplicaSet shop/web-5d9: 1 node eligible before, 0 nodes after
+  1 pod pending: no node is eligible
+  1 pod evicted at once (web-5d9-x1)
+  Its new pods would have no node.
+  to spare it: -t x=:NoExecute
 Pod debug: 1 node eligible before, 1 node after
   1 pod evicted after 60s (debug)
   It has no controller to recreate it.
   to spare it: -t x:NoExecute
-ReplicaSet shop/web-5d9: 1 node eligible before, 0 nodes after
-  1 pod evicted at once (web-5d9-x1)
-  Its new pods would have no node.
-  to spare it: -t x=:NoExecute
 `, ""}},
 		{onA + "--taint x:NoExecute --kind Deployment --name web pods.yaml", result{1, "1 pod evicted, 1 workload left", ""}},
 		{onA + "--taint x:NoExecute --exclude-kind ReplicaSet pods.yaml", result{1, "1 pod evicted, 0 workloads left", ""}},
@@ -52,6 +53,7 @@ ReplicaSet shop/web-5d9: 1 node eligible before, 0 nodes after
 	got := tolerate("", onA+"--taint x:NoExecute -o json --name web-5d9-x1 pods.yaml")
 	require.JSONEq(t,
 		`[{"workload": {"kind": "ReplicaSet", "namespace": "shop", "name": "web-5d9"}, "before": 1, "after": 0,
+		"pending": 1, "pendingCauses": ["placement"], "pendingReason": "no node is eligible",
 		"evictions": [{"pod": "web-5d9-x1", "node": "n1", "afterSeconds": 0}], "sparedBy": [{"key": "x", "operator": "Equal", "effect": "NoExecute"}]}]`,
 		got.stdout)
 }

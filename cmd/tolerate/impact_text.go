@@ -1,25 +1,25 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/match/fleet"
 )
 
 // impactText returns what impact prints: the totals, and then the first few workloads.
 func impactText(impact fleet.Impact) []byte {
-	var evicted, stranded int
-	for _, w := range impact.Workloads {
-		evicted += len(w.Evictions)
-		if w.Stranded() {
-			stranded++
-		}
-	}
+	listed := withoutRepeatedParents(impact.Workloads)
 
 	var p page
-	p.line("%s evicted, %s left without a node, %d affected in all, by changing %s",
-		count(evicted, "pod"), count(stranded, "workload"), len(impact.Workloads), describeNodes(impact.Nodes))
+	p.line("%s, by changing %s", totalsOf(impact.Workloads), describeNodes(impact.Nodes))
+	p.competition(listed)
 
-	shown, rest := splitAt(impact.Workloads, shownWorkloads)
+	shown, rest := splitAt(listed, shownWorkloads)
 	for _, w := range shown {
 		p.affected(w)
 	}
@@ -30,17 +30,119 @@ func impactText(impact fleet.Impact) []byte {
 	return p.Bytes()
 }
 
-func (p *page) affected(w fleet.Affected) {
-	p.line("%s: %s eligible before, %s after",
-		w.Workload, nodesAndPools(w.Before, w.PoolsBefore, ""), nodesAndPools(w.After, w.PoolsAfter, ""))
+// totalsOf counts a Deployment and its ReplicaSets as one workload.
+func totalsOf(all []fleet.Affected) string {
+	// Manifests for several places may have workloads of one name, and each of those counts.
+	hasParts := map[string]bool{}
+	for _, w := range all {
+		if w.PartOf != nil {
+			hasParts[w.PartOf.String()] = true
+		}
+	}
 
+	var pending, evicted int
+	affected, stranded := map[string]bool{}, map[string]bool{}
+	for i, w := range all {
+		pending += w.Pending
+		evicted += len(w.Evictions)
+
+		name := strconv.Itoa(i)
+		if whole := cmp.Or(w.PartOf, &w.Workload).String(); hasParts[whole] {
+			name = whole
+		}
+
+		affected[name] = true
+		if w.Stranded() {
+			stranded[name] = true
+		}
+	}
+
+	totals := fmt.Sprintf("%s evicted, %s left without a node, %d affected in all",
+		count(evicted, "pod"), count(len(stranded), "workload"), len(affected))
+	if pending > 0 {
+		return count(pending, "pod") + " pending at least, " + totals
+	}
+
+	return totals
+}
+
+// withoutRepeatedParents drops a Deployment or a CronJob of which its ReplicaSet or its Job says all.
+func withoutRepeatedParents(all []fleet.Affected) []fleet.Affected {
+	type counts struct {
+		workload      string
+		before, after int
+	}
+
+	isSaid := map[counts]bool{}
+	for _, w := range all {
+		if w.PartOf != nil {
+			isSaid[counts{workload: w.PartOf.String(), before: w.Before, after: w.After}] = true
+		}
+	}
+
+	return slices.DeleteFunc(slices.Clone(all), func(w fleet.Affected) bool {
+		return isSaid[counts{workload: w.Workload.String(), before: w.Before, after: w.After}]
+	})
+}
+
+// competition prints one line for each set of workloads that compete for too little room.
+func (p *page) competition(all []fleet.Affected) {
+	var messages []string
+	names := map[string][]string{}
+	for _, w := range all {
+		for _, note := range w.Notes {
+			if note.Code != finding.TooLittleRoom {
+				continue
+			}
+
+			if names[note.Message] == nil {
+				messages = append(messages, note.Message)
+			}
+			names[note.Message] = append(names[note.Message], w.Workload.String())
+		}
+	}
+
+	for _, message := range messages {
+		p.line("%s%s", message, sample(names[message]))
+	}
+}
+
+func (p *page) affected(w fleet.Affected) {
+	name := w.Workload.String()
+	if w.PartOf != nil {
+		name += " (of " + w.PartOf.String() + ")"
+	}
+
+	p.line("%s: %s eligible before, %s after",
+		name, nodesAndPools(w.Before, w.PoolsBefore, ""), nodesAndPools(w.After, w.PoolsAfter, ""))
+
+	p.pendingPods(w)
 	p.evictedPods(w)
 	if outcome := outcomeOf(w); outcome != "" {
 		p.line("  %s", outcome)
 	}
+	for _, note := range w.Notes {
+		if note.Code != finding.TooLittleRoom {
+			p.line("  %s", note.Message)
+		}
+	}
+	p.notConsidered(w.NotConsidered)
+
 	if len(w.SparedBy) > 0 {
 		p.line("  to spare it: -t %s", shell.Quote(w.SparedBy.String()))
 	}
+}
+
+func (p *page) pendingPods(w fleet.Affected) {
+	if w.Pending == 0 {
+		return
+	}
+
+	timing := ""
+	if len(w.Evictions) == 0 {
+		timing = " once restarted"
+	}
+	p.line("  %s pending%s: %s", count(w.Pending, "pod"), timing, w.PendingReason)
 }
 
 // evictionWave is the pods that are evicted at the same time.
@@ -51,6 +153,16 @@ type evictionWave struct {
 
 // evictedPods prints a line for each time at which pods go. The library lists the soonest first.
 func (p *page) evictedPods(w fleet.Affected) {
+	if w.Drained {
+		var pods []string
+		for _, e := range w.Evictions {
+			pods = append(pods, e.Pod)
+		}
+		p.line("  %s evicted by the drain%s", count(len(pods), "pod"), sample(pods))
+
+		return
+	}
+
 	var waves []evictionWave
 	for i, e := range w.Evictions {
 		if i == 0 || e.AfterSeconds != w.Evictions[i-1].AfterSeconds {

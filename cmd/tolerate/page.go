@@ -89,3 +89,10 @@ func sample(names []string) string {
 
 	return " (" + list + ")"
 }
+
+// notConsidered names what the answer about a workload leaves out.
+func (p *page) notConsidered(names []string) {
+	if len(names) > 0 {
+		p.line("  Not considered: its %s, which may rule out more nodes.", strings.Join(names, " and "))
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
@@ -17,11 +19,13 @@ import (
 type remedy struct {
 	commands []string // for a shell, in order
 	byHand   []string // what no command can do
+	// editsWorkload is set if some command changes the workload, and not only a node.
+	editsWorkload bool
 }
 
 func remedyFor(e fleet.Explanation, group fleet.Group) remedy {
 	if group.Fix != nil {
-		return remedy{commands: []string{editCommand("add", e.Workload, e.Source, flagsFor(group.Fix))}}
+		return remedy{commands: []string{fixCommand("add", e, flagsFor(group.Fix))}, editsWorkload: true}
 	}
 
 	// No single addition is enough, so each obstacle gets a step of its own.
@@ -29,6 +33,8 @@ func remedyFor(e fleet.Explanation, group fleet.Group) remedy {
 	var addFlags, removeFlags []string
 	for _, why := range group.Reasons {
 		switch {
+		case why.Cause == fleet.MakesNoNode:
+			// Nothing about the workload would help.
 		case isCordon(why):
 			// A cordon shows both as a field and as a taint, and one command lifts both.
 			r.commands = []string{"kubectl uncordon " + shell.Quote(group.Nodes[0])}
@@ -40,12 +46,19 @@ func remedyFor(e fleet.Explanation, group fleet.Group) remedy {
 			r.byHand = append(r.byHand, "change the node affinity")
 		case isFromAdmission(e, why.Requirement.Key):
 			r.byHand = append(r.byHand, "change what its Namespace or RuntimeClass selects")
+		case labels.Set(group.Meant).Has(why.Requirement.Key):
+			// The value that was meant takes the place of this one.
 		default:
 			removeFlags = append(removeFlags, "--node-selector", why.Requirement.Key+"="+why.Requirement.Values[0])
 		}
 	}
 
-	r.commands = append(r.commands, editCommands(e, addFlags, removeFlags)...)
+	// Dropping a mistyped label alone would let the pod onto any node.
+	addFlags = append(addFlags, flagsFor(&patch.Placement{NodeSelector: group.Meant})...)
+
+	edits := editCommands(e, addFlags, removeFlags)
+	r.editsWorkload = len(edits) > 0
+	r.commands = append(r.commands, edits...)
 	r.byHand = slices.Compact(r.byHand)
 
 	return r
@@ -70,17 +83,29 @@ func isFromAdmission(e fleet.Explanation, key string) bool {
 func editCommands(e fleet.Explanation, addFlags, removeFlags []string) []string {
 	var commands []string
 	if len(addFlags) > 0 {
-		commands = append(commands, editCommand("add", e.Workload, e.Source, addFlags))
+		commands = append(commands, fixCommand("add", e, addFlags))
 	}
 	if len(removeFlags) > 0 {
-		commands = append(commands, editCommand("remove", e.Workload, e.Source, removeFlags))
+		commands = append(commands, fixCommand("remove", e, removeFlags))
 	}
 
-	if e.Source == walk.Stdin && len(commands) > 1 {
+	isFilter := e.Source == walk.Stdin || e.Controller.Kind != ""
+	if isFilter && len(commands) > 1 {
 		return []string{strings.Join(commands, " | ")}
 	}
 
 	return commands
+}
+
+// fixCommand returns the command that edits an explained workload. Editing the dump of a
+// live Pod would change nothing, so for that it is a filter for its controller's manifest.
+func fixCommand(verb string, e fleet.Explanation, placementFlags []string) string {
+	if e.Controller.Kind == "" {
+		return editCommand(verb, e.Workload, e.Source, placementFlags)
+	}
+
+	// A manifest often leaves the namespace to whatever applies it.
+	return editCommand(verb, patch.Target{Kind: e.Controller.Kind, Name: e.Controller.Name}, walk.Stdin, placementFlags)
 }
 
 // editCommand returns the whole command that edits one workload in its file, or

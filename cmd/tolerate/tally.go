@@ -39,6 +39,8 @@ func reasonFor(code string) reason {
 		return "finished workload"
 	case finding.NotForPods:
 		return "device or cluster object"
+	case finding.NotTaken:
+		return "other object"
 	default:
 		return reason(code + " case")
 	}

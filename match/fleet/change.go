@@ -6,19 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
 	"tolerate.example/tolerate/internal/kube/pool"
-	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )
 
-// NodeChange is what "kubectl taint", "label" and "cordon" would do to some nodes.
-// [toleration.ParseTaintEdits] and [nodeselector.ParseEdits] read their arguments.
+// NodeChange is what "kubectl taint", "label", "cordon" and "drain" would do to some
+// nodes. [toleration.ParseTaintEdits] and [nodeselector.ParseEdits] read their arguments.
 type NodeChange struct {
 	// Selector picks the nodes that have these labels, and the pools whose nodes all do.
 	Selector nodeselector.Labels
@@ -30,22 +27,24 @@ type NodeChange struct {
 	SetLabels    nodeselector.Labels
 	RemoveLabels []string
 	Cordon       bool
+
+	// Drain cordons the nodes, and evicts all their Pods but those of DaemonSets and
+	// static pods, whatever they tolerate.
+	Drain bool
 }
 
 func (ch NodeChange) validate() error {
 	if len(ch.Selector)+len(ch.Nodes) == 0 {
 		return errors.New("the change picks no node: it needs at least one label or name")
 	}
-	errs := toleration.ValidateTaints(ch.AddTaints, field.NewPath("taints"))
-	if errs = append(errs, ch.SetLabels.Validate(field.NewPath("labels"))...); len(errs) > 0 {
-		return errs[0]
-	}
-	return nil
+
+	return validateNode(ch.SetLabels, ch.AddTaints)
 }
 
 // picker returns the test for the nodes and pools that are changed.
 func (ch NodeChange) picker() func(name string, labels map[string]string) bool {
 	named := sets.New(ch.Nodes...)
+
 	return func(name string, labels map[string]string) bool {
 		return ch.Selector.Matches(labels) && (len(named) == 0 || named.Has(name))
 	}
@@ -55,26 +54,49 @@ func (ch NodeChange) picker() func(name string, labels map[string]string) bool {
 func (ch NodeChange) apply(node *corev1.Node) *corev1.Node {
 	next := &corev1.Node{}
 	next.Name = node.Name
+
 	next.Labels = map[string]string{}
 	maps.Copy(next.Labels, node.Labels)
 	for _, key := range ch.RemoveLabels {
 		delete(next.Labels, key)
 	}
 	maps.Copy(next.Labels, ch.SetLabels)
+
 	next.Spec.Taints = toleration.Taints(node.Spec.Taints).Without(ch.RemoveTaints).Merge(ch.AddTaints)
-	next.Spec.Unschedulable = node.Spec.Unschedulable || ch.Cordon
+	next.Spec.Unschedulable = node.Spec.Unschedulable || ch.Cordon || ch.Drain
+
 	return next
 }
 
+// alters reports whether the change does anything to a node. A drain does so even to one that is cordoned.
 func (ch NodeChange) alters(node *corev1.Node) bool {
 	next := ch.apply(node)
-	return next.Spec.Unschedulable != node.Spec.Unschedulable || !maps.Equal(next.Labels, node.Labels) ||
-		!toleration.Taints(next.Spec.Taints).Equal(node.Spec.Taints)
+
+	return ch.Drain || next.Spec.Unschedulable != node.Spec.Unschedulable || !haveSameLabelsAndTaints(node, next)
+}
+
+func haveSameLabelsAndTaints(a, b *corev1.Node) bool {
+	return maps.Equal(a.Labels, b.Labels) && toleration.Taints(a.Spec.Taints).Equal(b.Spec.Taints)
+}
+
+// standInFor returns a node by which to tell whether the change alters a pool.
+func (ch NodeChange) standInFor(p *pool.Pool) *corev1.Node {
+	node, _ := nodeOf(p, p.Choices) // so that it has the labels which the pool chooses
+
+	// Setting a label that the pool chooses fixes it, whichever value was chosen here.
+	for key := range ch.SetLabels {
+		if p.Offer(key) != "" {
+			delete(node.Labels, key)
+		}
+	}
+
+	return node
 }
 
 func (ch NodeChange) applyToPool(p *pool.Pool) *pool.Pool {
 	node, _ := nodeOf(p, nil)
 	node = ch.apply(node)
+
 	next := *p
 	next.Labels = node.Labels
 	next.Taints = node.Spec.Taints
@@ -82,79 +104,43 @@ func (ch NodeChange) applyToPool(p *pool.Pool) *pool.Pool {
 	next.Choices = slices.DeleteFunc(slices.Clone(p.Choices), func(choice corev1.NodeSelectorRequirement) bool {
 		return slices.Contains(ch.RemoveLabels, choice.Key)
 	})
+
 	return &next
 }
 
-// edit is one part of a change, as kubectl spells it.
+func (ch NodeChange) changesLabels() bool {
+	return len(ch.SetLabels)+len(ch.RemoveLabels) > 0
+}
+
+// edit is one part of a change, with the words for it.
 type edit struct {
 	NodeChange
 	text string
 }
 
-func (ch NodeChange) edits() (all []edit) {
+func (ch NodeChange) edits() []edit {
+	var all []edit
+	add := func(text string, part NodeChange) {
+		all = append(all, edit{NodeChange: part, text: text})
+	}
+
 	for _, t := range ch.AddTaints {
-		all = append(all, edit{NodeChange{AddTaints: toleration.Taints{t}}, "the taint " + toleration.FormatTaint(t)})
+		add("the taint "+toleration.FormatTaint(t), NodeChange{AddTaints: toleration.Taints{t}})
 	}
 	for _, t := range ch.RemoveTaints {
-		all = append(all, edit{NodeChange{RemoveTaints: toleration.Taints{t}}, "removing the taint " + strings.TrimSuffix(toleration.FormatTaint(t), ":")})
+		text := strings.TrimSuffix(toleration.FormatTaint(t), ":")
+		add("removing the taint "+text, NodeChange{RemoveTaints: toleration.Taints{t}})
 	}
 	for _, key := range slices.Sorted(maps.Keys(ch.SetLabels)) {
 		label := nodeselector.Labels{key: ch.SetLabels[key]}
-		all = append(all, edit{NodeChange{SetLabels: label}, "the label " + label.String()})
+		add("the label "+label.String(), NodeChange{SetLabels: label})
 	}
 	for _, key := range ch.RemoveLabels {
-		all = append(all, edit{NodeChange{RemoveLabels: []string{key}}, "removing the label " + key})
+		add("removing the label "+key, NodeChange{RemoveLabels: []string{key}})
 	}
 	if ch.Cordon {
-		all = append(all, edit{NodeChange{Cordon: true}, "the cordon"})
+		add("the cordon", NodeChange{Cordon: true})
 	}
+
 	return all
-}
-
-// state is the nodes and the pools, before or after a change.
-type state struct {
-	nodes  []*corev1.Node
-	pools  []*pool.Pool
-	byName map[string]*corev1.Node
-	index  *match.Index
-}
-
-// changed returns the cluster's state after a change, and the nodes and pools that it picks, as they were.
-func (c *Cluster) changed(ch NodeChange) (after state, picked []*corev1.Node) {
-	after = state{nodes: slices.Clone(c.held.nodes), pools: slices.Clone(c.held.pools), byName: maps.Clone(c.held.byName)}
-	picks := ch.picker()
-	for i, node := range c.held.nodes {
-		if picks(node.Name, node.Labels) {
-			picked = append(picked, node)
-			after.nodes[i] = ch.apply(node)
-			after.byName[node.Name] = after.nodes[i]
-		}
-	}
-	for i, p := range c.held.pools {
-		if picks(poolPrefix+p.Name, p.Labels) {
-			node, _ := nodeOf(p, p.Choices) // so that it has the labels which the pool chooses
-			// Setting a label that the pool chooses fixes it, whichever value was chosen here.
-			maps.DeleteFunc(node.Labels, func(key, _ string) bool { return p.Offer(key) != "" && ch.SetLabels[key] != "" })
-			picked = append(picked, node)
-			after.pools[i] = ch.applyToPool(p)
-		}
-	}
-	after.index = match.NewIndex(after.nodes)
-	return after, picked
-}
-
-// count returns how many nodes and pools a pod may be put on, or whether it may run on the one that it names.
-func (s state) count(spec *corev1.PodSpec, nodeName string) (nodes, pools int) {
-	if nodeName != "" {
-		node := s.byName[nodeName]
-		return bit(node != nil && len(boundReasons(spec, node, false)) == 0), 0
-	}
-	if len(s.pools) > 0 {
-		prepared := match.Prepare(spec)
-		for _, p := range s.pools {
-			node, _ := bestNodeOf(p, spec, prepared)
-			pools += bit(prepared.Eligible(node))
-		}
-	}
-	return s.index.Count(spec) + pools, pools
 }

@@ -1,80 +1,109 @@
 package fleet
 
 import (
-	"maps"
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/kube/admission"
 	"tolerate.example/tolerate/internal/kube/pool"
 	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/match/fleet/internal/room"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
 
-// Cluster is nodes, pools and workloads, of which it keeps only what matching
-// needs. The zero Cluster is empty, and ready to use. Once it is filled, it may
+// Cluster is nodes, pools and workloads, of which it keeps only what scheduling
+// depends on. The zero Cluster is empty, and ready to use. Once it is filled, it may
 // be asked from several goroutines.
 type Cluster struct {
 	// Features are the cluster's optional gates.
 	Features toleration.Features
-	// Scope says which workloads Add and Read take from then on. A Pod is taken,
-	// or left out, with its controller too.
+
+	// ExtendedResourceToleration says that the admission plugin of this name is on, as
+	// it is on EKS and AKS. A new pod then tolerates the NoSchedule taint that is named
+	// after each extended resource which it requests, such as nvidia.com/gpu.
+	ExtendedResourceToleration bool
+
+	// Scope says which of the workloads that Add and Read take from then on are
+	// reported. A Pod is picked, or left out, with its controller too. A Pod that is
+	// left out still takes room on its node.
 	Scope patch.Scope
 
-	held contents
+	store store
 }
 
-// contents is what a cluster has, or what one call is about to add to it.
-type contents struct {
-	nodes      []*corev1.Node
-	pools      []*pool.Pool
-	pods       []*pod
-	byName     map[string]*corev1.Node // nil for a pool
-	namespaces map[string]*admission.Namespace
-	classes    map[string]*admission.RuntimeClass
-	templates  map[string]*template // by their keys, so that replicas share one
-}
-
-func newContents() contents {
-	return contents{
-		byName: map[string]*corev1.Node{}, namespaces: map[string]*admission.Namespace{},
-		classes: map[string]*admission.RuntimeClass{}, templates: map[string]*template{},
-	}
-}
-
-func (c *contents) take(more contents) {
-	if c.byName == nil {
-		*c = more
-		return
-	}
-	c.nodes = append(c.nodes, more.nodes...)
-	c.pools = append(c.pools, more.pools...)
-	c.pods = append(c.pods, more.pods...)
-	maps.Copy(c.byName, more.byName)
-	maps.Copy(c.namespaces, more.namespaces)
-	maps.Copy(c.classes, more.classes)
-	maps.Copy(c.templates, more.templates)
-}
-
-func (c *contents) has(name string) bool {
-	_, ok := c.byName[name]
-	return ok
-}
-
-// Size returns how many nodes and pools the cluster has, and how many Pods and templates.
+// Size returns how many nodes and pools the cluster has, and how many Pods and
+// templates it reports on.
 func (c *Cluster) Size() (nodes, workloads int) {
-	return len(c.held.nodes) + len(c.held.pools), len(c.held.pods)
+	return c.store.size.nodes, c.store.size.workloads
 }
 
-// Pin is [match.Pin] for the cluster's nodes, and for the pools that can make a node with these labels.
+// Pin is [match.Pin] for the cluster's nodes, and for the pools that can make a node
+// with these labels.
 func (c *Cluster) Pin(labels nodeselector.Labels) (toleration.List, error) {
-	nodes := slices.Clone(c.held.nodes)
-	for _, p := range c.held.pools {
-		node, _ := nodeOf(p, labels.Requirements())
-		nodes = append(nodes, node)
+	held := c.contents()
+
+	nodes := held.nodes
+	for _, p := range held.pools {
+		if p.MakesNoNode == "" {
+			node, _ := nodeOf(p, labels.Requirements())
+			nodes = append(nodes, node)
+		}
 	}
+
 	return match.Pin(nodes, labels)
+}
+
+// contents is a cluster's objects, sorted by kind for one question, with what that
+// question has worked out so far. The objects themselves are never changed.
+type contents struct {
+	features         toleration.Features
+	toleratesDevices bool
+
+	nodes []*corev1.Node
+	// allocatable has an element for each node, which is nil if the node does not say.
+	allocatable []room.Amounts
+	nodeIndex   map[string]int
+	pools       []*pool.Pool
+	pods        []*pod
+
+	namespaces map[string]*namespace
+	classes    map[string]*admission.RuntimeClass
+	volumes    map[string]*room.Volume // nil for one that every node can reach
+	claims     map[namespacedName]*claim
+	budgets    map[string][]*budget // by namespace
+
+	admissions map[admissionID]*admitted
+	placements map[string]*placement
+}
+
+type namespacedName struct{ namespace, name string }
+
+func (c *Cluster) contents() *contents {
+	held := &contents{
+		features:         c.Features,
+		toleratesDevices: c.ExtendedResourceToleration,
+		nodeIndex:        map[string]int{},
+		namespaces:       map[string]*namespace{},
+		classes:          map[string]*admission.RuntimeClass{},
+		volumes:          map[string]*room.Volume{},
+		claims:           map[namespacedName]*claim{},
+		budgets:          map[string][]*budget{},
+		admissions:       map[admissionID]*admitted{},
+		placements:       map[string]*placement{},
+	}
+	for _, e := range c.store.entries {
+		e.object.addTo(held)
+	}
+
+	return held
+}
+
+// nodeOf returns the index of the node that a pod is bound to, or room.Nowhere.
+func (c *contents) nodeOf(p *pod) int {
+	if i, isGiven := c.nodeIndex[p.node]; isGiven && p.node != "" {
+		return i
+	}
+
+	return room.Nowhere
 }

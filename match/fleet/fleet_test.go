@@ -172,7 +172,7 @@ func TestImpact(t *testing.T) {
 			objects: livePod("w1", "ReplicaSet/w", "{nodeName: a1}") + livePod("w2", "ReplicaSet/w", "{nodeName: b1}") + livePod("bare", "", timed),
 			want:    "Pod bare 2 2 [{bare a1 30}] *:NoExecute; ReplicaSet w 2 1 [{w1 a1 0}] x=:NoExecute",
 		},
-		{name: "stranded, but running", objects: livePod("p", "Job/j", "{nodeName: a1, nodeSelector: {disk: ssd}}"), labels: "disk-", want: "Job j 1 0 [] ", harms: true},
+		{name: "stranded, but running", objects: livePod("p", "Job/j", "{nodeName: a1, nodeSelector: {disk: ssd}}"), labels: "disk-", want: "Job j 1 0 [] ", harms: true, warning: "kubelet fails them"},
 		{name: "a DaemonSet's Pod goes with a label", objects: daemonSet + agent, labels: "disk-", want: "DaemonSet agent 1 0 [{agent-1 a1 0}] ", harms: true},
 		{name: "but not with NoSchedule", objects: agent, taints: "x:NoSchedule", want: "DaemonSet agent 2 1 [] x=:NoSchedule"},
 		{name: "a DaemonSet that is not given", objects: agent, labels: "disk-", warning: "give these DaemonSets"},

@@ -1,166 +1,284 @@
 package fleet
 
 import (
-	"cmp"
-	"maps"
+	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"tolerate.example/tolerate/internal/text/spell"
+	"tolerate.example/tolerate/finding"
+	"tolerate.example/tolerate/internal/kube/pool"
 	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/match/fleet/internal/room"
 	"tolerate.example/tolerate/toleration"
 )
 
 // forecast is one change, being worked out.
 type forecast struct {
-	*Cluster
+	*contents
 	change        NodeChange
-	before, after state
-	admissions    map[*template]admitted
+	before, after *state
+
+	// picked are the nodes and the pools that the change picks, as they were.
+	picked       []*corev1.Node
+	alteredNames []string
+	// isAltered and isReplaced have an element for each node. A node is replaced if its pool drifts.
+	isAltered, isReplaced []bool
+	driftingPools         []string
+
+	// These are the states once the altered nodes are ready and uncordoned again. They
+	// are nil if those nodes are so already.
+	beforeLater, afterLater *state
 }
 
-func (f *forecast) admitted(t *template) admitted {
-	a, known := f.admissions[t]
-	if !known {
-		a = f.admit(t)
-		f.admissions[t] = a
+func newForecast(c *contents, ch NodeChange) (*forecast, error) {
+	if err := c.checkNames(ch.Nodes); err != nil {
+		return nil, err
 	}
-	return a
+
+	f := &forecast{
+		contents:   c,
+		change:     ch,
+		before:     c.currentState(),
+		isAltered:  make([]bool, len(c.nodes)),
+		isReplaced: make([]bool, len(c.nodes)),
+	}
+	f.after = f.before.derived()
+
+	f.changeNodes()
+	f.changePools()
+
+	switch {
+	case len(f.picked) == 0:
+		return nil, fmt.Errorf("the pool is empty: none of the %d nodes has the labels %s",
+			len(c.nodes)+len(c.pools), ch.Selector)
+	case len(f.alteredNames) == 0:
+		return nil, fmt.Errorf("%w: the nodes that it picks are like that already", ErrNoChange)
+	case !slices.ContainsFunc(c.pods, func(p *pod) bool { return p.isPicked }):
+		return nil, ErrNoWorkloads
+	}
+
+	return f, nil
 }
 
-func (f *forecast) affected(w *family) Affected {
-	a := Affected{Workload: w.target, Evictions: []PodEviction{}, NoController: w.target.Kind == "Pod"}
-	molds := w.molds()
-	for i, m := range molds {
-		theirs := f.eligibility(m)
-		if i == 0 || theirs.Before != theirs.After && (a.Before == a.After || compareHarm(theirs, a) < 0) {
-			a.Before = theirs.Before
-			a.After = theirs.After
-			a.PoolsBefore = theirs.PoolsBefore
-			a.PoolsAfter = theirs.PoolsAfter
+func (c *contents) checkNames(names []string) error {
+	for _, name := range names {
+		_, isNode := c.nodeIndex[name]
+		if !isNode && !slices.ContainsFunc(c.pools, func(p *pool.Pool) bool { return poolPrefix+p.Name == name }) {
+			return fmt.Errorf("there is no node named %q", name)
 		}
-		a.SparedBy = a.SparedBy.Merge(theirs.SparedBy)
 	}
-	var daemon *corev1.PodSpec
-	if w.isDaemonSet() {
-		// Its controller goes by the template as it is written, and not as it is admitted.
-		p := molds[0].own
-		p.Tolerations = molds[0].controllersTolerations()
-		daemon = f.specOf(p)
-	}
-	spared := map[*template]bool{}
-	for _, p := range w.pods {
-		after, evicted := f.eviction(p, daemon)
-		if !evicted {
+
+	return nil
+}
+
+func (f *forecast) changeNodes() {
+	picks := f.change.picker()
+	for i, node := range f.nodes {
+		if !picks(node.Name, node.Labels) {
 			continue
 		}
-		a.Evictions = append(a.Evictions, PodEviction{p.target.Name, p.node, int64(after.Seconds())})
-		if !spared[p.template] {
-			spared[p.template] = true
-			a.SparedBy = a.SparedBy.Merge(f.spare(f.admitted(p.template).spec.Tolerations))
+		f.picked = append(f.picked, node)
+
+		if f.change.alters(node) {
+			f.isAltered[i] = true
+			f.alteredNames = append(f.alteredNames, node.Name)
+			f.after.nodes[i] = f.change.apply(node)
 		}
 	}
-	slices.SortStableFunc(a.Evictions, func(a, b PodEviction) int { return cmp.Compare(a.AfterSeconds, b.AfterSeconds) })
+
+	f.lookPastOutages()
+}
+
+// lookPastOutages prepares the states for later, if some altered node is out of service
+// now. A change does no harm to the pods that cannot go there anyway, until it is back.
+func (f *forecast) lookPastOutages() {
+	for i, node := range f.nodes {
+		isOut := node.Spec.Unschedulable || slices.ContainsFunc(node.Spec.Taints, match.Transient)
+		if !f.isAltered[i] || !isOut {
+			continue
+		}
+
+		if f.beforeLater == nil {
+			f.beforeLater = f.before.derived()
+			f.afterLater = f.after.derived()
+		}
+
+		back := *node
+		back.Spec = corev1.NodeSpec{Taints: slices.DeleteFunc(slices.Clone(node.Spec.Taints), match.Transient)}
+		f.beforeLater.nodes[i] = &back
+
+		// A node that is cordoned already is not cordoned by this change.
+		f.afterLater.nodes[i] = f.change.apply(&back)
+		if node.Spec.Unschedulable {
+			f.afterLater.nodes[i].Spec.Unschedulable = false
+		}
+	}
+}
+
+func (f *forecast) changePools() {
+	picks := f.change.picker()
+	for i, p := range f.pools {
+		if !picks(poolPrefix+p.Name, p.Labels) {
+			continue
+		}
+
+		standIn := f.change.standInFor(p)
+		f.picked = append(f.picked, standIn)
+		if !f.change.alters(standIn) {
+			continue
+		}
+
+		f.alteredNames = append(f.alteredNames, standIn.Name)
+		f.after.pools[i] = f.change.applyToPool(p)
+		if f.afterLater != nil {
+			f.afterLater.pools[i] = f.after.pools[i]
+		}
+
+		if p.Drifts && !haveSameLabelsAndTaints(standIn, f.change.apply(standIn)) {
+			f.drift(p)
+		}
+	}
+}
+
+// drift marks the nodes of a pool for replacement. Their successors get the change.
+func (f *forecast) drift(p *pool.Pool) {
+	for i, node := range f.nodes {
+		if isNodeOf(p, node) {
+			f.driftingPools = append(f.driftingPools, p.Name)
+			f.isReplaced[i] = true
+			f.after.nodes[i] = f.change.apply(node)
+		}
+	}
+}
+
+// touches reports whether a Pod is on a node that the change alters or replaces.
+func (f *forecast) touches(p *pod) bool {
+	node := f.nodeOf(p)
+
+	return node != room.Nowhere && (f.isAltered[node] || f.isReplaced[node])
+}
+
+// outcome is what a change does to one family.
+type outcome struct {
+	Affected
+	*family
+
+	// touched are its Pods on the nodes that change, and evicted those of them that are deleted.
+	touched, evicted []*pod
+	// isJobOver is set if the evictions fail its Job, which then makes no more pods.
+	isJobOver bool
+}
+
+func (f *forecast) outcomes() []*outcome {
+	var all []*outcome
+	for _, family := range f.families() {
+		o := &outcome{family: family}
+		o.Affected = Affected{Workload: family.target, Evictions: []PodEviction{}, NoController: family.target.Kind == "Pod"}
+		if family.parent != nil {
+			parent := family.parent.target
+			o.PartOf = &parent
+		}
+
+		f.countNodes(o)
+		f.evict(o)
+		all = append(all, o)
+	}
+
+	if f.change.Drain {
+		f.findDrainBlockers(all)
+	}
+	f.findPending(all)
+
+	return all
+}
+
+// countNodes fills in the counts of the blueprint that fares worst.
+func (f *forecast) countNodes(o *outcome) {
+	isStrandedLater := false
+	for i, b := range f.blueprints(o.family) {
+		counts := f.countsFor(b)
+
+		isFirstToChange := o.Before == o.After
+		if i == 0 || counts.Before != counts.After && (isFirstToChange || compareHarm(counts, o.counts()) < 0) {
+			o.Before, o.PoolsBefore = counts.Before, counts.PoolsBefore
+			o.After, o.PoolsAfter = counts.After, counts.PoolsAfter
+		}
+		o.SparedBy = o.SparedBy.Merge(counts.SparedBy)
+
+		if counts.After == 0 && f.strandsLater(b) {
+			isStrandedLater = true
+			o.SparedBy = o.SparedBy.Merge(f.sparing(f.afterLater, b))
+		}
+	}
+
+	if isStrandedLater && !o.Stranded() {
+		o.note(finding.StrandedLater, "Its only nodes are cordoned or not ready now. Once they are back, it has none.")
+	}
+	if o.template != nil && o.template.controller.isScaledToZero {
+		o.note(finding.NoPods, "It has no pods now, since it is scaled to zero.")
+	}
+}
+
+func (o *outcome) counts() Affected {
+	return Affected{Before: o.Before, After: o.After}
+}
+
+// countsFor returns the counts for one blueprint, with the tolerations that would keep them up.
+func (f *forecast) countsFor(b blueprint) Affected {
+	var a Affected
+	if b.refusal != nil {
+		return a
+	}
+
+	a.Before, a.PoolsBefore = f.before.count(b.placement, b.node)
+	a.After, a.PoolsAfter = f.after.count(b.placement, b.node)
+	if a.After < a.Before {
+		a.SparedBy = f.sparing(f.after, b)
+	}
+
 	return a
 }
 
-// eligibility returns the counts for one mold, with the tolerations that would keep them up.
-func (f *forecast) eligibility(m mold) (a Affected) {
-	pod := f.admitted(m.template)
-	if pod.refusal != nil {
-		return a
+func (f *forecast) strandsLater(b blueprint) bool {
+	if f.beforeLater == nil || b.refusal != nil {
+		return false
 	}
-	a.Before, a.PoolsBefore = f.before.count(pod.spec, m.node)
-	a.After, a.PoolsAfter = f.after.count(pod.spec, m.node)
-	if a.After >= a.Before {
-		return a
-	}
-	spare := f.spare(pod.spec.Tolerations)
-	spared := *pod.spec
-	spared.Tolerations = toleration.List(spared.Tolerations).Merge(spare)
-	if then, _ := f.after.count(&spared, m.node); then > a.After {
-		a.SparedBy = spare
-	}
-	return a
+
+	before, _ := f.beforeLater.count(b.placement, b.node)
+	after, _ := f.afterLater.count(b.placement, b.node)
+
+	return before > 0 && after == 0
 }
 
-// eviction reports whether the change has a Pod deleted, or sooner than it would have been.
-func (f *forecast) eviction(p *pod, daemon *corev1.PodSpec) (after time.Duration, evicted bool) {
-	was := f.before.byName[p.node]
-	now := f.after.byName[p.node]
-	if was == now || p.node == "" {
-		return 0, false
+// sparing returns the tolerations for the new taints, if they would give a pod more nodes in a state.
+func (f *forecast) sparing(s *state, b blueprint) toleration.List {
+	spared := b.fields()
+	more := f.tolerationsForNewTaints(spared.Tolerations)
+	spared.Tolerations = spared.Tolerations.Merge(more)
+
+	without, _ := s.count(b.placement, b.node)
+	with, _ := s.count(f.placementOf(spared), b.node)
+	if with > without {
+		return more
 	}
-	pod := f.admitted(p.template)
-	deletion := func(node *corev1.Node) (time.Duration, bool) {
-		if daemon != nil && len(boundReasons(daemon, node, false)) > 0 {
-			return 0, true
-		}
-		e, evicted := match.Evicts(pod.spec.Tolerations, node.Spec.Taints)
-		return e.After, evicted
-	}
-	before, wasEvicted := deletion(was)
-	after, evicted = deletion(now)
-	return after, pod.refusal == nil && evicted && (!wasEvicted || after < before)
+
+	return nil
 }
 
-// spare returns the tolerations to merge into a list so that the new taints neither block nor evict.
-func (f *forecast) spare(have toleration.List) toleration.List {
-	spare := match.Suggest(have, f.change.AddTaints)
+// tolerationsForNewTaints returns what to merge into a list so that the new taints neither block nor evict.
+func (f *forecast) tolerationsForNewTaints(have toleration.List) toleration.List {
+	more := match.Suggest(have, f.change.AddTaints)
+
 	for _, taint := range f.change.AddTaints {
 		// The first entry that matches decides, so one with seconds must lose them.
 		first := slices.IndexFunc(have, func(t corev1.Toleration) bool { return toleration.From(t).Tolerates(taint) })
 		if first >= 0 && taint.Effect == toleration.NoExecute && have[first].TolerationSeconds != nil {
 			untimed := have[first]
 			untimed.TolerationSeconds = nil
-			spare = spare.Merge(toleration.List{untimed})
+			more = more.Merge(toleration.List{untimed})
 		}
 	}
-	return spare
-}
 
-// blindSpots names what the cluster lacks for the answer to be whole.
-func (f *forecast) blindSpots(families []*family) (warnings []string) {
-	var pods int
-	unseenNodes := map[string]bool{}
-	unseenDaemonSets := map[string]bool{}
-	for _, w := range families {
-		pods += len(w.pods)
-		for _, p := range w.pods {
-			if p.node != "" && !f.held.has(p.node) {
-				unseenNodes[p.node] = true
-			}
-		}
-		if w.isDaemonSet() && w.template == nil && len(f.change.SetLabels)+len(f.change.RemoveLabels) > 0 {
-			unseenDaemonSets[w.target.Namespace+"/"+w.target.Name] = true
-		}
-	}
-	missingClasses := map[string]bool{}
-	refused := map[string]bool{}
-	for _, a := range f.admissions {
-		if a.missingClass != "" {
-			missingClasses[a.missingClass] = true
-		}
-		if a.refusal != nil {
-			refused[a.refusal.Error()] = true
-		}
-	}
-	if pods == 0 {
-		warnings = append(warnings, "there are only templates and no Pods, so no eviction can be named; give the Pods too")
-	}
-	warn := func(names map[string]bool, text string) {
-		const most = 5
-		sorted := spell.Few(slices.Sorted(maps.Keys(names)), most)
-		if len(sorted) > 0 {
-			warnings = append(warnings, text+": "+strings.Join(sorted, ", "))
-		}
-	}
-	warn(unseenNodes, "Pods run on nodes that were not given, and are taken to stay")
-	warn(unseenDaemonSets, "a Pod does not show its DaemonSet's node affinity, so more may go; give these DaemonSets too")
-	warn(missingClasses, "these RuntimeClasses are missing, so their pods are judged without them")
-	warn(refused, "some pods would be refused on any node, and are left out")
-	return warnings
+	return more
 }

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/finding"
+	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
@@ -31,12 +32,20 @@ type Affected struct {
 	// Workload is a template, the controller of some Pods, or a Pod that has none.
 	// A Deployment is listed apart from the ReplicaSet that controls its Pods.
 	Workload patch.Target `json:"workload"`
-	// Before and After count the eligible nodes and pools: those of the template if
-	// the cluster has it, and otherwise those of the Pod that fares worst.
+	// PartOf is the Deployment or the CronJob above the workload, if the cluster has it.
+	PartOf *patch.Target `json:"partOf,omitempty"`
+
+	// Before and After count the eligible nodes and pools of its next pod. A Pod that
+	// was made from the template stands in for it, since it shows what admission adds.
+	// If the Pods differ, these are the counts of the one that fares worst.
 	Before int `json:"before"`
 	After  int `json:"after"`
 	// Evictions are the Pods that are deleted, or sooner than they would have been. The soonest comes first.
 	Evictions []PodEviction `json:"evictions"`
+
+	// Drained is set if the evictions are all the work of [NodeChange.Drain], and none is a taint's.
+	Drained bool `json:"drained,omitempty"`
+
 	// PoolsBefore and PoolsAfter say how many of Before and After are pools.
 	PoolsBefore int `json:"poolsBefore,omitempty"`
 	PoolsAfter  int `json:"poolsAfter,omitempty"`
@@ -44,11 +53,30 @@ type Affected struct {
 	NoController bool `json:"noController,omitempty"`
 	// SparedBy is the tolerations to add, so that the new taints do not affect the workload.
 	SparedBy toleration.List `json:"sparedBy,omitempty"`
+
+	// Pending is how many, at least, of the workload's Pods on the changed nodes would
+	// find no node once they are made again: now if they are evicted, and otherwise at
+	// their next restart. Zero is no promise that they all find one.
+	Pending int `json:"pending,omitempty"`
+	// PendingCauses are some of placement, volumes, affinity, anti-affinity, spread,
+	// ports and resources, in that order.
+	PendingCauses []string `json:"pendingCauses,omitempty"`
+	// PendingReason puts the causes into words, such as "its volume is in zone a".
+	PendingReason string `json:"pendingReason,omitempty"`
+	// NotConsidered names what else may keep its new pods from a node, such as "device claims".
+	NotConsidered []string `json:"notConsidered,omitempty"`
+
+	// Notes say what else would happen to it.
+	Notes []Note `json:"notes,omitempty"`
 }
 
-// Stranded reports whether the workload loses its last node. Pods that stay keep
-// running, but could never be scheduled again.
-func (a Affected) Stranded() bool { return a.Before > 0 && a.After == 0 }
+// Note is one more thing that a change would do to a workload.
+type Note struct {
+	// Code is a constant of package finding, such as [finding.BlocksDrain]. It is
+	// stable, whereas Message may be reworded.
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
 
 // PodEviction is one Pod that a change deletes.
 type PodEviction struct {
@@ -57,68 +85,99 @@ type PodEviction struct {
 	AfterSeconds int64  `json:"afterSeconds"`
 }
 
-// Harms reports whether a pod is evicted, or a workload loses its last node.
-// Only Pods are evicted, so a cluster that has templates alone shows no eviction.
-func (i Impact) Harms() bool {
-	return slices.ContainsFunc(i.Workloads, func(a Affected) bool { return a.Stranded() || len(a.Evictions) > 0 })
+// Stranded reports whether the workload loses its last node. Pods that stay keep
+// running, but could never be scheduled again.
+func (a Affected) Stranded() bool {
+	return a.Before > 0 && a.After == 0
 }
 
-// Impact works out what a change would do, and leaves the cluster as it is. A
-// Pod is evicted by a NoExecute taint, or by its DaemonSet once that no longer
-// selects the node.
+// Harms reports whether the change does any of these:
 //
-// A change that picks no node, or names one that is not there, is an error. So is
-// one that alters none ([ErrNoChange]), and a cluster without workloads
-// ([ErrNoWorkloads]). An invalid taint or label is a [*field.Error].
+//   - It evicts a Pod. Those that a drain moves do not count, since that is its purpose.
+//   - It leaves a Pod pending, or a workload without a node, now or later.
+//   - It makes pods compete for too little room, or preempt others.
+//   - It is a drain that would be stopped, or that fails a Job.
+//
+// False means that no harm was found: see the warnings, and each workload's
+// NotConsidered. Only Pods are evicted, so templates alone show no eviction.
+func (i Impact) Harms() bool {
+	return slices.ContainsFunc(i.Workloads, Affected.isHarmed)
+}
+
+func (a Affected) isHarmed() bool {
+	if a.Stranded() || a.Pending > 0 {
+		return true
+	}
+	if len(a.Evictions) > 0 && !a.Drained {
+		return true
+	}
+
+	return slices.ContainsFunc(a.Notes, func(n Note) bool {
+		return n.Code != finding.JobMayFail && n.Code != finding.NoPods
+	})
+}
+
+func (a *Affected) note(code, format string, args ...any) {
+	a.Notes = append(a.Notes, Note{Code: code, Message: shell.Printable(fmt.Sprintf(format, args...))})
+}
+
+// Impact works out what a change would do, and leaves the cluster as it is. A Pod is
+// evicted by a NoExecute taint, by a drain, by its DaemonSet once that no longer
+// selects the node, or by Karpenter when its pool changes.
+//
+// A change that picks no node, or names one that is not there, is an error. So is one
+// that alters none ([ErrNoChange]), and a cluster without workloads ([ErrNoWorkloads]).
+// An invalid taint or label is a [*field.Error].
 func (c *Cluster) Impact(ch NodeChange) (Impact, error) {
 	if err := ch.validate(); err != nil {
 		return Impact{}, err
 	}
-	for _, name := range ch.Nodes {
-		if !c.held.has(name) {
-			return Impact{}, fmt.Errorf("there is no node named %q", name)
-		}
+
+	f, err := newForecast(c.contents(), ch)
+	if err != nil {
+		return Impact{}, err
 	}
-	after, picked := c.changed(ch)
-	var impact Impact
-	for _, node := range picked {
-		if ch.alters(node) {
-			impact.Nodes = append(impact.Nodes, node.Name)
-		}
-	}
-	switch nodes, workloads := c.Size(); {
-	case len(picked) == 0:
-		return Impact{}, fmt.Errorf("the pool is empty: none of the %d nodes has the labels %s", nodes, ch.Selector)
-	case len(impact.Nodes) == 0:
-		return Impact{}, fmt.Errorf("%w: the nodes that it picks are like that already", ErrNoChange)
-	case workloads == 0:
-		return Impact{}, ErrNoWorkloads
-	}
-	for _, e := range ch.edits() {
-		if !slices.ContainsFunc(picked, e.alters) {
-			impact.Warnings = append(impact.Warnings, e.text+" changes no node")
-		}
-	}
-	f := forecast{
-		Cluster: c, change: ch, after: after, admissions: map[*template]admitted{},
-		before: state{c.held.nodes, c.held.pools, c.held.byName, match.NewIndex(c.held.nodes)},
-	}
-	families := c.families()
-	for _, family := range families {
-		if a := f.affected(family); a.Before != a.After || len(a.Evictions) > 0 {
-			impact.Workloads = append(impact.Workloads, a)
+
+	outcomes := f.outcomes()
+
+	impact := Impact{Nodes: f.alteredNames, Warnings: f.warnings(outcomes)}
+	for _, o := range outcomes {
+		if o.isPicked && (o.Before != o.After || len(o.Evictions) > 0 || o.isHarmed()) {
+			impact.Workloads = append(impact.Workloads, o.Affected)
 		}
 	}
 	slices.SortStableFunc(impact.Workloads, compareHarm)
-	impact.Warnings = append(impact.Warnings, f.blindSpots(families)...)
+
 	return impact, nil
 }
 
-// compareHarm puts first what is gone for good, then what is down, and then what is hurt most.
+// compareHarm puts first what stays pending, then what is gone for good, then what is
+// down, and then what is hurt most.
 func compareHarm(a, b Affected) int {
-	rank := func(a Affected) []int {
-		evicted := len(a.Evictions) > 0
-		return []int{bit(evicted && a.NoController), bit(evicted && a.Stranded()), bit(evicted), bit(a.Stranded()), len(a.Evictions), a.Before - a.After}
+	rank := func(a Affected) [8]int {
+		isEvicted := len(a.Evictions) > 0
+
+		return [...]int{
+			oneIf(a.Pending > 0),
+			oneIf(a.isHarmed()),
+			oneIf(isEvicted && a.NoController),
+			oneIf(isEvicted && a.Stranded()),
+			oneIf(isEvicted),
+			oneIf(a.Stranded()),
+			len(a.Evictions),
+			a.Before - a.After,
+		}
 	}
-	return slices.Compare(rank(b), rank(a))
+
+	first, second := rank(a), rank(b)
+
+	return slices.Compare(second[:], first[:])
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+
+	return 0
 }

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/match/fleet"
@@ -147,6 +148,11 @@ func FuzzImpact(f *testing.F) {
 		}
 		got := map[string]fleet.Affected{}
 		for _, a := range impact.Workloads {
+			if a.Before == a.After && len(a.Evictions) == 0 {
+				require.Equal(t, finding.StrandedLater, a.Notes[0].Code)
+				continue
+			}
+
 			got[a.Workload.Name] = fleet.Affected{Before: a.Before, After: a.After, Evictions: append([]fleet.PodEviction(nil), a.Evictions...)}
 			if pod := w.pods[a.Workload.Name[len("pod-")]-'0']; len(a.SparedBy) > 0 {
 				_, evicts := match.Evicts(toleration.List(pod.Spec.Tolerations).Merge(a.SparedBy), change.AddTaints)
@@ -178,11 +184,18 @@ func (w world) byHand(pod *corev1.Pod, changed map[string]*corev1.Node) (a fleet
 		}
 		was, wasEvicted := match.Evicts(pod.Spec.Tolerations, node.Spec.Taints)
 		now, evicted := match.Evicts(pod.Spec.Tolerations, changed[node.Name].Spec.Taints)
-		if pod.Spec.NodeName == node.Name && evicted && (!wasEvicted || now.After < was.After) {
+		if pod.Spec.NodeName == node.Name && evicted && (!wasEvicted || was.After > 0 && hasUntoleratedNoExecute(pod, changed[node.Name])) {
 			a.Evictions = []fleet.PodEviction{{Pod: pod.Name, Node: node.Name, AfterSeconds: int64(now.After.Seconds())}}
 		}
 	}
 	return a
+}
+
+// hasUntoleratedNoExecute reports whether a Pod is deleted without a timer. One that is running is never restarted.
+func hasUntoleratedNoExecute(pod *corev1.Pod, node *corev1.Node) bool {
+	untolerated := toleration.List(pod.Spec.Tolerations).Untolerated(node.Spec.Taints)
+
+	return slices.ContainsFunc(untolerated, func(t corev1.Taint) bool { return t.Effect == toleration.NoExecute })
 }
 
 // No text makes Read, or a question about what it has read, panic.

@@ -1,119 +1,111 @@
 package fleet
 
 import (
-	"cmp"
 	"strings"
 
-	"tolerate.example/tolerate/internal/kube/manifest"
-	"tolerate.example/tolerate/internal/kube/site"
-	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/text/lex"
-	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/match/fleet/internal/room"
 	"tolerate.example/tolerate/patch"
 )
 
 // pod is a Pod, or the pods that one template makes.
 type pod struct {
-	*template
+	// Pod has its namespace, its labels and its priority, as its neighbours see them.
+	room.Pod
+	template *template
+	demands  *demands
+	podVolumes
+	// unjudged names the fields of its spec that the answers leave out.
+	unjudged []string
+
 	target patch.Target
 	origin string
 	node   string // that it is bound to
+	// owner is the controller of the object. For a static pod that is its Node.
+	owner ownerName
+	// controller is set for a template.
+	controller *controller
 
-	// The owner is the controller of a Pod, if it has one.
-	ownerKind, ownerName string
-	// isLeaving is set for a Pod that is being deleted, and a ReplicaSet that a newer one has replaced.
+	// isPicked is set if the cluster's scope takes it in. Any other is only a neighbour.
+	isPicked bool
+	// isLeaving is set if it is being deleted, or is a ReplicaSet that a newer one has replaced.
 	isLeaving bool
+	// hasOtherScheduler is set if some other program than kube-scheduler picks its node.
+	hasOtherScheduler bool
+	// isUnready and isStarting decide whether a budget protects it.
+	isUnready, isStarting bool
 
-	otherConstraints []string
-	schedulerSays    string
+	schedulerSays string
 }
 
-func (p *pod) isPod() bool { return p.target.Kind == "Pod" }
+type ownerName struct{ kind, name string }
 
-func (in *intake) newPod(w workload.Workload, r *workload.Reading) *pod {
-	metadata := w.Root.At("metadata")
-	owner := controllerOf(metadata)
-	p := &pod{
-		template: in.share(newTemplate(w, r, owner.TextAt("kind"))),
-		target:   patch.Target(workload.TargetOf(w.ID)),
-		origin:   in.origin,
-		node:     strings.Clone(r.Node.TextAt("nodeName")),
-	}
-	if len(w.Readings) > 1 || len(w.Known.Sites) == 0 || !in.pass.LeavesToCatalog(w.Object) {
-		p.target.Path = site.Spell(r.Steps)
-	}
-	if p.isPod() {
-		p.ownerKind = strings.Clone(owner.TextAt("kind"))
-		p.ownerName = strings.Clone(owner.TextAt("name"))
-	}
-	isReplaced := w.Kind == "ReplicaSet" && owner != nil && w.Root.TextAt("spec", "replicas") == "0"
-	p.isLeaving = isReplaced || metadata.TextAt("deletionTimestamp") != ""
-	if p.node == "" {
-		p.otherConstraints = otherConstraints(r)
-		p.schedulerSays = strings.Clone(condition(w.Object, "PodScheduled").TextAt("message"))
-	}
-	return p
+// template is a pod's placement as it is written. Pods that are alike share one.
+type template struct {
+	own codec.Placement
+	// isLive is set for a Pod that has been through admission.
+	isLive bool
+	// isDaemonSet is set for a DaemonSet itself, whose controller adds tolerations.
+	isDaemonSet bool
 }
 
-// ownersOf returns a Pod's controller, and the Deployment or the CronJob that its name shows.
-func ownersOf(o manifest.Object) []manifest.ID {
-	reference := controllerOf(o.Root.At("metadata"))
-	if reference == nil {
-		return nil
+// storedWorkload is the pods of one object, which has several if it has several templates.
+type storedWorkload []*pod
+
+func (w storedWorkload) addTo(c *contents) {
+	c.pods = append(c.pods, w...)
+}
+
+func (p *pod) isPod() bool {
+	return p.target.Kind == "Pod"
+}
+
+// isDaemon reports whether the pod belongs on every node that it may run on.
+func (p *pod) isDaemon() bool {
+	return p.template.isDaemonSet || p.owner.kind == "DaemonSet"
+}
+
+// isStatic reports whether the Pod only mirrors one that a kubelet runs by itself.
+func (p *pod) isStatic() bool {
+	return p.owner.kind == "Node"
+}
+
+// isMadeAgain reports whether a controller would make a new Pod for this one, on any node.
+func (p *pod) isMadeAgain() bool {
+	return p.owner.kind != "" && !p.isDaemon() && !p.isStatic()
+}
+
+// outer returns the Deployment or the CronJob above a Pod's controller, as far as the
+// controller's name shows it.
+func (o ownerName) outer() (ownerName, bool) {
+	cut := strings.LastIndexByte(o.name, '-')
+	if cut < 0 {
+		return ownerName{}, false
 	}
-	owner := manifest.ID{APIVersion: reference.TextAt("apiVersion"), Kind: reference.TextAt("kind"), Namespace: o.Namespace, Name: reference.TextAt("name")}
-	outer := owner
-	suffix := owner.Name[strings.LastIndexByte(owner.Name, '-')+1:]
-	outer.Name = strings.TrimSuffix(owner.Name, "-"+suffix)
+
 	switch {
-	case owner.Kind == "ReplicaSet":
-		outer.Kind = "Deployment"
-	case owner.Kind == "Job" && lex.IsDigits(suffix):
-		outer.Kind = "CronJob"
-	default:
-		return []manifest.ID{owner}
+	case o.kind == "ReplicaSet":
+		return ownerName{kind: "Deployment", name: o.name[:cut]}, true
+	case o.kind == "Job" && lex.IsDigits(o.name[cut+1:]):
+		return ownerName{kind: "CronJob", name: o.name[:cut]}, true
 	}
-	return []manifest.ID{owner, outer}
+
+	return ownerName{}, false
 }
 
-func controllerOf(metadata *tree.Node) *tree.Node {
-	for _, owner := range metadata.At("ownerReferences").Items() {
-		if owner.At("controller").IsTrue() {
-			return owner
-		}
+// manifestOwner returns the object in whose manifest a live Pod's spec is written, or the zero Target.
+func (p *pod) manifestOwner() patch.Target {
+	if !p.template.isLive || p.owner.kind == "" || p.isStatic() {
+		return patch.Target{}
 	}
-	return nil
-}
 
-func otherConstraints(r *workload.Reading) (names []string) {
-	affinity := cmp.Or(r.Source(site.NodeAffinity), &r.Place).Node.At("affinity")
-	for _, c := range []struct {
-		name string
-		node *tree.Node
-	}{
-		{"pod affinity", affinity.At("podAffinity")},
-		{"pod anti-affinity", affinity.At("podAntiAffinity")},
-		{"topology spread", r.Node.At("topologySpreadConstraints")},
-	} {
-		if !c.node.IsEmpty() {
-			names = append(names, c.name)
-		}
+	owner := p.owner
+	outer, hasOuter := owner.outer()
+	// A ReplicaSet of its own may have a hyphen in its name too, but its Pods have no hash.
+	if hasOuter && (outer.kind == "CronJob" || p.Labels.Has("pod-template-hash")) {
+		owner = outer
 	}
-	return names
-}
 
-func condition(o manifest.Object, name string) *tree.Node {
-	for _, c := range o.Root.At("status", "conditions").Items() {
-		if c.TextAt("type") == name {
-			return c
-		}
-	}
-	return nil
-}
-
-// isFinished reports whether an object will never need a node again.
-func isFinished(o manifest.Object) bool {
-	phase := o.Root.TextAt("status", "phase")
-	holds := func(name string) bool { return condition(o, name).TextAt("status") == "True" }
-	return o.Is("", "Pod") && (phase == "Succeeded" || phase == "Failed") || o.Kind == "Job" && (holds("Complete") || holds("Failed"))
+	return patch.Target{Kind: owner.kind, Namespace: p.target.Namespace, Name: owner.name}
 }

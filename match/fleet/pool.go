@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,9 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/pool"
 	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/match/fleet/internal/room"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )
@@ -21,65 +23,165 @@ import (
 const poolPrefix = "pool/"
 
 // IsPool reports whether a name in an answer is a pool's, such as "pool/gpu", and not a node's.
-func IsPool(name string) bool { return strings.HasPrefix(name, poolPrefix) }
+func IsPool(name string) bool {
+	return strings.HasPrefix(name, poolPrefix)
+}
+
+// MakesNoNode is the cause of a pool's only reason, if the pool will make no node for
+// the pod whatever its placement. The reason's hint says why.
+const MakesNoNode match.Cause = "MakesNoNode"
 
 // Assume adds a pool whose nodes would have these labels and taints.
 func (c *Cluster) Assume(name string, labels nodeselector.Labels, taints toleration.Taints) error {
-	if errs := slices.Concat(labels.Validate(field.NewPath("labels")), toleration.ValidateTaints(taints, field.NewPath("taints"))); len(errs) > 0 {
-		return errs[0]
+	if err := validateNode(labels, taints); err != nil {
+		return err
 	}
-	if c.held.has(poolPrefix + name) {
+
+	id := nodeID(poolPrefix + name)
+	if c.store.find(id) != nil {
 		return fmt.Errorf("there is a pool named %q already", name)
 	}
-	p := &pool.Pool{Name: name, Labels: nodeselector.Labels{}, Taints: taints.Clone()}
-	maps.Copy(p.Labels, labels)
-	more := newContents()
-	more.addPool(p)
-	c.held.take(more)
+
+	assumed := &pool.Pool{Name: name, Labels: nodeselector.Labels{}, Taints: taints.Clone()}
+	maps.Copy(assumed.Labels, labels)
+	c.store.put(entry{id: id, object: storedPool{assumed}})
+
 	return nil
 }
 
-func (c *contents) addPool(p *pool.Pool) {
-	c.pools = append(c.pools, p)
-	c.byName[poolPrefix+p.Name] = nil
+// validateNode returns the first error that the server would give for a Node's labels and taints.
+func validateNode(labels nodeselector.Labels, taints toleration.Taints) error {
+	errs := labels.Validate(field.NewPath("labels"))
+	errs = append(errs, toleration.ValidateTaints(taints, field.NewPath("taints"))...)
+	if len(errs) > 0 {
+		return errs[0]
+	}
+
+	return nil
 }
 
-// nodeOf returns the node that a pool would make for some requirements.
+type storedPool struct{ *pool.Pool }
+
+func (p storedPool) addTo(c *contents) {
+	c.pools = append(c.pools, p.Pool)
+}
+
+func (in *intake) readPools(d *codec.Decoder, o manifest.Object) {
+	for _, p := range pool.KindOf(o.ID).Read(d, o) {
+		name := poolPrefix + p.Name
+		if in.leavesOut(o, name) {
+			d.Faults = nil // what is wrong with an object that is not taken does not matter
+			continue
+		}
+
+		if in.find(nodeID(name)) != nil {
+			d.Note(o.Root, nil, "", "%s is given twice", name)
+		}
+		in.taken.put(entry{id: nodeID(name), object: storedPool{&p}})
+	}
+}
+
+// nodeOf returns the node that a pool would make for some requirements, and the keys
+// of the labels that it is only assumed to have.
 func nodeOf(p *pool.Pool, asked nodeselector.Requirements) (node *corev1.Node, assumed []string) {
 	node = &corev1.Node{Spec: corev1.NodeSpec{Taints: p.Taints, Unschedulable: p.Cordoned}}
 	node.Name = poolPrefix + p.Name
 	node.Labels, assumed = p.LabelsFor(asked)
+
 	return node, assumed
 }
 
 // bestNodeOf returns a node of the pool that the pod selects, if it can make one.
-func bestNodeOf(p *pool.Pool, spec *corev1.PodSpec, prepared *match.Pod) (node *corev1.Node, assumed []string) {
-	selector := nodeselector.Labels(spec.NodeSelector).Requirements()
-	terms := termsOf(spec)
+func (pl *placement) bestNodeOf(p *pool.Pool) (node *corev1.Node, assumed []string) {
+	selector := nodeselector.Labels(pl.spec.NodeSelector).Requirements()
+	terms := pl.terms()
 	if len(terms) == 0 {
 		return nodeOf(p, selector)
 	}
+
 	// Backward, so that if no term can be met, the first is the one that is explained.
 	for _, t := range slices.Backward(terms) {
 		node, assumed = nodeOf(p, slices.Concat(selector, t.MatchExpressions))
-		if prepared.Selects(node) {
+		if pl.prepared().Selects(node) {
 			break
 		}
 	}
+
 	return node, assumed
 }
 
-func termsOf(spec *corev1.PodSpec) []corev1.NodeSelectorTerm {
-	return cmp.Or(term.Required(spec.Affinity.NodeAffinity), &corev1.NodeSelector{}).NodeSelectorTerms
+// whyNoNodeFrom says why a pool makes no node for the pod even if they match, or returns "".
+func (pl *placement) whyNoNodeFrom(p *pool.Pool) string {
+	if p.MakesNoNode != "" {
+		return p.MakesNoNode
+	}
+
+	_, namesHostname := pl.spec.NodeSelector[corev1.LabelHostname]
+	for _, t := range pl.terms() {
+		for _, requirement := range t.MatchExpressions {
+			if requirement.Key == corev1.LabelHostname {
+				namesHostname = true
+			}
+		}
+	}
+
+	if namesHostname && p.IgnoresHostnames {
+		return "Karpenter ignores a pod that selects by " + corev1.LabelHostname
+	}
+
+	return ""
+}
+
+// fitsPool reports whether the pool is eligible.
+func (pl *placement) fitsPool(p *pool.Pool) bool {
+	if pl.whyNoNodeFrom(p) != "" {
+		return false
+	}
+	node, _ := pl.bestNodeOf(p)
+
+	return pl.prepared().Eligible(node)
+}
+
+// mayReach reports whether some new node of a pool may reach all of the volumes.
+func mayReach(p *pool.Pool, volumes []*room.Volume) bool {
+	for _, volume := range volumes {
+		terms := volume.Terms()
+		if len(terms) > 0 && !slices.ContainsFunc(terms, func(t corev1.NodeSelectorTerm) bool { return mayMeet(p, t) }) {
+			return false
+		}
+	}
+
+	return true
+}
+
+// mayMeet goes only by the labels that the pool mentions, and by the hostname, which no
+// new node shares with an old one. A storage driver gives a node labels of its own.
+func mayMeet(p *pool.Pool, t corev1.NodeSelectorTerm) bool {
+	known := slices.DeleteFunc(slices.Clone(t.MatchExpressions), func(r corev1.NodeSelectorRequirement) bool {
+		return !p.Mentions(r.Key) && r.Key != corev1.LabelHostname
+	})
+	if len(known) == 0 {
+		return true
+	}
+
+	node, _ := nodeOf(p, known)
+	matcher := term.NewMatcher(corev1.NodeSelectorTerm{MatchExpressions: known})
+
+	return matcher.Matches(node)
 }
 
 // poolReasons words the hints for a pool, which has choices where a node has labels.
 func poolReasons(p *pool.Pool, reasons []match.Reason) []match.Reason {
 	for i, r := range reasons {
 		reasons[i].Hint = strings.Replace(r.Hint, "the node", "the pool", 1)
-		if r.Requirement != nil && p.Offer(r.Requirement.Key) != "" {
-			reasons[i].Hint = "the pool offers " + p.Offer(r.Requirement.Key)
+		if r.Requirement == nil {
+			continue
+		}
+
+		if offer := p.Offer(r.Requirement.Key); offer != "" {
+			reasons[i].Hint = "the pool offers " + offer
 		}
 	}
+
 	return reasons
 }

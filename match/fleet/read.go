@@ -1,17 +1,14 @@
 package fleet
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/finding"
-	"tolerate.example/tolerate/internal/kube/admission"
 	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
@@ -21,10 +18,10 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/patch"
-	"tolerate.example/tolerate/toleration"
 )
 
-// Content says what to take from a stream. Namespaces and RuntimeClasses are always taken.
+// Content says what to take from a stream. Namespaces, RuntimeClasses,
+// PersistentVolumes, their claims and PodDisruptionBudgets are always taken.
 type Content int
 
 // The contents.
@@ -34,51 +31,69 @@ const (
 	OnlyWorkloads         // and no nodes or pools
 )
 
-// Read takes objects from a stream of YAML or JSON, as "kubectl get" prints
-// them. JSON may be of any length. The name, such as a file's, comes back as
-// [Explanation.Source]. An error in the text is a
-// [*toleration.ParseError], and leaves the cluster as it was.
+// Read takes objects from a stream of YAML or JSON, as "kubectl get" prints them.
+// JSON may be of any length. The name, such as a file's, comes back as
+// [Explanation.Source]. The report's PassedOver names what was not taken.
+//
+// An error in the text is a [*toleration.ParseError], and leaves the cluster as it
+// was. It wraps [ErrIncomplete] if the text is not all that was asked of the server.
 func (c *Cluster) Read(name string, r io.Reader, what Content) (patch.Report, error) {
 	in, err := c.newIntake(name, what)
 	if err != nil {
 		return patch.Report{}, err
 	}
-	for d := range in.pass.Documents(source.NewStream(r)) {
-		for o := range d.Objects() {
-			if fault := in.object(o); fault != nil {
-				in.pass.Fail(d, o.ID, fault)
-				break
-			}
+
+	stream := source.NewStream(r)
+	start := stream.Piece
+
+	for d := range in.pass.Documents(stream) {
+		if fault := in.document(d); fault != nil {
+			in.pass.Fail(d, fault.id, fault.err)
 		}
 	}
+	if in.pass.Err == nil && in.isEmpty() {
+		in.pass.Fail(manifest.Empty(start), manifest.ID{}, errNoObject())
+	}
+
 	return in.finish(in.pass.Err)
 }
 
-// Add takes Nodes, pools, Namespaces, RuntimeClasses, Pods and workloads, or lists
-// of them: typed, with or without TypeMeta, or unstructured. It keeps no
-// reference to them. An error leaves the cluster as it was. A Cluster is a
-// snapshot: a Node that it has already is an error, so make a new one to refresh it.
+// Add takes Nodes, pools, Pods, workloads and the other objects that [Content] names,
+// or lists of them. They may be typed, with or without TypeMeta, or unstructured. It
+// keeps no reference to them. An error leaves the cluster as it was.
+//
+// A Node or a pool that the cluster has already is an error. A Pod that it has
+// already counts once.
 func (c *Cluster) Add(objects ...runtime.Object) (patch.Report, error) {
 	in, err := c.newIntake("", Everything)
 	if err != nil {
 		return patch.Report{}, err
 	}
+
 	for _, obj := range objects {
 		if err := in.goObject(obj); err != nil {
 			return in.finish(err)
 		}
 	}
+
 	return in.finish(nil)
 }
 
-// intake is one call that fills a cluster.
+// intake is one call that fills a cluster. It holds what it takes until it has
+// succeeded.
 type intake struct {
 	cluster *Cluster
 	pass    *workload.Pass
 	origin  string
 	what    Content
-	contents
-	key []byte // scratch, for the keys of templates
+
+	taken store
+	// sawKind is set once the input has shown that it is made of Kubernetes objects.
+	sawKind bool
+	// repeats is how many of the workloads that were picked the cluster had already.
+	repeats int
+
+	pods podReader
 }
 
 func (c *Cluster) newIntake(origin string, what Content) (*intake, error) {
@@ -86,14 +101,51 @@ func (c *Cluster) newIntake(origin string, what Content) (*intake, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &intake{cluster: c, pass: pass, origin: origin, what: what, contents: newContents()}, nil
+
+	return &intake{cluster: c, pass: pass, origin: origin, what: what}, nil
 }
 
 func (in *intake) finish(err error) (patch.Report, error) {
 	if err == nil {
-		in.cluster.held.take(in.contents)
+		in.cluster.store.take(in.taken)
 	}
-	return bridge.Report[patch.Report](in.pass.Report()), err
+
+	report := in.pass.Report()
+	report.Picked -= in.repeats
+
+	return bridge.Report[patch.Report](report), err
+}
+
+// find returns the object of a name that this call, or an earlier one, has taken.
+func (in *intake) find(id objectID) stored {
+	if found := in.taken.find(id); found != nil {
+		return found
+	}
+
+	return in.cluster.store.find(id)
+}
+
+// objectFault is an error about one object of a document.
+type objectFault struct {
+	id  manifest.ID
+	err *source.Error
+}
+
+func (in *intake) document(d *manifest.Document) *objectFault {
+	if list := d.EndedList(); list != nil {
+		in.sawKind = true
+		if err := checkWhole(list); err != nil {
+			return &objectFault{err: &source.Error{At: d.Root.Start, Err: err}}
+		}
+	}
+
+	for o := range d.Objects() {
+		if err := in.object(o); err != nil {
+			return &objectFault{id: o.ID, err: err}
+		}
+	}
+
+	return nil
 }
 
 func (in *intake) goObject(obj runtime.Object) error {
@@ -103,44 +155,55 @@ func (in *intake) goObject(obj runtime.Object) error {
 	if meta.IsListType(obj) {
 		return meta.EachListItem(obj, in.goObject)
 	}
+
 	root, err := object.Tree(obj)
 	if err != nil {
 		return err
 	}
+
 	o := manifest.ObjectOf(root)
 	o.APIVersion, o.Kind = object.KindOf(obj, in.pass.Catalog)
 	if o.Kind == "" {
 		return fmt.Errorf("the object %q has no kind", o.Name)
 	}
+
 	if fault := in.object(o); fault != nil {
 		return fmt.Errorf("%s: %w", workload.TargetOf(o.ID), fault.Err)
 	}
+
 	return nil
 }
 
 func (in *intake) object(o manifest.Object) *source.Error {
-	var d codec.Decoder
-	isNode := o.Is("", "Node")
-	poolKind := pool.KindOf(o.ID)
-	switch {
-	case o.Is("", "Namespace"):
-		in.namespaces[o.Name] = admission.ReadNamespace(o)
-	case o.Is("node.k8s.io", "RuntimeClass"):
-		in.classes[o.Name] = admission.ReadRuntimeClass(&d, o)
-	case (isNode || poolKind != nil) && in.what == OnlyWorkloads:
-	case isNode:
-		in.node(&d, o)
-	case poolKind != nil:
-		for _, p := range poolKind.Read(&d, o) {
-			in.checkNew(&d, o, poolPrefix+p.Name)
-			in.addPool(&p)
-		}
-	case in.what != OnlyNodes:
-		in.pass.Catalog.Learn(o)
-		return in.workload(o)
+	if o.Kind != "" {
+		in.sawKind = true
 	}
-	// An unknown field may be a newer server's, but the object must be one that a server could have.
-	for _, f := range d.Faults {
+
+	var d codec.Decoder
+	switch {
+	case o.Is("", "Status"):
+		return errStatus(o)
+	case in.readSupport(&d, o):
+	case o.Is("", "Node"):
+		in.readNode(&d, o)
+	case pool.KindOf(o.ID) != nil:
+		in.readPools(&d, o)
+	case in.what == OnlyNodes:
+		in.passOver(o, "is not a Node, nor a pool of a known kind, so it is not taken")
+	case mayMakeNodes(o.ID):
+		in.passOver(o, "is not of an API version or a kind of pool that is known, so its nodes are not counted")
+	default:
+		in.pass.Catalog.Learn(o)
+		return in.readWorkload(o)
+	}
+
+	return in.firstError(o, d.Faults)
+}
+
+// firstError refuses an object that no server could have. An unknown field is let by,
+// since it may be a newer server's.
+func (in *intake) firstError(o manifest.Object, faults manifest.Faults) *source.Error {
+	for _, f := range faults {
 		if !f.Warning && f.Code != finding.UnknownField {
 			return f.AsError()
 		}
@@ -148,71 +211,21 @@ func (in *intake) object(o manifest.Object) *source.Error {
 			in.pass.Note(o.ID, f)
 		}
 	}
+
 	return nil
 }
 
-func (in *intake) checkNew(d *codec.Decoder, o manifest.Object, name string) {
-	if name != "" && (in.has(name) || in.cluster.held.has(name)) {
-		subject := "it"
-		if IsPool(name) {
-			subject = name
-		}
-		d.Note(o.Root, nil, "", "%s is given twice", subject)
-	}
+func (in *intake) passOver(o manifest.Object, why string) {
+	in.pass.PassOver(o.ID, manifest.Fault{Node: o.Root, Code: finding.NotTaken, Message: why, Warning: true})
 }
 
-func (in *intake) node(d *codec.Decoder, o manifest.Object) {
-	at := func(steps ...string) (*tree.Node, *field.Path) {
-		return d.Follow(o.Root, nil, steps), manifest.FieldPath(steps)
+// decode reads a part of an object into its Go type.
+func decode[T any](n *tree.Node) (T, error) {
+	var value T
+	if n.IsNull() {
+		return value, nil
 	}
-	node := &corev1.Node{}
-	node.Name = o.Name
-	node.Labels = d.Labels(at("metadata", "labels"))
-	cordon, path := at("spec", "unschedulable")
-	node.Spec.Unschedulable = d.Expect(cordon, path, tree.Boolean) && cordon.IsTrue()
-	taints, path := at("spec", "taints")
-	node.Spec.Taints = d.Taints(taints, path)
-	d.Invalid(taints, path, toleration.ValidateTaints(node.Spec.Taints, path))
-	in.checkNew(d, o, node.Name)
-	in.nodes = append(in.nodes, node)
-	in.byName[node.Name] = node
-}
+	err := json.Unmarshal([]byte(n.JSON()), &value)
 
-func (in *intake) workload(o manifest.Object) *source.Error {
-	if o.Is("", "Pod") && len(in.pass.Targets)+len(in.pass.ExcludeKinds) > 0 {
-		o.Owners = ownersOf(o)
-	}
-	w, fault := in.pass.Pick(o)
-	if fault != nil || len(w.Readings) == 0 {
-		return fault
-	}
-	var why manifest.Faults
-	switch {
-	case isFinished(o):
-		why.Warn(o.Root, nil, finding.Finished, "has finished, and needs no node")
-	case w.Fragment:
-		why.Warn(o.Root, nil, finding.Fragment, "looks like a kustomize patch, so it is not judged on its own")
-	}
-	in.pass.PassOver(o.ID, why...)
-	for i := 0; i < len(w.Readings) && why == nil; i++ {
-		r := &w.Readings[i]
-		in.pass.Note(o.ID, doubts(w, r)...)
-		in.pods = append(in.pods, in.newPod(w, r))
-	}
-	return nil
-}
-
-// doubts warns where a verdict may not be the cluster's, since the server would
-// refuse the workload or has yet to see its values.
-func doubts(w workload.Workload, r *workload.Reading) manifest.Faults {
-	d := codec.Decoder{Faults: r.Doubts}
-	if !w.IsLive() {
-		d.Validate(&r.Place, r.Own, codec.EveryFeature())
-	}
-	// The cluster still takes the workload, so none of them is an error.
-	warnings := slices.Clone(d.Faults)
-	for i := range warnings {
-		warnings[i].Warning = true
-	}
-	return warnings
+	return value, err
 }

@@ -9,88 +9,158 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/rule/term"
+	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/nodeselector"
 )
 
-// open are the labels that a node gets from its machine and not from its pool. A
-// pool that does not mention one may have any value for it.
-var open = []string{
-	corev1.LabelOSStable, corev1.LabelArchStable, corev1.LabelWindowsBuild,
-	corev1.LabelTopologyRegion, corev1.LabelTopologyZone, corev1.LabelInstanceTypeStable,
-}
-
-const capacityType = "karpenter.sh/capacity-type"
-
-// LabelsFor returns the labels of the node that comes nearest to what a pod asks
-// for, of those that the pool can make, and which of them are only assumed.
+// LabelsFor returns the labels of the node that comes nearest to what a pod asks for,
+// of those that the pool can make. It also returns the keys that are only assumed.
 func (p *Pool) LabelsFor(asked nodeselector.Requirements) (labels nodeselector.Labels, assumed []string) {
 	labels = maps.Clone(p.Labels)
-	wanted := byKey(asked)
-	offered := byKey(p.Choices)
+
+	// A node has some labels under an old name too, always with the same value.
+	wanted := map[string]nodeselector.Requirements{}
+	for _, requirement := range asked {
+		requirement.Key = p.currentName(requirement.Key)
+		wanted[requirement.Key] = append(wanted[requirement.Key], requirement)
+	}
+
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {
-		_, isFixed := p.Labels[key]
-		isOpen := slices.Contains(open, key) || p.Chooses && key == capacityType
-		if key == corev1.LabelHostname && !isFixed {
-			labels[key] = "new-node" // it has one, which no pod can know yet
-		}
-		if isFixed || offered[key] == nil && !isOpen {
+		if _, isFixed := p.Labels[key]; isFixed {
 			continue
 		}
-		value, present, found := choose(key, slices.Concat(wanted[key], offered[key]))
-		if !found {
-			value, present, _ = choose(key, offered[key])
-		}
-		if present {
+
+		value, isPresent, isAssumed := p.valueFor(key, wanted[key])
+		if isPresent {
 			labels[key] = value
 		}
-		if offered[key] == nil && !p.Chooses {
+		if isAssumed {
 			assumed = append(assumed, key)
 		}
 	}
+
+	for _, requirement := range asked {
+		if value, has := labels[p.currentName(requirement.Key)]; has {
+			labels[requirement.Key] = value
+		}
+	}
+
 	return labels, assumed
 }
 
-// Offer describes the pool's choices for a label, or is "".
+// currentName returns the name that replaced a deprecated label of the machine, or else the key itself.
+func (p *Pool) currentName(key string) string {
+	_, isFixed := p.Labels[key]
+	if newer, _ := wellknown.Renamed(key); isFromTheMachine(newer) && !isFixed && p.choicesFor(key) == nil {
+		return newer
+	}
+
+	return key
+}
+
+// valueFor picks the value of a label that the pool does not fix.
+func (p *Pool) valueFor(key string, wanted nodeselector.Requirements) (value string, isPresent, isAssumed bool) {
+	if offered := p.choicesFor(key); offered != nil {
+		value, isPresent, found := choose(key, slices.Concat(wanted, offered))
+		if !found {
+			// The pod is then judged, and refused, on some node that the pool can make.
+			value, isPresent, _ = choose(key, offered)
+		}
+
+		return value, isPresent, false
+	}
+
+	if likely, isLikely := p.Likely[key]; isLikely {
+		return likely, true, true
+	}
+	if key == corev1.LabelHostname {
+		return "new-node", true, false // it has one, which no pod can know yet
+	}
+
+	isProviders := slices.ContainsFunc(p.ProviderPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	isChosen := p.Chooses && (isFromTheMachine(key) || key == "karpenter.sh/capacity-type")
+	if !isChosen && !isProviders && !isFromTheMachine(key) {
+		return "", false, false
+	}
+
+	value, isPresent, _ = choose(key, wanted)
+
+	return value, isPresent, !isChosen
+}
+
+// isFromTheMachine reports whether a node gets a label from its machine, and not from
+// its pool. A pool that does not mention such a label may have any value for it.
+func isFromTheMachine(key string) bool {
+	return slices.Contains([]string{
+		corev1.LabelOSStable, corev1.LabelArchStable, corev1.LabelWindowsBuild,
+		corev1.LabelTopologyRegion, corev1.LabelTopologyZone, corev1.LabelInstanceTypeStable,
+	}, key)
+}
+
+// Mentions reports whether the pool fixes a label, or has a choice for it.
+func (p *Pool) Mentions(key string) bool {
+	key = p.currentName(key)
+	_, isFixed := p.Labels[key]
+
+	return isFixed || p.choicesFor(key) != nil
+}
+
+// Offer describes the pool's choices for a label that it does not fix, or returns "".
 func (p *Pool) Offer(key string) string {
 	if _, isFixed := p.Labels[key]; isFixed {
 		return ""
 	}
-	return byKey(p.Choices)[key].String()
+
+	return p.choicesFor(key).String()
 }
 
-func byKey(all nodeselector.Requirements) map[string]nodeselector.Requirements {
-	keyed := map[string]nodeselector.Requirements{}
-	for _, req := range all {
-		keyed[req.Key] = append(keyed[req.Key], req)
+func (p *Pool) choicesFor(key string) nodeselector.Requirements {
+	var found nodeselector.Requirements
+	for _, choice := range p.Choices {
+		if choice.Key == key {
+			found = append(found, choice)
+		}
 	}
-	return keyed
+
+	return found
 }
 
 // choose returns a value, or the lack of one, that meets all of the requirements on a key.
-func choose(key string, all nodeselector.Requirements) (value string, present, found bool) {
+func choose(key string, all nodeselector.Requirements) (value string, isPresent, found bool) {
 	matcher := term.NewMatcher(corev1.NodeSelectorTerm{MatchExpressions: all})
 	node := &corev1.Node{}
-	if len(all) == 0 || matcher.Matches(node) {
+	if matcher.Matches(node) {
 		return "", false, true
 	}
-	var candidates []string
-	least := int64(0)
-	for _, req := range all {
-		candidates = append(candidates, req.Values...)
-		if bound, err := strconv.ParseInt(strings.Join(req.Values, " "), 10, 64); err == nil && req.Operator == corev1.NodeSelectorOpGt {
-			least = max(least, bound+1)
-		}
-	}
-	// Of more numbers than there are values to exclude, one is free.
-	for i := range len(candidates) + 1 {
-		candidates = append(candidates, strconv.FormatInt(least+int64(i), 10))
-	}
+
 	node.Labels = map[string]string{}
-	for _, candidate := range candidates {
+	for _, candidate := range candidates(all) {
 		node.Labels[key] = candidate
 		if matcher.Matches(node) {
 			return candidate, true, true
 		}
 	}
+
 	return "", false, false
+}
+
+// candidates returns values of which one meets the requirements, if any value does.
+func candidates(all nodeselector.Requirements) []string {
+	var values []string
+	least := int64(0)
+	for _, requirement := range all {
+		values = append(values, requirement.Values...)
+
+		bound, err := strconv.ParseInt(strings.Join(requirement.Values, " "), 10, 64)
+		if err == nil && requirement.Operator == corev1.NodeSelectorOpGt {
+			least = max(least, bound+1)
+		}
+	}
+
+	// Of more numbers than there are values to exclude, one is free.
+	for i := range len(values) + 1 {
+		values = append(values, strconv.FormatInt(least+int64(i), 10))
+	}
+
+	return values
 }

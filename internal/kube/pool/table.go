@@ -1,69 +1,115 @@
-// Package pool knows where the kinds that make nodes declare their labels and taints.
+// Package pool reads the objects that make nodes, such as Karpenter's NodePool, and
+// says what labels and taints their nodes will have.
+//
+// A pool stands for a set of possible nodes. Some of its labels are fixed, some are
+// chosen for each node within its requirements, and some come from the machine. So a
+// pod is judged against the one node that suits it best:
+//
+//	the pool has         team=ml, and the choice size in (s, m)
+//	the pod asks for     size=m, topology.kubernetes.io/zone=a
+//	Pool.LabelsFor gives team=ml, size=m, and zone=a as an assumption
 package pool
 
 import (
+	"sync"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/kube/manifest"
 )
 
-// Kind is one sort of pool. A path is dotted, and leads from the pool or, after a "/", from its object.
+// Kind is one sort of pool. Its paths are dotted. They lead from the pool or, after
+// a "/", from the object that holds it.
 type Kind struct {
-	Group, Name string
-	// Lists lead from an object to its lists of pools. With none, the object is the pool.
-	Lists []string
-	// PoolName leads to the pool's name.
-	PoolName string
+	group, name string
 
-	Labels, Taints []string
-	// StartupTaints are gone by the time that a node is ready, so no pod need tolerate them.
-	StartupTaints []string
-	// Requirements leads to the choices that the pool has for each new node.
-	Requirements string
-	// Offers gives the paths to the values that a label may have, such as instance types.
-	Offers map[string][]string
+	// lists lead from the object to its lists of pools. With none, the object is the pool.
+	lists    []string
+	poolName string
 
-	// NameLabel and ObjectLabel are set to the name of the pool, and of the object that holds it.
-	NameLabel, ObjectLabel string
-	// ListLabels are more such labels for the pool's name, by the list that it is in.
-	ListLabels map[string]string
-	// CoercesScalars is set if the tool reads true or 5 as text.
-	CoercesScalars bool
+	labels, taints []string
+	// startupTaints are gone by the time that a node is ready, so no pod need tolerate them.
+	startupTaints []string
+	// requirements leads to the choices that the pool has for each new node.
+	requirements string
+	// offers has the paths to the values that a label may have, such as instance types.
+	offers map[string][]string
+	// mostNodes leads to a limit on the size of the pool.
+	mostNodes string
+
+	// nameLabel and objectLabel are set to the name of the pool, and of the object that holds it.
+	nameLabel, objectLabel string
+	// coercesScalars is set if the tool reads true or 5 as text.
+	coercesScalars bool
+
+	// complete adds what the tool does by rules of its own.
+	complete func(reader, *Pool)
 }
 
-var table = []Kind{
-	{
-		Group: "karpenter.sh", Name: "NodePool", PoolName: "metadata.name", NameLabel: "karpenter.sh/nodepool",
-		Labels: []string{"spec.template.metadata.labels"}, Requirements: "spec.template.spec.requirements",
-		Taints: []string{"spec.template.spec.taints"}, StartupTaints: []string{"spec.template.spec.startupTaints"},
-	},
-	{
-		Group: "eksctl.io", Name: "ClusterConfig", Lists: []string{"nodeGroups", "managedNodeGroups"}, PoolName: "name",
-		NameLabel: "alpha.eksctl.io/nodegroup-name", ObjectLabel: "alpha.eksctl.io/cluster-name",
-		ListLabels: map[string]string{"managedNodeGroups": "eks.amazonaws.com/nodegroup"},
-		Labels:     []string{"labels"}, Taints: []string{"taints"}, CoercesScalars: true,
-		Offers: map[string][]string{
-			corev1.LabelInstanceTypeStable: {"instanceType", "instanceTypes", "instancesDistribution.instanceTypes"},
-			corev1.LabelTopologyRegion:     {"/metadata.region"},
-			corev1.LabelTopologyZone:       {"availabilityZones"},
+var table = sync.OnceValue(func() []Kind {
+	return []Kind{
+		{
+			group:         "karpenter.sh",
+			name:          "NodePool",
+			poolName:      "metadata.name",
+			nameLabel:     "karpenter.sh/nodepool",
+			labels:        []string{"spec.template.metadata.labels"},
+			taints:        []string{"spec.template.spec.taints"},
+			startupTaints: []string{"spec.template.spec.startupTaints"},
+			requirements:  "spec.template.spec.requirements",
+			mostNodes:     "spec.replicas",
+			complete:      completeKarpenter,
 		},
-	},
-	{
-		Group: "kops.k8s.io", Name: "InstanceGroup", PoolName: "metadata.name", NameLabel: "kops.k8s.io/instancegroup",
-		Labels: []string{"spec.kubelet.nodeLabels", "spec.nodeLabels"}, Taints: []string{"spec.taints", "spec.kubelet.taints"},
-	},
-	{
-		Group: "machine.openshift.io", Name: "MachineSet", PoolName: "metadata.name",
-		Labels: []string{"spec.template.spec.metadata.labels"}, Taints: []string{"spec.template.spec.taints"},
-	},
-}
+		{
+			group:       "eksctl.io",
+			name:        "ClusterConfig",
+			lists:       []string{"nodeGroups", managedNodeGroups},
+			poolName:    "name",
+			nameLabel:   "alpha.eksctl.io/nodegroup-name",
+			objectLabel: "alpha.eksctl.io/cluster-name",
+			labels:      []string{"labels"},
+			taints:      []string{"taints"},
+			offers: map[string][]string{
+				corev1.LabelInstanceTypeStable: {"instanceType", "instanceTypes", "instancesDistribution.instanceTypes"},
+				corev1.LabelTopologyRegion:     {"/metadata.region"},
+				corev1.LabelTopologyZone:       {"availabilityZones"},
+			},
+			mostNodes:      "maxSize",
+			coercesScalars: true,
+			complete:       completeEksctl,
+		},
+		{
+			group:     "kops.k8s.io",
+			name:      "InstanceGroup",
+			poolName:  "metadata.name",
+			nameLabel: "kops.k8s.io/instancegroup",
+			labels:    []string{"spec.kubelet.nodeLabels", "spec.nodeLabels"},
+			taints:    []string{"spec.taints", "spec.kubelet.taints"},
+			offers: map[string][]string{
+				corev1.LabelInstanceTypeStable: {"spec.machineType", "spec.mixedInstancesPolicy.instances"},
+			},
+			mostNodes: "spec.maxSize",
+			complete:  completeKops,
+		},
+		{
+			group:    "machine.openshift.io",
+			name:     "MachineSet",
+			poolName: "metadata.name",
+			labels:   []string{"spec.template.spec.metadata.labels"},
+			taints:   []string{"spec.template.spec.taints"},
+			complete: completeMachineSet,
+		},
+	}
+})
 
-// KindOf returns the row for an object, or nil.
+// KindOf returns the sort of pool that an object is, or nil.
 func KindOf(id manifest.ID) *Kind {
-	for i := range table {
-		if id.Is(table[i].Group, table[i].Name) {
-			return &table[i]
+	kinds := table()
+	for i := range kinds {
+		if id.Is(kinds[i].group, kinds[i].name) {
+			return &kinds[i]
 		}
 	}
+
 	return nil
 }

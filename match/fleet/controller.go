@@ -1,0 +1,152 @@
+package fleet
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/rule/term"
+	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/nodeselector"
+)
+
+// controller is what a workload's object says of how its Pods are made again.
+type controller struct {
+	isScaledToZero bool
+
+	// A StatefulSet makes its Pods one after another, unless it is parallel.
+	isParallel bool
+	// updateRevision is the revision of the StatefulSet's template.
+	updateRevision string
+	// heldBelow is the ordinal under which a Pod is made again from its old revision.
+	heldBelow int64
+
+	// spareFailures is how many more of a Job's Pods may fail before the Job does.
+	spareFailures int64
+	// mayFailSooner is set if the Job has rules by which the count is not all that matters.
+	mayFailSooner bool
+}
+
+const defaultBackoffLimit = 6
+
+func readController(o manifest.Object) *controller {
+	spec := o.Root.At("spec")
+	c := &controller{isScaledToZero: spec.TextAt("replicas") == "0"}
+
+	switch {
+	case o.Is("apps", "StatefulSet"):
+		c.isParallel = spec.TextAt("podManagementPolicy") == "Parallel"
+		c.updateRevision = strings.Clone(o.Root.TextAt("status", "updateRevision"))
+		c.heldBelow = numberOr(spec.At("ordinals", "start"), 0) +
+			numberOr(spec.At("updateStrategy", "rollingUpdate", "partition"), 0)
+
+	case o.Is("batch", "Job"):
+		c.readBackoff(o)
+	}
+
+	return c
+}
+
+func (c *controller) readBackoff(job manifest.Object) {
+	spec := job.Root.At("spec")
+	limit := numberOr(spec.At("backoffLimit"), defaultBackoffLimit)
+	c.spareFailures = limit - numberOr(job.Root.At("status", "failed"), 0)
+
+	if spec.At("backoffLimitPerIndex") != nil {
+		c.spareFailures = math.MaxInt64
+		c.mayFailSooner = true
+	}
+
+	// The first rule that matches decides. An evicted Pod has the condition
+	// DisruptionTarget, and an exit code that cannot be known here.
+	for _, rule := range spec.At("podFailurePolicy", "rules").Items() {
+		action := rule.TextAt("action")
+		isForEviction := slices.ContainsFunc(rule.At("onPodConditions").Items(), func(pattern *tree.Node) bool {
+			return pattern.TextAt("type") == string(corev1.DisruptionTarget)
+		})
+
+		switch {
+		case isForEviction && action == "Ignore":
+			c.spareFailures = math.MaxInt64
+			return
+		case isForEviction && action == "FailJob":
+			c.spareFailures = 0
+			return
+		case isForEviction:
+			return
+		case rule.At("onExitCodes") != nil && action != "Count":
+			c.spareFailures = math.MaxInt64
+			c.mayFailSooner = true
+
+			return
+		}
+	}
+}
+
+// numberOr returns a whole number, or the default that the server gives to a field without one.
+func numberOr(n *tree.Node, otherwise int64) int64 {
+	if n.IsNull() {
+		return otherwise
+	}
+	if number, isWhole := n.Int(); isWhole {
+		return number
+	}
+
+	return otherwise
+}
+
+// specSource says which spec a Pod's replacement is made from.
+type specSource int
+
+const (
+	// sameSpec is for a Pod that was made from today's template. The Pod is the better
+	// witness then, since it shows what admission adds.
+	sameSpec specSource = iota
+	// oldRevision is for a Pod that a StatefulSet's partition holds back.
+	oldRevision
+	// newTemplate is for a Pod whose template has changed since.
+	newTemplate
+)
+
+// sourceFor compares a Pod with the template of its controller.
+func sourceFor(p, template *pod) specSource {
+	revision := p.Labels["controller-revision-hash"]
+	update := template.controller.updateRevision
+
+	isOutdated := !mayComeFrom(p.template.own, template.template.own)
+	if revision != "" && update != "" {
+		isOutdated = isOutdated || revision != update
+	}
+	if !isOutdated {
+		return sameSpec
+	}
+
+	name := p.target.Name
+	ordinal, err := strconv.ParseInt(name[strings.LastIndexByte(name, '-')+1:], 10, 64)
+	if err == nil && ordinal < template.controller.heldBelow {
+		return oldRevision
+	}
+
+	return newTemplate
+}
+
+// mayComeFrom reports whether a Pod has all that a template has. Admission only adds to that.
+func mayComeFrom(pod, template codec.Placement) bool {
+	for _, lacking := range template.Tolerations.Without(pod.Tolerations).All() {
+		if !pod.Tolerations.Covers(lacking) {
+			return false
+		}
+	}
+
+	required := term.Required(template.NodeAffinity)
+	if required != nil && !nodeselector.Equal(required, term.Required(pod.NodeAffinity)) {
+		return false
+	}
+
+	return template.NodeSelector.Matches(pod.NodeSelector)
+}

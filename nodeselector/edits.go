@@ -34,6 +34,7 @@ func readEdits(in lex.Input) (*editParser, *source.Error) {
 	in.BlankComments()
 
 	p := &editParser{sets: newParser(), removals: newParser()}
+	p.sets.labelsANode = true
 	for edit := range (lex.Word{Text: in.Text}).Split(lex.Items + lex.Blanks) {
 		if fault := p.read(edit); fault != nil {
 			return nil, fault
@@ -55,7 +56,7 @@ func (p *editParser) read(edit lex.Word) *source.Error {
 		return lex.TooMany(edit)
 	}
 
-	key, separator, value := edit.Cut("=")
+	key, separator, _ := edit.Cut("=")
 	hasValue := separator != 0
 	isRemoval := strings.HasSuffix(edit.Text, "-")
 
@@ -63,7 +64,7 @@ func (p *editParser) read(edit lex.Word) *source.Error {
 	case hasValue && isRemoval:
 		return edit.Errorf("a label is removed by its key, and never by its value").SuggestWhole(key.String() + "-")
 	case hasValue:
-		return p.set(edit, key, value)
+		return p.set(edit, key)
 	case isRemoval:
 		return p.remove(edit.Slice(0, len(edit.Text)-1))
 	default:
@@ -73,12 +74,7 @@ func (p *editParser) read(edit lex.Word) *source.Error {
 }
 
 // set adds an edit of the form key=value.
-func (p *editParser) set(edit, key, value lex.Word) *source.Error {
-	// The parser would find this too, but its advice to use node affinity does not suit an edit.
-	if err := p.sets.labels.conflictWith(key.Text, value.Text); err != nil {
-		return key.Errorf("%w", err)
-	}
-
+func (p *editParser) set(edit, key lex.Word) *source.Error {
 	if fault := p.sets.readPair(edit); fault != nil {
 		return fault
 	}

@@ -30,6 +30,21 @@ func TestParseEdits(t *testing.T) {
 	}
 }
 
+func TestParseEditsComparesValuesAsRead(t *testing.T) {
+	for _, text := range []string{"a=b a==b", "a==b a=b", "a==b a==b", `a=b a="b"`, "a='b' a=='b'"} {
+		set, _, err := nodeselector.ParseEdits(text)
+		require.NoError(t, err, text)
+		require.Equal(t, nodeselector.Labels{"a": "b"}, set, text)
+	}
+
+	_, _, err := nodeselector.ParseEdits("a=b a==c")
+	require.ErrorIs(t, err, nodeselector.ErrConflict)
+	require.EqualError(t, err, "column 5: conflicting values: no node has both a=b and a=c")
+
+	_, err = nodeselector.Parse("a=b,a==c")
+	require.ErrorContains(t, err, "use node affinity: a in (b,c)")
+}
+
 func FuzzParseEdits(f *testing.F) {
 	for _, s := range tolerationtest.Seeds() {
 		f.Add(s + " a-")

@@ -55,6 +55,9 @@ func acceptsLabels(text string) bool {
 type parser struct {
 	labels Labels
 	count  int // of the labels that were read, repeats included
+
+	// labelsANode is set for edits, where the advice to use node affinity would make no sense.
+	labelsANode bool
 }
 
 func newParser() parser {
@@ -168,6 +171,9 @@ func (p *parser) add(key, value lex.Word) *source.Error {
 		return fault
 	}
 	if err := p.labels.conflictWith(key.Text, value.Text); err != nil {
+		if p.labelsANode {
+			return key.Errorf("%w", err)
+		}
 		return key.Errorf("%w; for either value use node affinity: %s in (%s,%s)", err, key, p.labels[key.Text], value)
 	}
 

@@ -3,6 +3,7 @@ package match_test
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -97,4 +98,24 @@ func ExampleTransient() {
 		match.Transient(corev1.Taint{Key: "gpu"}),
 	)
 	// Output: true false
+}
+
+func ExamplePod_Tolerates() {
+	pod := match.Prepare(&corev1.PodSpec{
+		Tolerations:  toleration.MustParseList("gpu:NoSchedule"),
+		NodeSelector: map[string]string{"pool": "batch"},
+	})
+	node := &corev1.Node{Spec: corev1.NodeSpec{Taints: []corev1.Taint{{Key: "gpu", Effect: toleration.NoSchedule}}}}
+
+	fmt.Println(pod.Tolerates(node), pod.Selects(node))
+	// Output: true false
+}
+
+func ExampleEvictsAt() {
+	noon := time.Date(2030, time.May, 1, 12, 0, 0, 0, time.UTC)
+	taints := toleration.Taints{{Key: "drain", Effect: toleration.NoExecute}}.Stamp(noon)
+
+	at, taint, ok := match.EvictsAt(toleration.MustParseList("drain:NoExecute:5m"), taints, noon.Add(time.Minute))
+	fmt.Println(at.Format(time.Kitchen), taint.Key, ok)
+	// Output: 12:05PM drain true
 }

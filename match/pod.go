@@ -100,7 +100,14 @@ func (p *Pod) Eligible(node *corev1.Node) bool {
 	if node.Spec.Unschedulable && !p.toleratesCordon {
 		return false
 	}
-	return toleratesBlocking(p.finder, node.Spec.Taints)
+	return p.Tolerates(node)
+}
+
+// Tolerates reports whether the pod tolerates each of the node's NoSchedule and
+// NoExecute taints, whatever its labels. PreferNoSchedule never blocks. A cordon
+// counts only once it shows as a taint; [Pod.Eligible] also reads spec.unschedulable.
+func (p *Pod) Tolerates(node *corev1.Node) bool {
+	return toleratesBlocking(orEmpty(p).finder, orEmpty(node).Spec.Taints)
 }
 
 // Selects reports whether the node satisfies the nodeSelector and the required

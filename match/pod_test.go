@@ -11,6 +11,7 @@ import (
 	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/nodeselector"
+	"tolerate.example/tolerate/toleration"
 	"tolerate.example/tolerate/toleration/tolerationtest"
 )
 
@@ -104,4 +105,29 @@ func ExamplePrepare() {
 	node.Labels = map[string]string{"pool": "gpu"}
 	fmt.Println(pod.Selects(node), pod.Eligible(node), pod.Explain(node))
 	// Output: true false untolerated taint gpu:NoSchedule
+}
+
+func FuzzPodTolerates(f *testing.F) {
+	law.Check(f, 500, func(t *testing.T, g *tolerationtest.Generator, _ uint64) {
+		spec := g.PodSpec()
+		node := g.Node()
+		pod := match.Prepare(spec)
+
+		blocking := toleration.Taints(node.Spec.Taints).WithEffect(toleration.NoSchedule, toleration.NoExecute)
+		require.Equal(t, toleration.List(spec.Tolerations).Untolerated(blocking) == nil, pod.Tolerates(node))
+
+		node.Spec.Unschedulable = false
+		require.Equal(t, match.Eligible(spec, node), pod.Tolerates(node) && pod.Selects(node))
+	})
+}
+
+func TestPodToleratesReadsOnlyTaints(t *testing.T) {
+	var pod *match.Pod
+	require.True(t, pod.Tolerates(nil))
+
+	node := &corev1.Node{Spec: corev1.NodeSpec{Unschedulable: true}}
+	require.True(t, pod.Tolerates(node))
+
+	node.Spec.Taints = []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: toleration.NoSchedule}}
+	require.False(t, pod.Tolerates(node))
 }

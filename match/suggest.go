@@ -1,7 +1,6 @@
 package match
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,9 +27,7 @@ func Suggest(have toleration.List, taints []corev1.Taint) toleration.List {
 		}
 	}
 
-	slices.SortFunc(needed, func(a, b toleration.Toleration) int {
-		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Value, b.Value), cmp.Compare(a.Effect, b.Effect))
-	})
+	slices.SortFunc(needed, toleration.Compare)
 	return toleration.ListOf(slices.Compact(needed)...)
 }
 

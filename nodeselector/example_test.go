@@ -73,3 +73,17 @@ func ExampleLabels_Intersect() {
 	fmt.Println(err)
 	// Output: conflicting values: no node has both pool=batch and pool=web
 }
+
+func ExampleOr() {
+	pool := func(name string) *corev1.NodeSelector {
+		requirements := nodeselector.Requirements{{Key: "pool", Operator: "In", Values: []string{name}}}
+		return requirements.Affinity().RequiredDuringSchedulingIgnoredDuringExecution
+	}
+
+	for _, term := range nodeselector.Or(pool("batch"), pool("spot")).NodeSelectorTerms {
+		fmt.Println(nodeselector.Requirements(term.MatchExpressions))
+	}
+	// Output:
+	// pool in (batch)
+	// pool in (spot)
+}

@@ -123,21 +123,7 @@ func TestAnd(t *testing.T) {
 func FuzzAnd(f *testing.F) {
 	law.Check(f, 500, func(t *testing.T, g *tolerationtest.Generator, seed uint64) {
 		g.NearlyValid = seed%3 == 0
-		draw := func() *corev1.NodeSelector {
-			if a := cmp.Or(g.PodSpec().Affinity, g.PodSpec().Affinity); a != nil {
-				return a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-			}
-			return nil
-		}
-		selects := func(s *corev1.NodeSelector, node *corev1.Node) bool {
-			if s == nil {
-				return true
-			}
-			// An error comes only with a no, and says that some term did not parse.
-			ok, err := nodeaffinity.NewLazyErrorNodeSelector(s).Match(node)
-			return ok && err == nil
-		}
-		a, b := draw(), draw()
+		a, b := drawSelector(g), drawSelector(g)
 		both, err := nodeselector.And(a, b)
 		require.NoError(t, err)
 		for range 20 {
@@ -147,5 +133,54 @@ func FuzzAnd(f *testing.F) {
 		again, err := nodeselector.And(both, b)
 		require.NoError(t, err)
 		require.Equal(t, both, again)
+	})
+}
+
+func drawSelector(g *tolerationtest.Generator) *corev1.NodeSelector {
+	if a := cmp.Or(g.PodSpec().Affinity, g.PodSpec().Affinity); a != nil {
+		return a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	}
+	return nil
+}
+
+// selects asks the scheduler's own matcher.
+func selects(s *corev1.NodeSelector, node *corev1.Node) bool {
+	if s == nil {
+		return true
+	}
+
+	// An error comes only with a no, and says that some term did not parse.
+	ok, err := nodeaffinity.NewLazyErrorNodeSelector(s).Match(node)
+	return ok && err == nil
+}
+
+func TestOr(t *testing.T) {
+	a := selector(t, "x,y", "z")
+	b := selector(t, "y,x", "w in (1)", "w=1")
+
+	either := nodeselector.Or(a, b)
+	require.Equal(t, selector(t, "x,y", "z", "w=1"), either)
+	require.Equal(t, a, nodeselector.Or(&corev1.NodeSelector{}, a))
+	require.Nil(t, nodeselector.Or(a, nil))
+	require.Nil(t, nodeselector.Or(nil, a))
+
+	either.NodeSelectorTerms[0].MatchExpressions[0].Key = "changed"
+	either.NodeSelectorTerms[2].MatchExpressions[0].Values[0] = "changed"
+	require.Equal(t, selector(t, "x,y", "z"), a)
+	require.Equal(t, selector(t, "y,x", "w=1", "w=1"), b)
+}
+
+func FuzzOr(f *testing.F) {
+	law.Check(f, 500, func(t *testing.T, g *tolerationtest.Generator, seed uint64) {
+		g.NearlyValid = seed%3 == 0
+		a, b := drawSelector(g), drawSelector(g)
+
+		either := nodeselector.Or(a, b)
+		for range 20 {
+			node := g.Node()
+			require.Equal(t, selects(a, node) || selects(b, node), selects(either, node))
+		}
+		require.Equal(t, either, nodeselector.Or(either, b))
+		require.True(t, nodeselector.Equal(either, nodeselector.Or(b, a)))
 	})
 }

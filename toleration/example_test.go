@@ -4,6 +4,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -143,4 +145,66 @@ func ExampleList_Covers() {
 func ExampleList_ValidateUpdate() {
 	fmt.Println(toleration.MustParseList("team=b").ValidateUpdate(toleration.MustParseList("team=a,team=b"), nil))
 	// Output: [tolerations: Forbidden: a live Pod must keep team=a as it is; only its seconds may change]
+}
+
+func ExampleCompare() {
+	var set []toleration.Toleration
+	for _, t := range toleration.MustParseList("spot:NoSchedule,gpu=a100:NoSchedule,spot:NoSchedule").All() {
+		set = append(set, t)
+	}
+
+	slices.SortFunc(set, toleration.Compare)
+	fmt.Println(slices.Compact(set))
+	// Output: [gpu=a100:NoSchedule spot:NoSchedule]
+}
+
+func ExampleList_Match() {
+	list := toleration.MustParseList("drain:NoExecute:60,*:NoExecute")
+
+	first, ok := list.Match(corev1.Taint{Key: "drain", Effect: toleration.NoExecute})
+	fmt.Println(first.Seconds.N, ok)
+	// Output: 60 true
+}
+
+func ExampleTaints_Find() {
+	taints := toleration.Taints{{Key: "gpu", Value: "a100", Effect: toleration.NoSchedule}}
+
+	taint, ok := taints.Find(corev1.Taint{Key: "gpu"})
+	fmt.Println(taint.Value, ok)
+	// Output: a100 true
+}
+
+func ExampleTaints_WithEffect() {
+	taints := toleration.Taints{
+		{Key: "gpu", Effect: toleration.NoSchedule},
+		{Key: "spot", Effect: toleration.PreferNoSchedule},
+		{Key: "drain", Effect: toleration.NoExecute},
+	}
+
+	fmt.Println(taints.WithEffect(toleration.NoSchedule, toleration.NoExecute))
+	// Output: gpu:NoSchedule,drain:NoExecute
+}
+
+func ExampleTaints_Diff() {
+	have := toleration.Taints{
+		{Key: "gpu", Value: "t4", Effect: toleration.NoSchedule},
+		{Key: "drain", Effect: toleration.NoExecute},
+	}
+	want := toleration.Taints{{Key: "gpu", Value: "a100", Effect: toleration.NoSchedule}}
+
+	add, remove := have.Diff(want)
+	fmt.Println("add", add)
+	fmt.Println("remove", remove)
+	// Output:
+	// add gpu=a100:NoSchedule
+	// remove drain:NoExecute
+}
+
+func ExampleTaints_Stamp() {
+	taints := toleration.Taints{{Key: "drain", Effect: toleration.NoExecute}}
+	noon := time.Date(2030, time.May, 1, 12, 0, 0, 0, time.UTC)
+
+	taints = taints.Stamp(noon).Stamp(noon.Add(time.Hour))
+	fmt.Println(taints[0].TimeAdded.Format(time.Kitchen))
+	// Output: 12:00PM
 }

@@ -42,13 +42,18 @@ func (l List) All() iter.Seq2[int, Toleration] {
 
 // Tolerates reports whether some entry matches the taint.
 func (l List) Tolerates(taint corev1.Taint) bool {
-	for i := range l {
-		if taintmatch.Matches(&l[i], &taint) {
-			return true
-		}
+	return taintmatch.NewFinder(l, 1).Find(&taint) != taintmatch.NoMatch
+}
+
+// Match returns the first entry that tolerates the taint, and reports whether there
+// is one. That entry alone decides when a NoExecute taint evicts the pod.
+func (l List) Match(t corev1.Taint) (Toleration, bool) {
+	first := taintmatch.NewFinder(l, 1).Find(&t)
+	if first == taintmatch.NoMatch {
+		return Toleration{}, false
 	}
 
-	return false
+	return From(l[first]), true
 }
 
 // Untolerated returns the taints, of any effect, that no entry matches.

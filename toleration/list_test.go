@@ -291,3 +291,21 @@ func TestYAMLLibrariesKeepTheSeconds(t *testing.T) {
 
 	require.ErrorContains(t, yaml.Unmarshal([]byte("[{kye: a, operator: Exists}]"), &ts), `did you mean "key"?`)
 }
+
+func FuzzListMatch(f *testing.F) {
+	law.Check(f, 500, func(t *testing.T, g *tolerationtest.Generator, _ uint64) {
+		list := g.Tolerations()
+		taint := g.Taint()
+
+		var want toleration.Toleration
+		first := slices.IndexFunc(list, func(c corev1.Toleration) bool { return toleration.From(c).Tolerates(taint) })
+		if first >= 0 {
+			want = toleration.From(list[first])
+		}
+
+		got, ok := list.Match(taint)
+		require.Equal(t, want, got)
+		require.Equal(t, first >= 0, ok)
+		require.Equal(t, ok, list.Tolerates(taint))
+	})
+}

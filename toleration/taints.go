@@ -4,8 +4,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Taints is a node's taints. A taint's identity is its key and its effect, so
@@ -32,20 +34,48 @@ func (s taintSet) names(t corev1.Taint) bool {
 
 // Clone returns a copy of ts that shares no memory, or nil if ts is empty.
 func (ts Taints) Clone() Taints {
-	var clone Taints
+	return ts.keep(func(corev1.Taint) bool { return true })
+}
+
+// keep returns copies of the chosen taints, or nil if there are none.
+func (ts Taints) keep(isChosen func(corev1.Taint) bool) Taints {
+	var kept Taints
 	for _, t := range ts {
-		clone = append(clone, *t.DeepCopy())
+		if isChosen(t) {
+			kept = append(kept, *t.DeepCopy())
+		}
 	}
 
-	return clone
+	return kept
 }
 
 // Has reports whether some taint has t's key and effect, whatever its value. An
 // empty effect is any.
 func (ts Taints) Has(t corev1.Taint) bool {
-	return slices.ContainsFunc(ts, func(have corev1.Taint) bool {
+	return ts.index(t) >= 0
+}
+
+// Find returns a copy of the first taint that has t's key and effect, whatever its
+// value, and reports whether there is one. An empty effect is any.
+func (ts Taints) Find(t corev1.Taint) (corev1.Taint, bool) {
+	i := ts.index(t)
+	if i < 0 {
+		return corev1.Taint{}, false
+	}
+
+	return *ts[i].DeepCopy(), true
+}
+
+func (ts Taints) index(t corev1.Taint) int {
+	return slices.IndexFunc(ts, func(have corev1.Taint) bool {
 		return have.Key == t.Key && (t.Effect == "" || have.Effect == t.Effect)
 	})
+}
+
+// WithEffect returns the taints that have one of the effects, in order.
+// If there are none, or no effect is given, it returns nil.
+func (ts Taints) WithEffect(es ...Effect) Taints {
+	return ts.keep(func(t corev1.Taint) bool { return slices.Contains(es, t.Effect) })
 }
 
 // Merge returns ts followed by the taints of us that it lacks. One with another
@@ -79,14 +109,53 @@ func (ts Taints) Without(us Taints) Taints {
 		drop[idOf(u)] = true
 	}
 
-	var kept Taints
+	return ts.keep(func(t corev1.Taint) bool { return !drop.names(t) })
+}
+
+// Diff returns what turns ts into us: ts.Without(remove).Merge(add) equals us, as
+// [Taints.Equal] judges. Both are nil if ts equals us already. A taint whose value
+// changes is only in add, since Merge overwrites it where it stands.
+//
+// ts may be invalid. But if us has two values for one key and effect, which no
+// node can have, Merge cannot produce it.
+func (ts Taints) Diff(us Taints) (add, remove Taints) {
+	wanted := us.withoutTimes()
+	hasCopies := ts.countIDs()
+	wantsCopies := us.countIDs()
+
+	remove = ts.keep(func(t corev1.Taint) bool {
+		// Merge overwrites only the first of several.
+		isOverwritten := wantsCopies[idOf(t)] > 0 && hasCopies[idOf(t)] == 1
+		return !wanted[withoutTime(t)] && !isOverwritten
+	})
+
+	// A removal goes by key and effect, so in an invalid list it may take a wanted taint along.
+	left := ts.Without(remove).withoutTimes()
+	add = us.keep(func(u corev1.Taint) bool { return !left[withoutTime(u)] })
+
+	return add, remove
+}
+
+func (ts Taints) countIDs() map[taintID]int {
+	counts := make(map[taintID]int, len(ts))
 	for _, t := range ts {
-		if !drop.names(t) {
-			kept = append(kept, *t.DeepCopy())
+		counts[idOf(t)]++
+	}
+
+	return counts
+}
+
+// Stamp returns a copy of ts in which each NoExecute taint that had no TimeAdded
+// has now. A zero time counts as none, since it is stored as null.
+func (ts Taints) Stamp(now time.Time) Taints {
+	stamped := ts.Clone()
+	for i, t := range stamped {
+		if t.Effect == NoExecute && t.TimeAdded.IsZero() {
+			stamped[i].TimeAdded = &metav1.Time{Time: now}
 		}
 	}
 
-	return kept
+	return stamped
 }
 
 // Equal reports whether the lists have the same taints, order and TimeAdded aside.
@@ -97,11 +166,15 @@ func (ts Taints) Equal(us Taints) bool {
 func (ts Taints) withoutTimes() map[corev1.Taint]bool {
 	set := make(map[corev1.Taint]bool, len(ts))
 	for _, t := range ts {
-		t.TimeAdded = nil
-		set[t] = true
+		set[withoutTime(t)] = true
 	}
 
 	return set
+}
+
+func withoutTime(t corev1.Taint) corev1.Taint {
+	t.TimeAdded = nil
+	return t
 }
 
 // String prints the taints in order, less their times, so that [ParseTaints]

@@ -23,6 +23,9 @@ type Scope struct {
 	Origin Origin
 	// Catalog is the kinds that are known. If it is nil, they are the built-in table.
 	Catalog *Catalog
+	// TolerateOnly are kinds whose tolerations alone are changed, and neither their
+	// selector nor their affinity. A DaemonSet then runs on new nodes without leaving the others.
+	TolerateOnly []string
 }
 
 // Origin is where some manifests come from, for a tool that walks a repository.

@@ -17,7 +17,8 @@ import (
 func (a *app) adviceFor(path string, f patch.Finding) string {
 	switch f.Code {
 	case finding.NarrowedDaemon:
-		return "; to keep them there, add --exclude-kind " + shell.Quote(f.Target.Kind)
+		return "; to keep them there, add --exclude-kind " + shell.Quote(f.Target.Kind) +
+			", or --tolerate-only " + shell.Quote(f.Target.Kind)
 	case finding.UnknownKind:
 		return " (--crds, or --kind and --path)"
 	case finding.NoKind:

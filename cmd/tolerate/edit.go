@@ -81,6 +81,7 @@ func (j *editJob) command(name, short string) *cobra.Command {
 
 	j.placement.register(cmd)
 	j.manifests.register(cmd)
+	j.manifests.target.registerTolerateOnly(cmd)
 
 	flags := cmd.Flags()
 	flags.Var(once(&j.chart), "chart",

@@ -18,6 +18,7 @@ type targetFlags struct {
 	kinds, namespaces, names, paths []string
 	excludedKinds                   []string
 	crds                            []string
+	tolerateOnly                    []string
 }
 
 func (f *targetFlags) register(cmd *cobra.Command) {
@@ -32,6 +33,12 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 		"a file or a folder of CustomResourceDefinitions, whose kinds are then known; repeatable")
 	flags.Var(repeatable(&f.paths), "path", "the map that holds the fields, "+
 		"such as spec.workers[*].pod or . for the top level; for Helm, the key prefix; repeatable")
+}
+
+// registerTolerateOnly adds the flag for a command that writes or verifies a placement.
+func (f *targetFlags) registerTolerateOnly(cmd *cobra.Command) {
+	cmd.Flags().Var(repeatable(&f.tolerateOnly), "tolerate-only",
+		"a `kind` that gets the tolerations, and neither selector nor affinity; repeatable")
 }
 
 func (f *targetFlags) onlyDaemonSets() bool {
@@ -50,7 +57,9 @@ func (f *targetFlags) read(a *app) (*selection, error) {
 		return nil, err
 	}
 
-	return newSelection(patch.Scope{ExcludeKinds: f.excludedKinds, Catalog: catalog}, combinations), nil
+	scope := patch.Scope{ExcludeKinds: f.excludedKinds, TolerateOnly: f.tolerateOnly, Catalog: catalog}
+
+	return newSelection(scope, combinations), nil
 }
 
 // combination is the target that one value of each flag makes.

@@ -39,6 +39,7 @@ type scopeShape[Target ~targetShape, Origin ~int, Catalog any] = struct {
 	ExcludeKinds []string
 	Origin       Origin
 	Catalog      *Catalog
+	TolerateOnly []string
 }
 
 // findingShape is that of patch.Finding.
@@ -103,6 +104,7 @@ func Scope[S ~scopeShape[T, O, C], T ~targetShape, O ~int, C any, P catalogPoint
 	scope := workload.Scope{
 		Catalog:      &catalog,
 		ExcludeKinds: from.ExcludeKinds,
+		TolerateOnly: from.TolerateOnly,
 		Origin:       workload.Origin(from.Origin), // both packages number the origins alike
 	}
 	for _, target := range from.Targets {

@@ -55,6 +55,26 @@ func (c Change) Apply(before codec.Placement) (Outcome, error) {
 	return outcome, nil
 }
 
+// TolerationsOnly returns what c does to the tolerations, without what it does to the other fields.
+func (c Change) TolerationsOnly() Change {
+	if c == nil {
+		return nil
+	}
+
+	return func(p *codec.Placement) error {
+		scratch := p.Clone()
+		scratch.Tolerations = p.Tolerations // the very list, so that Apply can tell whether c replaces it
+		if scratch.NodeSelector == nil {
+			scratch.NodeSelector = nodeselector.Labels{}
+		}
+
+		err := c(&scratch)
+		p.Tolerations = scratch.Tolerations
+
+		return err
+	}
+}
+
 // wasReplaced reports whether a change has put an equal value in the place of the one that it was
 // given. A patch names such a field, though the object at hand has that value already.
 func wasReplaced(f site.Field, given, after codec.Placement) bool {

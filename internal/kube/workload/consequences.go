@@ -52,7 +52,7 @@ func (c placeChange) changed(f site.Field) bool {
 
 // warnOfNarrowedDaemon warns if a kind that runs on every node gains a label or a requirement.
 func (c placeChange) warnOfNarrowedDaemon() {
-	if !RunsEverywhere(c.Known.Name) {
+	if !site.RunsEverywhere(c.Known.Name) {
 		return
 	}
 

@@ -151,6 +151,8 @@ func (p *Pass) Revisions(d *manifest.Document, c Change) iter.Seq[Revision] {
 
 // Revise applies a change to a workload, and logs what comes of it.
 func (p *Pass) Revise(w Workload, c Change) (Revision, *source.Error) {
+	c = p.ChangeFor(w.Object, c)
+
 	revision, err := w.Revise(c)
 	if err != nil {
 		return revision, err

@@ -93,8 +93,3 @@ func (w Workload) PointAt(n *tree.Node) {
 		w.Readings[i].Near = n
 	}
 }
-
-// RunsEverywhere reports whether a kind puts a pod on each node that it may.
-func RunsEverywhere(kind string) bool {
-	return site.RunsEverywhere(kind)
-}

@@ -22,6 +22,9 @@ type Job struct {
 	before codec.Placement // of the current object, if it was seen
 }
 
+var errKindsAlike = errors.New("this output is the same for every kind, so it cannot give some only the tolerations; " +
+	"make one output for those kinds, and one for the rest")
+
 // BlindJobs returns a job for each target, or an error if p is empty or invalid.
 // Without targets there is one job, since some formats need none.
 func BlindJobs(s workload.Scope, p codec.Placement) ([]Job, error) {
@@ -39,7 +42,18 @@ func BlindJobs(s workload.Scope, p codec.Placement) ([]Job, error) {
 		if t.Kind != "" && s.Excludes(t.Kind) {
 			continue
 		}
-		jobs = append(jobs, Job{Target: t, Catalog: s.Catalog, Placement: p, Values: valuesOf(p)})
+
+		part := p
+		switch {
+		case s.OnlyTolerates(t.Kind):
+			part = codec.Placement{Tolerations: p.Tolerations}
+		case t.Kind == "" && len(s.TolerateOnly) > 0:
+			return nil, errKindsAlike
+		}
+
+		if !part.IsEmpty() {
+			jobs = append(jobs, Job{Target: t, Catalog: s.Catalog, Placement: part, Values: valuesOf(part)})
+		}
 	}
 	if len(jobs) == 0 {
 		return nil, errors.New("every kind that is named is also left out")

@@ -85,6 +85,10 @@ func annotatedNamespace(name string, p codec.Placement, old namespaceDefaults) (
 // mergedNamespaces prints the namespaces that the targets name, or else those that
 // the objects name. The change starts from the defaults of each that is given.
 func mergedNamespaces(m merge) (string, error) {
+	if len(m.pass.TolerateOnly) > 0 {
+		return "", errKindsAlike
+	}
+
 	given, mentioned, err := m.readNamespaces()
 	if err != nil {
 		return "", err

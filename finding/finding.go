@@ -87,6 +87,9 @@ const (
 	NoHooks       = "no-hooks"       // the chart's hooks are not patched
 	OtherChart    = "other-chart"    // the release names another chart than the one that was rendered
 	UnseenValues  = "unseen-values"  // the chart was rendered without some of the release's values
+	OtherKey      = "other-key"      // a key looks like a placement, but reaches no workload that is rendered
+	SharedKey     = "shared-key"     // a key that was written also changes something that is no workload
+	DroppedNull   = "dropped-null"   // a null in the values is lost if the release is applied client-side
 )
 
 // What may keep a plan for Open Cluster Management from having its effect.

@@ -43,3 +43,15 @@ func (d Defaults) merged(depth int) (*tree.Node, error) {
 
 	return chart.Merge(subcharts, own), nil
 }
+
+// subchartPaths returns the path to the values of each subchart. Those of d itself are at path.
+func (d Defaults) subchartPaths(path []string) [][]string {
+	var paths [][]string
+	for _, name := range slices.Sorted(maps.Keys(d.Subcharts)) {
+		inner := append(slices.Clip(path), name)
+		paths = append(paths, inner)
+		paths = append(paths, d.Subcharts[name].subchartPaths(inner)...)
+	}
+
+	return paths
+}

@@ -5,6 +5,7 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/workload"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/helm/internal/chart"
 )
@@ -21,6 +22,9 @@ type Chart struct {
 
 	// Render returns the chart's manifests, hooks included, as "helm template"
 	// does with a file that holds values. It should heed every field of r.
+	//
+	// An error for values that Edit is only trying means that the chart refuses them,
+	// unless it is [context.Canceled] or [context.DeadlineExceeded]. Those end the edit.
 	Render func(values []byte, r Release) ([]byte, error)
 }
 
@@ -61,7 +65,7 @@ type Options struct {
 // no positions; it says why a workload is not placed under the code "no-key".
 //
 // Findings warn of what was not seen, such as values in other files or an upgrade
-// that the chart refuses to render. If a workload is not placed, they also name
+// that the chart refuses to render, and of keys that reach no workload. If a workload is not placed, they also name
 // whatever cut the search for keys short.
 type Report struct {
 	patch.Report
@@ -82,9 +86,12 @@ type Key struct {
 // with helmCharts, or manifests with a Flux HelmRelease or an Argo CD Application or
 // ApplicationSet. Calls share nothing, so several may run at once.
 //
-// It writes what it can. A workload that no key reaches, or none without harm to
-// another, is no error: compare the report's Placed with Picked. The change is
-// called several times: on each workload, and on what each key holds.
+// A workload gets all of the change or none of it. One that no key reaches, or none
+// without harm to another, is no error: compare the report's Placed with Picked. The
+// change is called several times: on each workload, and on what each key holds.
+//
+// If the change takes something away, a key that is left empty or as a mere copy of
+// the chart's default is deleted. So [patch.Remove] undoes [patch.Add] byte for byte.
 func Edit(src []byte, ch Chart, c patch.Change, o *Options) ([]byte, Report, error) {
 	if ch.Render == nil || c == nil {
 		return nil, Report{}, errors.New("the chart's Render function or the change is nil")
@@ -103,6 +110,10 @@ func Edit(src []byte, ch Chart, c patch.Change, o *Options) ([]byte, Report, err
 		host.Release.OwnValues = true
 	}
 
+	if host.KnowsAPIs() {
+		ch.APIVersions = nil
+	}
+
 	defaults, err := ch.Defaults.merged(0)
 	if err != nil {
 		return nil, Report{}, err
@@ -115,12 +126,15 @@ func Edit(src []byte, ch Chart, c patch.Change, o *Options) ([]byte, Report, err
 
 	release, placeholders := host.Release.WithDefaults()
 	result, err := chart.Place(chart.Request{
-		Defaults: defaults,
-		Values:   host.Values,
-		Render: func(values []byte, upgrade bool) ([]byte, error) {
-			release.Upgrade = upgrade
-			return ch.Render(values, Release(release))
+		Defaults:  defaults,
+		Values:    host.Values,
+		Subcharts: ch.Defaults.subchartPaths(nil),
+		Text:      host.Text(),
+		Render: func(values *tree.Node, r chart.Release) ([]byte, error) {
+			return ch.Render(host.ForHelm(values, defaults), Release(r))
 		},
+		Release:      release,
+		APIVersions:  ch.APIVersions,
 		Pass:         pass,
 		Change:       bridge.Change(c),
 		Placeholders: placeholders,
@@ -138,7 +152,7 @@ func Edit(src []byte, ch Chart, c patch.Change, o *Options) ([]byte, Report, err
 }
 
 func reportOf(host *chart.Host, result chart.Result) Report {
-	result.Findings = append(host.Warnings(), result.Findings...)
+	result.Findings = append(host.Warnings(result.Values), result.Findings...)
 
 	report := Report{Report: bridge.Report[patch.Report](result.Report), Placed: result.Placed}
 	for _, key := range result.Keys {

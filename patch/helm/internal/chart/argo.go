@@ -54,5 +54,7 @@ func (h *Host) openApplication(s Source, chartName string) error {
 		return h.openText(r, below(helmPath, "values"))
 	}
 
+	h.optional = 2 // "helm" goes too
+
 	return h.openMap(r, below(helmPath, "valuesObject"))
 }

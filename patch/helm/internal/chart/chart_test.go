@@ -19,7 +19,9 @@ import (
 
 // fakeChart is a chart whose templates are a Go function.
 type fakeChart struct {
-	defaults string
+	defaults  string
+	subcharts [][]string
+	apis      []string
 	// templates returns a manifest for each object. It calls refuse as a chart calls "fail".
 	templates func(v values) []string
 }
@@ -28,6 +30,7 @@ type fakeChart struct {
 type values struct {
 	all       map[string]any
 	isUpgrade bool
+	release   Release
 }
 
 // at returns the value at a dotted path as JSON, which is "null" if there is none.
@@ -134,9 +137,9 @@ func refuse(why string) []string {
 	return []string{"fail: " + why}
 }
 
-func (c fakeChart) render(text []byte, upgrade bool) ([]byte, error) {
+func (c fakeChart) render(text []byte, r Release) ([]byte, error) {
 	all := overlay(fromYAML[map[string]any](c.defaults), fromYAML[map[string]any](string(text)))
-	manifests := strings.Join(c.templates(values{all: all, isUpgrade: upgrade}), "\n---\n")
+	manifests := strings.Join(c.templates(values{all: all, isUpgrade: r.Upgrade, release: r}), "\n---\n")
 	if why, refused := strings.CutPrefix(manifests, "fail: "); refused {
 		return nil, refusal(why)
 	}
@@ -236,10 +239,13 @@ func (tr trial) run(t *testing.T) (result Result, renders int, err error) {
 	result, err = Place(Request{
 		Defaults: parse(t, tr.chart.defaults),
 		Values:   parse(t, tr.values),
-		Render: func(text []byte, upgrade bool) ([]byte, error) {
+		Render: func(values *tree.Node, r Release) ([]byte, error) {
 			renders++
-			return tr.chart.render(text, upgrade)
+			return tr.chart.render(new(Host).ForHelm(values, nil), r)
 		},
+		Text:         tr.values,
+		Subcharts:    tr.chart.subcharts,
+		APIVersions:  tr.chart.apis,
 		Pass:         pass,
 		Change:       bridge.Change(tr.change),
 		Placeholders: []string{"release-name"},
@@ -316,4 +322,17 @@ func runCases(t *testing.T, cases []placeCase) {
 			}
 		})
 	}
+}
+
+// warning returns the summary with some warnings.
+func (s summary) warning(lines ...string) summary {
+	s.Warnings = lines
+	return s
+}
+
+const getsNone = "; so it gets none of the change"
+
+func unread(keys string) string {
+	return "other-key: not written, since nothing that is rendered with these values reads them: " + keys +
+		"; set those whose part of the chart you turn on"
 }

@@ -7,6 +7,7 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/nodeselector"
@@ -25,7 +26,42 @@ func (spec *podSpec) isDone(f site.Field, now *renderedSpec) bool {
 		return false
 	}
 
-	return sameField(f, now.placement, spec.want) && spec.keepsPodAffinities(now)
+	return spec.isWanted(f, now.placement) && spec.keepsPodAffinities(now)
+}
+
+// isWanted reports whether a field of a placement is what the pod spec should have.
+//
+// A label that the change takes away may have overridden one of the chart's. That one
+// may come back, as long as the change has nothing against it.
+func (spec *podSpec) isWanted(f site.Field, p codec.Placement) bool {
+	if sameField(f, p, spec.want) {
+		return true
+	}
+	if f != site.NodeSelector || !spec.needs(f) {
+		return false
+	}
+
+	rest := p.Clone()
+	for name := range spec.placement.NodeSelector {
+		if _, stays := spec.want.NodeSelector[name]; !stays {
+			delete(rest.NodeSelector, name)
+		}
+	}
+
+	return sameField(f, rest, spec.want) && !alters(spec.change, f, p)
+}
+
+// alters reports whether a change makes a difference to a field of a placement, or fails on it.
+func alters(c workload.Change, f site.Field, p codec.Placement) bool {
+	outcome, err := c.Apply(p)
+
+	return err != nil || !sameField(f, p, outcome.After)
+}
+
+// isSpared reports whether a field is to stay as it is, though the change would alter it.
+// So it is with the selector of a kind that only gets the tolerations.
+func (spec *podSpec) isSpared(f site.Field) bool {
+	return !spec.needs(f) && alters(spec.change, f, spec.placement)
 }
 
 // isHarmed reports whether a field is neither what it was nor what it should be.
@@ -38,7 +74,7 @@ func (spec *podSpec) isHarmed(f site.Field, now *renderedSpec) bool {
 		return true
 	}
 
-	return !sameField(f, now.placement, spec.want) && !sameField(f, now.placement, spec.placement)
+	return !spec.isWanted(f, now.placement) && !sameField(f, now.placement, spec.placement)
 }
 
 func (spec *podSpec) keepsPodAffinities(now *renderedSpec) bool {

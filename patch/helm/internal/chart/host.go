@@ -24,8 +24,14 @@ type Host struct {
 	file     source.File
 	document *manifest.Document
 	path     []string    // leads from the document's root to the values
+	optional int         // how many of the last steps of path go, if the values leave them empty
 	id       manifest.ID // of the HelmRelease or the Application
 	warnings manifest.Faults
+
+	// isApplied is set if the values are a map in an object that is sent to the API server.
+	isApplied bool
+	// merge is how kustomize joins the values with the chart's own. It is empty for other hosts.
+	merge string
 
 	// An Application may have its values as YAML in a string. Then text is that
 	// string, and textDocument is what it holds, or nil if that is only comments.
@@ -151,10 +157,40 @@ func hasOnly(n *tree.Node, names string) bool {
 	return true
 }
 
-// Warnings returns what may keep the values from having their effect.
-func (h *Host) Warnings() []workload.Finding {
+// Text returns what the values were read from.
+func (h *Host) Text() string {
+	if h.text != nil {
+		return h.text.Text
+	}
+
+	return h.document.Text
+}
+
+// KnowsAPIs reports whether the file settles which APIs the chart sees. kustomize asks no cluster.
+func (h *Host) KnowsAPIs() bool {
+	return h.merge != "" || h.Release.APIVersions != ""
+}
+
+// ForHelm returns the text that the host gives to Helm for some values, which may be nil.
+func (h *Host) ForHelm(values, defaults *tree.Node) []byte {
+	values = cmp.Or(values, tree.NewMap())
+
+	// kustomize merges the inline values with the chart's own first. A null is used up in
+	// that, and Helm then brings the default back.
+	switch h.merge {
+	case "override":
+		values = withoutNulls(values)
+	case "merge":
+		values = Merge(withoutNulls(values), defaults)
+	}
+
+	return []byte(values.Sorted().JSON())
+}
+
+// Warnings returns what may keep some new values from having their effect.
+func (h *Host) Warnings(next *tree.Node) []workload.Finding {
 	var findings []workload.Finding
-	for _, warning := range h.warnings {
+	for _, warning := range slices.Concat(h.warnings, h.warnOfNulls(next)) {
 		findings = append(findings, workload.Finding{
 			Fault:    warning,
 			Position: h.document.Positions([]int{warning.Node.Start})[0],
@@ -163,47 +199,4 @@ func (h *Host) Warnings() []workload.Finding {
 	}
 
 	return findings
-}
-
-// Write returns the file with a revision of its values, and with every other byte as it was.
-func (h *Host) Write(next *tree.Node) ([]byte, error) {
-	if next == h.Values {
-		return h.file.Encode([]byte(h.file.Text)), nil
-	}
-
-	if h.text != nil {
-		text, fault := h.rewriteText(next)
-		if fault != nil {
-			return nil, h.errorInText(fault)
-		}
-		next = h.text.WithText(text, h.document.Text)
-	}
-
-	rewrite := workload.Rewrite{Document: h.document, Next: h.document.Root.With(h.path, next)}
-
-	return workload.Splice(h.file, slices.Values([]workload.Rewrite{rewrite}))
-}
-
-// rewriteText returns the string of values, changed to read as next.
-func (h *Host) rewriteText(next *tree.Node) (string, *source.Error) {
-	old := h.text.Text
-	if d := h.textDocument; d != nil {
-		text, fault := d.Rewrite(next)
-		return old[:d.Start] + text + old[d.End:], fault
-	}
-
-	text, fault := tree.Begin(old, next)
-
-	// A string that is written with "|-" has no line break at its end, and keeps that header.
-	if old != "" && !strings.HasSuffix(old, "\n") {
-		text = strings.TrimSuffix(text, "\n")
-	}
-
-	return text, fault
-}
-
-// errorInText gives an error in the string of values its position in the file.
-func (h *Host) errorInText(fault *source.Error) error {
-	fault.At = h.text.Within(h.document.Text, fault.At)
-	return (*toleration.ParseError)(h.document.Locate(fault))
 }

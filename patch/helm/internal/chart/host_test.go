@@ -69,7 +69,7 @@ func TestOpenHost(t *testing.T) {
 			require.NoError(t, err)
 
 			got := opened{Name: settled(h.Release.Name), Namespace: settled(h.Release.Namespace), Values: jsonOf(h.Values)}
-			for _, w := range h.Warnings() {
+			for _, w := range h.Warnings(nil) {
 				got.Warnings = append(got.Warnings, fmt.Sprint(w.Line, " ", w.Code))
 			}
 			require.Equal(t, c.want, got)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/text/tree"
 )
@@ -27,6 +28,13 @@ type key struct {
 	// reached has the pod specs that show the key's marker, each with the fallback
 	// that it loses once the key is set.
 	reached map[*podSpec]keyValue
+	// showsIn has the objects that show the marker in some other way than as their placement.
+	showsIn []manifest.ID
+	// tried is set once the chart has been rendered with the key's marker.
+	tried bool
+	// own is the key that the parent chart would have for this one of a subchart, or nil.
+	own *key
+
 	// ruledOut says why the key must not be written, in words that follow its path.
 	ruledOut string
 	// required is set once a plan without the key has fallen short.
@@ -71,12 +79,9 @@ func filter[T any](items []T, keep func(T) bool) []T {
 
 // findKeys lists the keys that may hold a field which some pod spec needs changed.
 func (s *search) findKeys() {
-	s.findKeysIn(Merge(s.Defaults, s.Values), nil, nil)
+	s.merged = Merge(s.Defaults, s.Values)
+	s.findKeysIn(s.merged, nil, nil)
 
-	for i, k := range s.keys {
-		k.marker = fmt.Sprint(markerPrefix, i)
-		k.reached = map[*podSpec]keyValue{}
-	}
 	setBreadths(s.keys)
 }
 
@@ -148,11 +153,17 @@ func (s *search) guessKeys(path, listPath []string, present map[site.Field]bool)
 	}
 }
 
-// addKey adds a key, unless no pod spec needs its field changed.
+// addKey adds a key, unless it could neither serve a pod spec nor be worth naming.
 func (s *search) addKey(k *key) {
-	if slices.ContainsFunc(s.specs, func(spec *podSpec) bool { return spec.needs(k.field) }) {
-		s.keys = append(s.keys, k)
+	isNeeded := slices.ContainsFunc(s.specs, func(spec *podSpec) bool { return spec.needs(k.field) })
+	if !isNeeded && !s.isExpectedToChange(k) {
+		return
 	}
+
+	k.marker = fmt.Sprint(markerPrefix, s.markers)
+	k.reached = map[*podSpec]keyValue{}
+	s.markers++
+	s.keys = append(s.keys, k)
 }
 
 // below returns a new path that is one step longer.

@@ -6,8 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"tolerate.example/tolerate/internal/kube/bridge"
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
 )
@@ -36,7 +38,7 @@ func TestFindKeys(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			needsTolerations := &podSpec{want: codec.Placement{Tolerations: toleration.MustParseList("gpu")}}
-			s := search{Request: Request{Defaults: parse(t, c.values)}, specs: []*podSpec{needsTolerations}}
+			s := search{Request: Request{Defaults: parse(t, c.values), Pass: new(workload.Pass), Change: bridge.Change(addGPU)}, specs: []*podSpec{needsTolerations}}
 
 			s.findKeys()
 

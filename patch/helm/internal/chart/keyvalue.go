@@ -136,7 +136,7 @@ func (s *search) setKey(draft *tree.Draft, k *key, v keyValue) {
 
 	after := k.encode(v)
 	if k.asText {
-		draft.Set(k.path, asText(after))
+		draft.Set(k.path, s.revisedText(k, after))
 		return
 	}
 
@@ -145,6 +145,33 @@ func (s *search) setKey(draft *tree.Draft, k *key, v keyValue) {
 		after = tree.NewMap()
 	}
 	draft.Set(k.path, override(draft.Root.At(k.path...), defaults, k.encode(k.current), after))
+}
+
+// revisedText returns the string that a key should hold for a value, which may be nil.
+// The user's own string keeps its comments and its spelling.
+func (s *search) revisedText(k *key, after *tree.Node) *tree.Node {
+	users := s.Values.At(k.path...)
+	if users.Type() != tree.Text || after == nil {
+		return asText(after)
+	}
+
+	d, fault := tree.Parse(users.Text)
+	if fault != nil || d == nil || d.Root.IsEmpty() {
+		return asText(after)
+	}
+
+	text, fault := d.Rewrite(tree.Rebase(d.Root, k.encode(k.current), after))
+	if fault != nil {
+		// The splicer does not know this layout, and a fresh text means the same.
+		return asText(after)
+	}
+	text = users.Text[:d.Start] + text + users.Text[d.End:]
+
+	if users.Style == tree.Quoted {
+		return tree.String(text)
+	}
+
+	return users.WithText(text, s.Text)
 }
 
 // asText returns a value, which may be nil, as YAML in a string.

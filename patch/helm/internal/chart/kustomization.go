@@ -114,6 +114,7 @@ func namesOf(sources []Source) string {
 
 func (h *Host) openHelmChart(s Source, chartName string) error {
 	entry := s.node()
+	h.merge = cmp.Or(entry.TextAt("valuesMerge"), "override")
 
 	h.warnOfOtherChart(entry.At("name"), chartName)
 	h.warnOfUnseen(s.in, below(s.steps, "additionalValuesFiles"), winsOverOurs)
@@ -121,7 +122,7 @@ func (h *Host) openHelmChart(s Source, chartName string) error {
 	if file := entry.At("valuesFile"); file.TextAt() != "" {
 		steps := below(s.steps, "valuesFile")
 
-		switch entry.TextAt("valuesMerge") {
+		switch h.merge {
 		case "merge":
 			h.warnOfItems(s.in, steps, []*tree.Node{file}, winsOverOurs)
 		case "replace":

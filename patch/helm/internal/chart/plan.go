@@ -11,11 +11,13 @@ import (
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/tree"
+	"tolerate.example/tolerate/nodeselector"
 )
 
 // plan is some keys to write, and what comes of writing them.
 type plan struct {
 	keys    []*key
+	written map[*key]keyValue
 	values  *tree.Node // the user's values, with the keys written
 	outcome rendering  // empty until the values have been rendered
 }
@@ -48,16 +50,26 @@ func (s *search) makePlan() plan {
 
 	chosen := fewestKeys(slices.SortedStableFunc(slices.Values(proposals), s.comparePreference))
 
-	var keys []*key
-	draft := tree.Draft{Root: s.Values}
+	p := plan{written: map[*key]keyValue{}}
 	for _, proposed := range proposals {
 		if chosen[proposed.key] || proposed.key.required {
-			s.setKey(&draft, proposed.key, proposed.value)
-			keys = append(keys, proposed.key)
+			p.keys = append(p.keys, proposed.key)
+			p.written[proposed.key] = proposed.value
 		}
 	}
+	p.values = s.valuesWith(p, p.keys)
 
-	return plan{keys: keys, values: draft.Root}
+	return p
+}
+
+// valuesWith returns the user's values with some of a plan's keys written.
+func (s *search) valuesWith(p plan, keys []*key) *tree.Node {
+	draft := tree.Draft{Root: s.Values}
+	for _, k := range keys {
+		s.setKey(&draft, k, p.written[k])
+	}
+
+	return draft.Root
 }
 
 // propose works out the value that a key should get. It reports false if the key is
@@ -89,9 +101,29 @@ func (s *search) propose(k *key) (proposal, bool) {
 
 	return proposal{
 		key:            k,
-		value:          keyValue{Placement: outcome.After, podAffinities: inEffect.podAffinities},
+		value:          keyValue{Placement: s.withDefaultsBack(k, outcome.After), podAffinities: inEffect.podAffinities},
 		copiesFallback: k.encode(fallback) != nil,
 	}, true
+}
+
+// withDefaultsBack returns the new value of a key, with the chart's own value for each
+// label that the user had overridden and the change takes away.
+func (s *search) withDefaultsBack(k *key, after codec.Placement) codec.Placement {
+	restored := after.Clone()
+	for name := range k.current.NodeSelector {
+		_, stays := after.NodeSelector[name]
+		theirs := s.Defaults.At(below(k.path, name)...)
+		if stays || theirs.Type() != tree.Text || k.listPath != nil {
+			continue
+		}
+
+		label := codec.Placement{NodeSelector: nodeselector.Labels{name: theirs.Text}}
+		if !alters(s.Change, site.NodeSelector, label) {
+			restored.NodeSelector = keyValue{Placement: restored}.withFallback(keyValue{Placement: label}).NodeSelector
+		}
+	}
+
+	return restored
 }
 
 // fallbackOf returns what setting a key hides from the pod specs that it reaches, of
@@ -103,6 +135,9 @@ func (s *search) fallbackOf(k *key) (fallback keyValue, objection string) {
 	for _, spec := range reached {
 		if !spec.picked {
 			return keyValue{}, alsoReaches(spec.object.ID)
+		}
+		if spec.isSpared(k.field) {
+			return keyValue{}, spec.whySpared(k.field)
 		}
 		if !k.encodesAlike(k.reached[spec], fallback) {
 			return keyValue{}, "would hide something different from each of its workloads"
@@ -134,12 +169,13 @@ func alsoReaches(id manifest.ID) string {
 }
 
 // comparePreference orders keys that place equally many pod specs. One that needs no
-// copy of a fallback comes first, then one that the user has, then one that is no
-// guess, and then the narrower.
+// copy of a fallback comes first, then one that the user has, then one that no key of
+// the parent chart would hide, then one that is no guess, and then the narrower.
 func (s *search) comparePreference(a, b proposal) int {
 	return cmp.Or(
 		falseFirst(a.copiesFallback, b.copiesFallback),
 		falseFirst(s.Values.At(a.key.path...) == nil, s.Values.At(b.key.path...) == nil),
+		falseFirst(a.key.hasOwnTwin(), b.key.hasOwnTwin()),
 		falseFirst(a.key.guessed, b.key.guessed),
 		cmp.Compare(a.key.breadth, b.key.breadth),
 	)

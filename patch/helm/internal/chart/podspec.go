@@ -5,6 +5,7 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
@@ -16,6 +17,7 @@ type renderedSpec struct {
 	object    manifest.Object
 	place     string // tells the pod specs of one object apart
 	placement codec.Placement
+	site      site.Place
 	fields    *tree.Node // all of them, since new values may take others away too
 }
 
@@ -25,12 +27,22 @@ type podSpec struct {
 
 	picked bool            // its workload is to get the change
 	want   codec.Placement // what it should have, which is what it has if it is not picked
+	change workload.Change
+
+	// lacks has the fields that no plan could give it, if its workload gets none of the change for that reason.
+	lacks []site.Field
+	// whyWithheld says why that is so. It is the same for all the pod specs of a workload.
+	whyWithheld []string
+	// partial is set if the change itself was made only in part, which the pass has named.
+	partial bool
 }
 
 // rendering is what the chart makes of other values than the user's.
 type rendering struct {
 	// specs has what became of each pod spec. One that is gone has no entry.
 	specs map[*podSpec]*renderedSpec
+	// added are the pod specs that the user's values do not make.
+	added []*renderedSpec
 	// others are the objects in which no pod spec was read.
 	others []manifest.Object
 	// unreadable has an error for each workload among those.
@@ -42,11 +54,6 @@ func (s *search) readPodSpecs() error {
 	objects, err := s.renderAsGiven()
 	if err != nil {
 		return err
-	}
-
-	// A CRD may come after the objects of its kind.
-	for _, o := range objects {
-		s.Pass.Catalog.Learn(o)
 	}
 
 	for _, o := range objects {
@@ -63,6 +70,10 @@ func (s *search) addPodSpecs(o manifest.Object) error {
 	before, err := s.specsIn(o)
 	if err != nil {
 		return err
+	}
+
+	if len(before) == 0 {
+		s.others = append(s.others, o)
 	}
 
 	picked, fault := s.Pass.Pick(o)
@@ -83,7 +94,12 @@ func (s *search) addPodSpecs(o manifest.Object) error {
 
 	var specs []*podSpec
 	for _, rendered := range before {
-		specs = append(specs, &podSpec{renderedSpec: *rendered, picked: len(picked.Readings) > 0})
+		specs = append(specs, &podSpec{
+			renderedSpec: *rendered,
+			picked:       len(picked.Readings) > 0,
+			change:       s.Change,
+			partial:      len(revision.Withheld) > 0,
+		})
 	}
 	for spec, revised := range pairUp(specs, after) {
 		spec.want = revised.placement
@@ -106,7 +122,13 @@ func (s *search) specsIn(o manifest.Object) ([]*renderedSpec, error) {
 
 	var specs []*renderedSpec
 	for _, r := range w.Readings {
-		specs = append(specs, &renderedSpec{object: o, place: r.Key(), placement: r.InForce(), fields: r.Node})
+		specs = append(specs, &renderedSpec{
+			object:    o,
+			place:     r.Key(),
+			placement: r.InForce(),
+			site:      r.Place,
+			fields:    r.Node,
+		})
 	}
 
 	return specs, nil
@@ -117,8 +139,8 @@ func errorInObject(o manifest.Object, fault *source.Error) error {
 }
 
 // renderPodSpecs renders the chart with other values than the user's.
-func (s *search) renderPodSpecs(values *tree.Node) (rendering, error) {
-	objects, err := s.render(values)
+func (s *search) renderPodSpecs(values *tree.Node, skipSchema bool) (rendering, error) {
+	objects, err := s.render(values, skipSchema)
 	if err != nil {
 		return rendering{}, err
 	}
@@ -137,6 +159,12 @@ func (s *search) renderPodSpecs(values *tree.Node) (rendering, error) {
 		all = append(all, specs...)
 	}
 	r.specs = pairUp(s.specs, all)
+
+	paired := map[*renderedSpec]bool{}
+	for _, now := range r.specs {
+		paired[now] = true
+	}
+	r.added = filter(all, func(now *renderedSpec) bool { return !paired[now] })
 
 	return r, nil
 }

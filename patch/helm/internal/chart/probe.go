@@ -7,6 +7,7 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
@@ -15,63 +16,89 @@ import (
 // It marks the narrow keys first, and then ever broader ones, since a workload that
 // falls back from one key to the next shows only the first that is set. A key that
 // has not shown yet stays in, as another of its breadth may have hidden it.
-func (s *search) probeAll() error {
+func (s *search) probeAll() {
 	for _, b := range []breadth{narrow, shared, global} {
-		if !slices.ContainsFunc(s.keys, func(k *key) bool { return k.breadth == b }) {
-			continue
+		if slices.ContainsFunc(s.keys, func(k *key) bool { return k.breadth == b }) {
+			s.probeWithRetries(filter(s.keys, func(k *key) bool { return k.breadth <= b && !k.reachesAny() }))
 		}
-
-		due := filter(s.keys, func(k *key) bool { return k.breadth <= b && !k.reachesAny() })
-		err := s.probeWithRetries(due)
-		if err == nil {
-			continue
-		}
-
-		// A chart may refuse a broad key. The narrower ones serve then.
-		if !slices.ContainsFunc(s.keys, (*key).reachesAny) {
-			return fmt.Errorf("with a marker in each key that may hold a placement: %w", err)
-		}
-		s.noteObstacle(anyField, fmt.Sprintf(
-			"some keys were not tried, since the chart refused a probe (%s)", brief(err)))
 	}
-
-	return nil
 }
 
-// probeWithRetries is probe, but asks less of a chart that refuses the markers.
-func (s *search) probeWithRetries(keys []*key) error {
+// probeWithRetries is probe, but asks less and less of a chart that refuses the markers.
+func (s *search) probeWithRetries(keys []*key) {
 	refusal := s.probe(keys)
 	if refusal == nil {
-		return nil
+		return
 	}
 
+	if s.probeDeclared(keys, refusal) || s.probeWithoutSchema(keys) {
+		return
+	}
+
+	s.isolate(keys, refusal, s.probe, func(k *key, err error) {
+		s.dropKeys(func(other *key) bool { return other == k })
+		s.noteObstacle(k.field, fmt.Sprintf(
+			"%s was not written, since the chart does not render with it (%s)", site.Dotted(k.path), brief(err)))
+	})
+}
+
+// probeDeclared tries the keys that the values have, and reports whether the chart took them.
+func (s *search) probeDeclared(keys []*key, refusal error) bool {
 	// A strict schema takes no key that the defaults lack.
 	declared := filter(keys, func(k *key) bool { return !k.guessed })
-	if len(declared) < len(keys) {
-		s.keys = slices.DeleteFunc(s.keys, func(k *key) bool { return k.guessed && !k.reachesAny() })
+	hasGuesses := len(declared) < len(keys)
+
+	isTaken := hasGuesses && len(declared) > 0 && s.probe(declared) == nil
+	if !isTaken && !s.probeNullsAsText(declared) {
+		return false
+	}
+
+	if hasGuesses {
+		s.dropKeys(func(k *key) bool { return k.guessed && !k.reachesAny() })
 		s.noteObstacle(anyField, fmt.Sprintf(
 			"keys that the values lack were not tried, since the chart refused a probe with them (%s)", brief(refusal)))
-
-		refusal = s.probe(declared)
-		if refusal == nil {
-			return nil
-		}
 	}
 
-	// A key that is null may be meant to be a string.
-	unset := filter(declared, func(k *key) bool { return k.unset })
-	if len(unset) == 0 {
-		return refusal
-	}
+	return true
+}
+
+// probeNullsAsText takes the keys that are null to be meant as strings, and reports whether the chart agrees.
+func (s *search) probeNullsAsText(keys []*key) bool {
+	unset := filter(keys, func(k *key) bool { return k.unset && !k.asText })
 	for _, k := range unset {
 		k.asText = true
 	}
-	if err := s.probe(declared); err != nil {
-		// The strings were only a guess, so the earlier refusal says more.
-		return refusal
+	if len(unset) > 0 && s.probe(keys) == nil {
+		return true
 	}
 
-	return nil
+	for _, k := range unset {
+		k.asText = false
+	}
+
+	return false
+}
+
+// probeWithoutSchema serves a chart whose schema lists the labels or the taints that it allows,
+// and so takes no marker. The values that are written still have to pass the schema.
+func (s *search) probeWithoutSchema(keys []*key) bool {
+	if s.probesSkipSchema {
+		return false
+	}
+
+	s.probesSkipSchema = true
+	if s.probe(keys) == nil {
+		return true
+	}
+
+	// An older Helm has no such flag.
+	s.probesSkipSchema = false
+
+	return false
+}
+
+func (s *search) dropKeys(isDropped func(*key) bool) {
+	s.keys = slices.DeleteFunc(s.keys, isDropped)
 }
 
 // probeAgain sees what some keys reach when no other is marked, and reports whether that is news.
@@ -109,7 +136,7 @@ func (s *search) probe(keys []*key) error {
 		byMarker[k.marker] = k
 	}
 
-	marked, err := s.renderPodSpecs(draft.Root)
+	marked, err := s.renderPodSpecs(draft.Root, s.probesSkipSchema)
 	if err != nil {
 		return err
 	}
@@ -124,6 +151,7 @@ func (s *search) probe(keys []*key) error {
 	for spec, now := range marked.specs {
 		noteMarkers(spec, now, byMarker)
 	}
+	s.noteOtherUses(marked, byMarker)
 
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/patch/internal/release"
@@ -64,7 +65,33 @@ func (h *Host) openMap(r release.Release, steps []string) error {
 		h.Values = values
 	}
 
+	h.optional = max(h.optional, 1)
+	h.isApplied = h.merge == ""
+
 	return r.Expect(steps, tree.Object)
+}
+
+// warnOfNulls names the nulls that new values have and the old ones lack.
+func (h *Host) warnOfNulls(next *tree.Node) manifest.Faults {
+	var paths []string
+	next.Walk(func(parent []string, key, value *tree.Node) bool {
+		path := below(parent, key.Name())
+		old := h.Values.At(path...)
+		if value.IsNull() && (old == nil || !old.IsNull()) {
+			paths = append(paths, site.Dotted(path))
+		}
+
+		return value.Is(tree.Map)
+	})
+
+	var warnings manifest.Faults
+	if h.isApplied && len(paths) > 0 {
+		warnings.Warn(cmp.Or(h.Values, h.document.Root), nil, finding.DroppedNull,
+			"a client-side apply drops the null at %s, and the chart's default then stays; "+
+				"apply this object server-side", source.Clip(strings.Join(paths, ", ")))
+	}
+
+	return warnings
 }
 
 // openText takes the values from a string of YAML in a release.

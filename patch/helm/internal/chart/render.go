@@ -1,7 +1,8 @@
 package chart
 
 import (
-	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,50 +12,92 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
+// variant is a way to render a chart in which it may make more workloads than in a plain install.
+type variant struct {
+	name    string // follows "render", as in "as an upgrade"
+	release Release
+}
+
+// possibleVariants lists those that are worth a try.
+func (s *search) possibleVariants() []variant {
+	upgrade := variant{name: "as an upgrade", release: s.Release}
+	upgrade.release.Upgrade = true
+	if len(s.APIVersions) == 0 {
+		return []variant{upgrade}
+	}
+
+	withAPIs := variant{name: "with the APIs that it asks about", release: s.Release}
+	withAPIs.release.APIVersions = strings.Join(s.APIVersions, ",")
+
+	return []variant{upgrade, withAPIs}
+}
+
 // renderAsGiven returns the objects that the chart makes of the user's values in an
-// install, and then the workloads that only an upgrade makes.
+// install, and then the workloads that only some variant makes.
 func (s *search) renderAsGiven() ([]manifest.Object, error) {
-	install, err := s.renderOnce(s.Values, false)
+	// The CRDs do not depend on the values, and may be large, so only this render has them.
+	install := s.Release
+	install.IncludeCRDs = true
+
+	objects, err := s.renderOnce(s.Values, install)
 	if err != nil {
 		return nil, err
 	}
 
-	// Some charts refuse an upgrade without the passwords of the live release, so that is only a warning.
-	extra, err := s.renderUpgrade(s.Values, install)
-	s.upgradeRefusal = err
-	s.upgradeDiffers = len(extra) > 0
+	// A CRD may come after the objects of its kind.
+	for _, o := range objects {
+		s.Pass.Catalog.Learn(o)
+	}
 
-	return append(install, extra...), nil
+	for _, v := range s.possibleVariants() {
+		extra, err := s.renderBeyond(objects, s.Values, v.release)
+		switch {
+		case err != nil:
+			// Some charts refuse an upgrade without the passwords of the live release, so that is only a warning.
+			s.unseen = append(s.unseen, fmt.Sprintf("the chart was judged only as an install, since it does not "+
+				"render %s (%s); see that any workload which it makes only then is placed", v.name, brief(err)))
+		case len(extra) > 0:
+			s.variants = append(s.variants, v)
+			objects = append(objects, extra...)
+		}
+	}
+
+	return objects, nil
 }
 
-// render is renderAsGiven for other values. Most charts make the same workloads in an
-// upgrade as in an install. If renderAsGiven has shown that, the install stands for both.
-func (s *search) render(values *tree.Node) ([]manifest.Object, error) {
-	install, err := s.renderOnce(values, false)
+// render is renderAsGiven for other values. Most charts make the same workloads in each
+// variant. Where renderAsGiven has shown that, the install stands for it.
+func (s *search) render(values *tree.Node, skipSchema bool) ([]manifest.Object, error) {
+	loosen := func(r Release) Release {
+		r.SkipSchemaValidation = r.SkipSchemaValidation || skipSchema
+		return r
+	}
+
+	objects, err := s.renderOnce(values, loosen(s.Release))
 	if err != nil {
 		return nil, err
 	}
-	if !s.upgradeDiffers {
-		return install, nil
+
+	for _, v := range s.variants {
+		extra, err := s.renderBeyond(objects, values, loosen(v.release))
+		if err != nil {
+			// The variant's own workloads look gone, so these values are never written.
+			s.noteObstacle(anyField, fmt.Sprintf("the chart refused to render some keys %s (%s)", v.name, brief(err)))
+		}
+		objects = append(objects, extra...)
 	}
 
-	extra, err := s.renderUpgrade(values, install)
-	if err != nil {
-		// The upgrade's own workloads look gone, so these values are never written.
-		s.noteObstacle(anyField, fmt.Sprintf("the chart refused some keys in an upgrade (%s)", brief(err)))
-	}
-
-	return append(install, extra...), nil
+	return objects, nil
 }
 
-// renderUpgrade returns the workloads that an upgrade makes beyond those of an install.
-func (s *search) renderUpgrade(values *tree.Node, install []manifest.Object) ([]manifest.Object, error) {
-	upgrade, err := s.renderOnce(values, true)
+// renderBeyond returns the workloads that a render has beyond some that are known.
+func (s *search) renderBeyond(known []manifest.Object, values *tree.Node, r Release) ([]manifest.Object, error) {
+	objects, err := s.renderOnce(values, r)
 	if err != nil {
 		return nil, err
 	}
 
-	return onlyIn(filter(upgrade, s.isWorkload), install), nil
+	return onlyIn(filter(objects, s.isWorkload), known), nil
 }
 
 func (s *search) isWorkload(o manifest.Object) bool {
@@ -104,9 +147,15 @@ func onlyIn(these, others []manifest.Object) []manifest.Object {
 }
 
 // renderOnce returns the objects of one render, less the chart's tests.
-func (s *search) renderOnce(values *tree.Node, upgrade bool) ([]manifest.Object, error) {
-	valuesText := cmp.Or(values, tree.NewMap()).Sorted().JSON()
-	text, err := s.Render([]byte(valuesText), upgrade)
+func (s *search) renderOnce(values *tree.Node, r Release) ([]manifest.Object, error) {
+	if s.interruption != nil {
+		return nil, s.interruption
+	}
+
+	text, err := s.Render(values, r)
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		s.interruption = err
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"tolerate.example/tolerate/finding"
-	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
@@ -58,6 +57,7 @@ func (s *search) resultOf(p plan) Result {
 		}
 	}
 	r.PassedOver = append(r.PassedOver, report.PassedOver...)
+	r.Findings = append(r.Findings, s.warnOfUnknownKinds(report.PassedOver)...)
 	r.TargetErrors = report.TargetErrors
 
 	return r
@@ -85,16 +85,10 @@ func byWorkload(specs []*podSpec) [][]*podSpec {
 
 // addWorkload counts a picked workload in a result, given all of its pod specs.
 func (s *search) addWorkload(r *Result, p plan, specs []*podSpec) {
-	var changed bool
-	var reasons []string
-	for _, spec := range specs {
-		for _, f := range codec.Fields() {
-			if p.places(spec, f) {
-				changed = true
-			} else if spec.needs(f) {
-				reasons = append(reasons, s.whyNotPlaced(spec, f))
-			}
-		}
+	changed := slices.ContainsFunc(specs, p.changes)
+	reasons := specs[0].whyWithheld
+	if reasons == nil {
+		reasons = s.whyMissed(p, specs)
 	}
 
 	target := workload.TargetOf(specs[0].object.ID)
@@ -103,21 +97,35 @@ func (s *search) addWorkload(r *Result, p plan, specs []*podSpec) {
 		r.Changed = append(r.Changed, target)
 	}
 	if len(reasons) == 0 {
-		r.Placed++
+		if !specs[0].partial {
+			r.Placed++
+		}
 		return
 	}
 
-	message := "is not placed: " + strings.Join(slices.Compact(reasons), "; ") + "; a post-renderer can place it"
+	message := "is not placed: " + strings.Join(reasons, "; ") + "; a post-renderer can place it"
 	notPlaced := warning(finding.NoKey, message)
 	notPlaced.Target = target
 	r.PassedOver = append(r.PassedOver, notPlaced)
+}
+
+// whyMissed says why a plan does not give the pod specs of a workload each field that they need.
+func (s *search) whyMissed(p plan, specs []*podSpec) []string {
+	var reasons []string
+	for _, spec := range specs {
+		for _, f := range p.missedFields(spec) {
+			reasons = append(reasons, s.whyNotPlaced(spec, f))
+		}
+	}
+
+	return slices.Compact(reasons)
 }
 
 // whyNotPlaced says why a pod spec does not get a field that it needs.
 func (s *search) whyNotPlaced(spec *podSpec, f site.Field) string {
 	keys := keysReaching(s.keys, spec, f)
 	if len(keys) == 0 {
-		return "no key of the values reaches its " + string(f)
+		return "no key was found that reaches its " + string(f)
 	}
 
 	return site.Dotted(keys[0].path) + " " + cmp.Or(keys[0].ruledOut, fallsShort(f))

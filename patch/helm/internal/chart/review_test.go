@@ -203,7 +203,7 @@ func TestPlaceKeepsWhatDoesNoHarm(t *testing.T) {
 					return []string{pod("web", "tolerations", concat(tolerating("own"), v.at("web.tolerations")))}
 				},
 			}},
-			want: wrote("web.tolerations", "web: {tolerations: "+tolerating("own", "gpu")+"}"),
+			want: wrote("web.tolerations", "web: {tolerations: "+tolerating("own", "gpu")+"}").warning(unread("api.tolerations")),
 		},
 		{
 			name: "a key that places one of its two workloads",
@@ -230,7 +230,7 @@ func TestPlaceKeepsWhatDoesNoHarm(t *testing.T) {
 			want: notPlaced("web.tolerations also reaches Pod api, which is not picked"),
 		},
 		{
-			name: "only the field that is to blame is taken back",
+			name: "a field that does harm takes the others back with it",
 			trial: trial{change: patch.Chain(addGPU, addSSD), chart: fakeChart{templates: func(v values) []string {
 				if v.has("affinity") {
 					return []string{pod("web", "tolerations", v.at("tolerations"), "affinity", v.at("affinity"))}
@@ -239,11 +239,7 @@ func TestPlaceKeepsWhatDoesNoHarm(t *testing.T) {
 					pod("web", "tolerations", v.at("tolerations"), "topologySpreadConstraints", "[{maxSkew: 1}]"),
 				}
 			}}},
-			want: summary{
-				Values:    "tolerations: " + gpu,
-				Keys:      map[string][]string{"tolerations": {"web"}},
-				NotPlaced: map[string]string{"web": "affinity would change more of Pod web than was asked for"},
-			},
+			want: notPlaced("affinity would change more of Pod web than was asked for" + getsNone),
 		},
 		{
 			name: "a field that differs or was empty is no loss",

@@ -86,7 +86,7 @@ func TestPlaceChoosesKeys(t *testing.T) {
 			name:    "nothing to do",
 			trial:   trial{chart: shop, change: add("tolerations: " + tolerating("shared"))},
 			want:    summary{Placed: 2},
-			renders: 2,
+			renders: 3, // one shows that the empty keys are no operator's settings
 		},
 		{
 			name:  "a workload that has the change already needs no key",
@@ -278,7 +278,7 @@ func TestPlaceFindsKeys(t *testing.T) {
 				change: remove("tolerations: " + gpu),
 				values: "tolerations: '" + gpu + "'",
 			},
-			want: wrote("tolerations", "tolerations: ''"),
+			want: wrote("tolerations", "{}"),
 		},
 		{
 			name:  "a list of the defaults is copied whole",
@@ -439,7 +439,11 @@ func TestPlaceStaysInScope(t *testing.T) {
 		{
 			name:  "an unknown kind that is in scope",
 			trial: trial{chart: widget, change: addGPU},
-			want:  wrote("tolerations", "tolerations: "+tolerating("gpu")),
+			want: wrote("tolerations", "tolerations: "+tolerating("gpu")).warning(
+				"shared-key: tolerations also changes Widget w; see that this is wanted",
+				"unknown-kind: the chart also renders kinds that are not known: Widget.example.com; "+
+					"if they make pods, say where they keep a placement",
+			),
 		},
 		{
 			name: "a test of the chart's",
@@ -531,18 +535,13 @@ func TestAWorkloadWithTwoPodSpecsCountsOnce(t *testing.T) {
 	}}
 	ray := []workload.Target{{APIVersion: "ray.io/v1", Kind: "RayCluster", Name: "ray"}}
 
-	result, _, err := trial{chart: chart, change: patch.Chain(addGPU, addPool)}.run(t)
+	result, _, err := trial{chart: chart, change: addGPU}.run(t)
 	require.NoError(t, err)
 
 	require.Equal(t, 1, result.Picked)
-	require.Equal(t, 0, result.Placed, "it has the toleration, but not the selector")
+	require.Equal(t, 1, result.Placed)
 	require.Equal(t, ray, result.Changed)
 	require.Equal(t, []WrittenKey{{Path: []string{"tolerations"}, Workloads: ray}}, result.Keys)
-	require.Equal(
-		t,
-		map[string]string{"ray": "no key of the values reaches its nodeSelector"},
-		summarize(result).NotPlaced,
-	)
 }
 
 func TestPlaceErrors(t *testing.T) {
@@ -566,9 +565,6 @@ func TestPlaceErrors(t *testing.T) {
 		renders int
 	}{
 		{"the chart does not render", trial{chart: refusing(""), change: addGPU}, "no", 1},
-		{"it refuses every marker", trial{chart: refusing(markerPrefix), change: addGPU}, "with a marker in each key that may hold a placement: no", 3},
-		{"it refuses markers as text too", trial{chart: refusing(markerPrefix), change: addGPU, values: "tolerations:"}, "with a marker in each key that may hold a placement: no", 4},
-		{"it refuses the new values", trial{chart: refusing("gpu"), change: addGPU}, "with the new values: no", 4},
 		{"its output is no YAML", trial{chart: rendering("a: b: c"), change: addGPU}, "line 2 of the rendered chart: ", 1},
 		{"its output is no text", trial{chart: rendering("a: \xff"), change: addGPU}, "line 2 of the rendered chart: ", 1},
 		{"a workload cannot be read", trial{chart: rendering(pod("web", "tolerations", "5")), change: addGPU, pick: "other"}, "the rendered Pod web: spec.tolerations: must be a list", 2},

@@ -32,11 +32,10 @@ func (s *search) noteObstacle(f site.Field, message string) {
 func (s *search) warningsAbout(p plan) []workload.Finding {
 	var warnings []workload.Finding
 
-	if s.upgradeRefusal != nil {
-		warnings = append(warnings, warning(finding.UnseenValues, fmt.Sprintf(
-			"the chart was judged only as an install, since it does not render as an upgrade (%s); "+
-				"see that any workload which only an upgrade makes is placed", brief(s.upgradeRefusal))))
+	for _, message := range s.unseen {
+		warnings = append(warnings, warning(finding.UnseenValues, message))
 	}
+	warnings = append(warnings, s.warnOfOtherUses(p)...)
 
 	// The plan does no harm, so these are workloads that were not there before.
 	for _, err := range p.outcome.unreadable {
@@ -62,7 +61,7 @@ func (s *search) fieldsLacking(p plan) map[site.Field]bool {
 	lacking := map[site.Field]bool{}
 	for _, spec := range s.specs {
 		for _, f := range codec.Fields() {
-			if p.misses(spec, f) {
+			if p.misses(spec, f) || slices.Contains(spec.lacks, f) {
 				lacking[f] = true
 				lacking[anyField] = true
 			}

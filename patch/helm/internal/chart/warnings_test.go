@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const noTolerationsKey = "no key of the values reaches its tolerations"
+const noTolerationsKey = "no key was found that reaches its tolerations"
 
 func TestPlaceWarnsOfWhatItDidNotSee(t *testing.T) {
 	runCases(t, []placeCase{
@@ -26,7 +26,7 @@ func TestPlaceWarnsOfWhatItDidNotSee(t *testing.T) {
 				Placed: 1,
 				Warnings: []string{
 					"unseen-values: the chart was judged only as an install, since it does not render as an upgrade " +
-						"(give the password); see that any workload which only an upgrade makes is placed",
+						"(give the password); see that any workload which it makes only then is placed",
 				},
 			},
 		},
@@ -103,7 +103,7 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 				},
 			}},
 			want:    wrote("web.tolerations", "web: {tolerations: "+tolerating("gpu")+"}"),
-			renders: 5, // no key is left for a second try at the refused probe
+			renders: 6, // the refused probe is tried without the schema too
 		},
 		{
 			name: "a broad key that the chart refuses",
@@ -121,9 +121,9 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 				Keys:      map[string][]string{"web.tolerations": {"web"}},
 				Placed:    1,
 				NotPlaced: map[string]string{"job": noTolerationsKey},
-				Warnings:  []string{"no-key: some keys were not tried, since the chart refused a probe (deprecated)"},
+				Warnings:  []string{"no-key: tolerations was not written, since the chart does not render with it (deprecated)"},
 			},
-			renders: 5,
+			renders: 6,
 		},
 		{
 			name: "a marker that breaks a workload",
@@ -174,7 +174,7 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 					"web":     "tolerations would change more of Pod migrate than was asked for",
 					"migrate": "tolerations would change more of Pod migrate than was asked for",
 				},
-				Warnings: []string{"no-key: the chart refused some keys in an upgrade (no GPUs)"},
+				Warnings: []string{"no-key: the chart refused to render some keys as an upgrade (no GPUs)"},
 			},
 		},
 		{
@@ -193,7 +193,7 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 			}},
 			want: summary{
 				NotPlaced: map[string]string{"a": "a.tolerations does not give it the tolerations that it should have"},
-				Warnings:  []string{"no-key: the chart refused a second probe of some keys (set both)"},
+				Warnings:  []string{unread("b.tolerations"), "no-key: the chart refused a second probe of some keys (set both)"},
 			},
 		},
 		{

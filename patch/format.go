@@ -25,6 +25,7 @@ const (
 	Terraform          Format = "terraform"           // toleration blocks and node_selector, for the Kubernetes provider
 	TerraformKustomize Format = "terraform-kustomize" // the attribute kustomization = yamlencode({…})
 	NamespaceDefaults  Format = "namespace"           // a Namespace whose annotations place all of its pods
+	AdmissionPolicy    Format = "admission-policy"    // MutatingAdmissionPolicies that place new pods
 )
 
 // Formats returns all the formats.
@@ -55,6 +56,20 @@ func (f Format) Replaces() bool {
 //
 // Patches need a target with a known kind, or with a path. Helm's formats take a
 // target's path as the prefix of their keys, and NamespaceDefaults its namespace.
+//
+// AdmissionPolicy gives policies and their bindings for each target's namespace and
+// labels. Without either they cover the whole cluster. Their rule is:
+//
+//   - A new Pod gets the tolerations as [Add] gives them. A live one is never touched.
+//   - It gets the node selector only if it has not chosen its nodes. It has, if it has
+//     a nodeName, is a DaemonSet's or a mirror pod, or selects or requires any label but
+//     the operating system and the architecture. Nor does it get a selector that
+//     contradicts it in those two.
+//   - A DaemonSet's template gets the tolerations when it is created or updated, and
+//     its pods keep their seconds.
+//
+// For that format, node affinity, seconds beyond 2^53, a name, a path, and any kind
+// but Pod and DaemonSet are [errors.ErrUnsupported].
 func Render(f Format, p Placement, ts ...Target) ([]byte, error) {
 	return Scope{Targets: ts}.Render(f, p)
 }
@@ -66,6 +81,7 @@ func Render(f Format, p Placement, ts ...Target) ([]byte, error) {
 // The three patch formats give what [Diff] does, and so nil if nothing changes.
 // They, and the formats for Helm and Terraform, are for one workload. For
 // NamespaceDefaults, current holds the Namespaces, or objects that name them.
+// KustomizeAppend and AdmissionPolicy lose nothing as it is, and are [errors.ErrUnsupported] here.
 func RenderFrom(f Format, current []byte, c Change, ts ...Target) ([]byte, error) {
 	return requireMatches(Scope{Targets: ts}.RenderFrom(f, current, c))
 }

@@ -43,7 +43,8 @@ func TestRender(t *testing.T) {
 		require.Contains(t, string(got), c.want)
 	}
 	for _, f := range patch.Formats() {
-		require.Equal(t, f != patch.KustomizeAppend && f != patch.NamespaceDefaults, f.Replaces())
+		keeps := f == patch.KustomizeAppend || f == patch.NamespaceDefaults || f == patch.AdmissionPolicy
+		require.Equal(t, !keeps, f.Replaces())
 	}
 }
 

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +36,9 @@ const patchExample = `  # Flux's controllers
   body=$(tolerate patch --format merge -t example.com/worker=true:NoSchedule -f live.yaml)
   [ -z "$body" ] || kubectl -n kube-system patch deployment coredns --type merge -p "$body"
 
+  # Pods that no manifest shows, such as those that an operator makes
+  tolerate patch --format admission-policy -t pool=storage:NoSchedule -n rook-ceph | kubectl apply -f -
+
   # Akuity's agents, and a chart's values
   tolerate patch --format terraform-kustomize -t workload=akpsystem:NoSchedule --kind Deployment
   tolerate patch --format helm --node-selector pool=infra --path controller`
@@ -46,7 +51,10 @@ func (a *app) patchCommand() *cobra.Command {
 		Long: `Print a placement for kubectl, kustomize, Helm or Terraform.
 
 No patch format merges tolerations. With -f the output is merged with the objects
-in that file, so that nothing is lost. Without it, most formats replace the list.`,
+in that file, so that nothing is lost. Without it, most formats replace the list.
+
+The format admission-policy has the API server place new pods, by their namespace
+and their own labels. It keeps what they have, and takes no -f.`,
 		Example: patchExample,
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return j.run() },
@@ -216,6 +224,9 @@ func (j *patchJob) printPatch(text []byte, placement patch.Placement) error {
 	if j.format == patch.NamespaceDefaults {
 		j.explainAnnotations(placement)
 	}
+	if j.format == patch.AdmissionPolicy {
+		j.warnOfPolicy(placement)
+	}
 
 	return j.print(text)
 }
@@ -231,5 +242,19 @@ func (j *patchJob) explainAnnotations(placement patch.Placement) {
 
 	if len(placement.NodeSelector) > 0 {
 		j.note("warning: the node selector holds for the pods of DaemonSets in the namespace too")
+	}
+}
+
+// warnOfPolicy says where an admission policy does more, or less, than the flags may seem to ask.
+func (j *patchJob) warnOfPolicy(placement patch.Placement) {
+	if len(j.target.namespaces) == 0 && strings.TrimSpace(j.target.selector) == "" {
+		j.note("warning: the policy covers the whole cluster, kube-system included; to narrow it, give -n or -l")
+	}
+
+	isPod := func(kind string) bool { return strings.EqualFold(kind, "Pod") }
+	picksPods := len(j.target.kinds) == 0 || slices.ContainsFunc(j.target.kinds, isPod)
+	coversPods := picksPods && j.target.apiVersion != "apps/v1" && !slices.ContainsFunc(j.target.excludedKinds, isPod)
+	if len(placement.NodeSelector) > 0 && !coversPods {
+		j.note("warning: the policy gives DaemonSets the tolerations alone; for the node selector, use add")
 	}
 }

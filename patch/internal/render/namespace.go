@@ -65,8 +65,8 @@ func annotatedNamespace(name string, p codec.Placement, old namespaceDefaults) (
 	if name == "" {
 		return "", errors.New("the namespace format needs a target with a namespace")
 	}
-	if reasons := validation.IsDNS1123Label(name); len(reasons) > 0 {
-		return "", fmt.Errorf("invalid namespace %q: %s", name, reasons[0])
+	if err := checkNamespace(name); err != nil {
+		return "", err
 	}
 
 	annotations := tree.NewMap()
@@ -80,6 +80,13 @@ func annotatedNamespace(name string, p codec.Placement, old namespaceDefaults) (
 
 	metadata := tree.NewMap().Add("name", tree.String(name)).Add("annotations", annotations)
 	return header("v1", "Namespace", metadata).YAML(), nil
+}
+
+func checkNamespace(name string) error {
+	if reasons := validation.IsDNS1123Label(name); len(reasons) > 0 {
+		return fmt.Errorf("invalid namespace %q: %s", name, reasons[0])
+	}
+	return nil
 }
 
 // mergedNamespaces prints the namespaces that the targets name, or else those that

@@ -57,6 +57,7 @@ func Formats() []Format {
 		{Name: "terraform", blind: terraform, merged: oneWorkload(terraform)},
 		{Name: "terraform-kustomize", blind: terraformKustomize, merged: oneWorkload(terraformKustomize)},
 		{Name: "namespace", Keeps: true, blind: blindNamespaces, merged: mergedNamespaces},
+		{Name: "admission-policy", Keeps: true, blind: admissionPolicies, merged: refuseObjectsForPolicy},
 	}
 }
 

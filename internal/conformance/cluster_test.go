@@ -22,47 +22,62 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// One control plane on loopback serves all the tests, which take turns. It has
-// no kubelet, and adds no default tolerations, so a Pod is what was sent.
-var plane struct {
+// controlPlane is etcd, an API server and a scheduler, on loopback. It has no kubelet.
+type controlPlane struct {
 	env       *envtest.Environment
 	scheduler *exec.Cmd
 	client    client.Client
-	names     atomic.Int64
+}
+
+// One control plane serves all the tests that need no feature gate, and they take turns.
+// It adds no default tolerations, so a Pod is what was sent.
+var plane struct {
+	controlPlane
+	names atomic.Int64
 }
 
 func startCluster(t testing.TB) {
+	plane.start(t, os.Getenv("KUBECONFIG"), map[string]string{
+		"enable-admission-plugins":  "PodTolerationRestriction,PodNodeSelector",
+		"disable-admission-plugins": "ServiceAccount,TaintNodesByCondition,DefaultTolerationSeconds",
+	})
+}
+
+// start gives the API server some flags, and writes the way to it into the file kubeconfig.
+func (p *controlPlane) start(t testing.TB, kubeconfig string, flags map[string]string) {
 	log.SetLogger(logr.Discard())
 	env := &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute}
 	env.ControlPlane.Etcd = &envtest.Etcd{Path: need(t, "etcd")}
 	env.ControlPlane.KubectlPath = need(t, "kubectl")
 	server := env.ControlPlane.GetAPIServer()
 	server.Path, server.Address = need(t, "kube-apiserver"), "127.0.0.1"
-	server.Configure().
-		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").
-		Set("enable-admission-plugins", "PodTolerationRestriction,PodNodeSelector").
-		Set("disable-admission-plugins", "ServiceAccount,TaintNodesByCondition,DefaultTolerationSeconds")
-	scheduler := exec.Command(need(t, "kube-scheduler"), "--kubeconfig", os.Getenv("KUBECONFIG"), "--leader-elect=false", "--secure-port=0")
+	server.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	for name, value := range flags {
+		server.Configure().Set(name, value)
+	}
+	scheduler := exec.Command(need(t, "kube-scheduler"), "--kubeconfig", kubeconfig, "--leader-elect=false", "--secure-port=0")
 
 	config, err := env.Start()
 	require.NoError(t, err)
-	plane.env = env
-	require.NoError(t, os.WriteFile(os.Getenv("KUBECONFIG"), env.KubeConfig, 0o600))
+	p.env = env
+	require.NoError(t, os.WriteFile(kubeconfig, env.KubeConfig, 0o600))
 	require.NoError(t, scheduler.Start())
-	plane.scheduler = scheduler
+	p.scheduler = scheduler
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
-	plane.client, err = client.New(config, client.Options{})
+	p.client, err = client.New(config, client.Options{})
 	require.NoError(t, err)
 }
 
-func stopCluster() error {
-	if plane.scheduler != nil {
-		stop(plane.scheduler)
+func stopCluster() error { return plane.stop() }
+
+func (p *controlPlane) stop() error {
+	if p.scheduler != nil {
+		stop(p.scheduler)
 	}
-	if plane.env == nil {
+	if p.env == nil {
 		return nil
 	}
-	return plane.env.Stop()
+	return p.env.Stop()
 }
 
 func stop(cmd *exec.Cmd) {
@@ -84,7 +99,11 @@ func newCluster(t testing.TB) cluster {
 	if plane.env == nil {
 		startCluster(t)
 	}
-	c := cluster{newFolder(t, nil), plane.client, context.Background(), unique("test-")}
+	return plane.newCluster(t)
+}
+
+func (p *controlPlane) newCluster(t testing.TB) cluster {
+	c := cluster{newFolder(t, nil), p.client, context.Background(), unique("test-")}
 	c.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.namespace}})
 	t.Cleanup(func() {
 		c.deletePods()

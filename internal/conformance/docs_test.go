@@ -18,7 +18,8 @@ import (
 
 // In the manual, "go" blocks are compiled, "sh" blocks must succeed, and
 // "console" blocks must print what they show. "bash" blocks are for working on
-// this repository, and would run these tests again.
+// this repository, and would run these tests again. "shell" blocks need a feature
+// gate, so TestAdmissionPolicy runs them.
 var fence = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
 
 func eachPage(t *testing.T, visit func(t *testing.T, blocks [][]string)) {

@@ -106,6 +106,9 @@ func TestEveryFormatIsReadByItsProgram(t *testing.T) {
 		},
 	}
 	for _, format := range patch.Formats() {
+		if format == patch.AdmissionPolicy {
+			continue // it needs a feature gate, so TestAdmissionPolicy has a control plane of its own
+		}
 		t.Run(string(format), func(t *testing.T) {
 			c := newCluster(t)
 			c.kubectl(both, "apply", "-f", "-")

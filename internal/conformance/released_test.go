@@ -148,6 +148,9 @@ func commandLines(t *testing.T, inputs folder) []string {
 		lines = append(lines, "parse -o "+syntax+" a=b:NoSchedule c:NoExecute:5", "parse -o "+syntax+" a,b")
 	}
 	for _, format := range patch.Formats() {
+		if format == patch.AdmissionPolicy {
+			continue // no release has it
+		}
 		for _, rest := range []string{
 			"-t a=b:NoSchedule --kind Deployment --name web -n shop", "-t * --node-selector y=on --kind Klusterlet --name k", everything + " --kind CronJob -l a=b",
 			"--placement placement.yaml --path a.b", "-t a --kind Kafka",

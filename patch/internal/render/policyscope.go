@@ -82,10 +82,14 @@ func policyScopes(jobs []Job) ([]policyScope, error) {
 		return nil, errors.New("an admission policy is for Pods and DaemonSets, and they are left out")
 	}
 
-	// Backwards, the policies for Pods come first.
 	var scopes []policyScope
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(byName))) {
-		scopes = append(scopes, byName[name])
+	names := slices.Sorted(maps.Keys(byName))
+	for _, kind := range policyKinds() {
+		for _, name := range names {
+			if byName[name].kind.name == kind.name {
+				scopes = append(scopes, byName[name])
+			}
+		}
 	}
 	return scopes, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
@@ -39,21 +40,31 @@ const policyRule = `# Admission policies that place pods as they are created.
 # Label selectors are matched against a Pod's own labels, and not against those of its Deployment.
 `
 
-// admissionPolicies prints a policy and its binding for each kind of object that each job covers.
-func admissionPolicies(jobs []Job) (string, error) {
-	p := jobs[0].Placement
+// admissionPolicies prints a policy and its binding for each kind of object that each target covers.
+func admissionPolicies(scope workload.Scope, p codec.Placement) (string, error) {
+	// A job for each target, with none of their kinds settled yet.
+	jobs, err := BlindJobs(workload.Scope{Targets: scope.Targets, ExcludeKinds: scope.ExcludeKinds}, p)
+	if err != nil {
+		return "", err
+	}
+
 	p.Tolerations = toleration.List{}.Merge(p.Tolerations) // of entries that differ only in seconds, the first counts
 	if err := checkPolicyHolds(p); err != nil {
 		return "", err
 	}
 
-	scopes, err := policyScopes(jobs)
+	scopes, err := policyScopes(scope, jobs)
 	if err != nil {
 		return "", err
 	}
-	if len(p.Tolerations) == 0 && !slices.ContainsFunc(scopes, policyScope.isForPods) {
-		return "", source.Unsupported("an admission policy gives a DaemonSet only tolerations; " +
-			"for a node selector, edit or patch the DaemonSet itself")
+
+	// A DaemonSet gets only the tolerations in any case.
+	if scope.OnlyTolerates(podKind) || !slices.ContainsFunc(scopes, policyScope.isForPods) {
+		p.NodeSelector = nil
+	}
+	if p.IsEmpty() {
+		return "", source.Unsupported("an admission policy gives these kinds only tolerations, and there are none; " +
+			"for a node selector, edit or patch the workloads")
 	}
 
 	var documents []string

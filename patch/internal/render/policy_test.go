@@ -157,6 +157,14 @@ func TestPolicyWithSelectorAlone(t *testing.T) {
 	require.Equal(t, "[]", expressions(policies[1], "variables")["wanted"])
 }
 
+func TestPolicyForKindsThatOnlyTolerate(t *testing.T) {
+	for kind, want := range map[string]bool{"DaemonSet": true, "Pod": false} {
+		policies, _ := policiesOf(t, placement("pool=a", "a"), workload.Scope{TolerateOnly: []string{kind}})
+		_, selects := expressions(policies[0], "variables")["selector"]
+		require.Equal(t, want, selects, kind)
+	}
+}
+
 func TestPolicyKnowsFormerPlatformLabels(t *testing.T) {
 	policies, _ := policiesOf(t, placement("beta.kubernetes.io/arch=arm64"), workload.Scope{})
 	require.JSONEq(t, `{"beta.kubernetes.io/arch": "arm64", "kubernetes.io/arch": "arm64"}`,
@@ -208,7 +216,11 @@ func TestPolicyRefusals(t *testing.T) {
 		{name: "a comparison", placement: one, scope: scopeOf(target{LabelSelector: "a>1"}), want: `"a in (1,2)"`},
 		{
 			name: "a kind left out", placement: one, scope: workload.Scope{ExcludeKinds: []string{"Job"}},
-			want: `cannot leave out "Job"`,
+			want: `an exception for "Job"`,
+		},
+		{
+			name: "a kind that only tolerates", placement: one, scope: workload.Scope{TolerateOnly: []string{"Job"}},
+			want: `an exception for "Job"`,
 		},
 		{
 			name: "nothing for a DaemonSet", placement: placement("a=b"), scope: scopeOf(target{Kind: "DaemonSet"}),

@@ -59,10 +59,17 @@ type policyScope struct {
 }
 
 // policyScopes returns what the jobs cover, each once, in an order that does not depend on theirs.
-func policyScopes(jobs []Job) ([]policyScope, error) {
+func policyScopes(scope workload.Scope, jobs []Job) ([]policyScope, error) {
+	for _, kind := range slices.Concat(scope.ExcludeKinds, scope.TolerateOnly) {
+		if !policySees(workload.Target{Kind: kind}) {
+			return nil, source.Unsupported("an admission policy sees only Pods and DaemonSets, "+
+				"so it cannot make an exception for %q; %s", kind, pickPodsInstead)
+		}
+	}
+
 	byName := map[string]policyScope{}
 	for _, j := range jobs {
-		if err := checkPolicyTarget(j); err != nil {
+		if err := checkPolicyTarget(j.Target); err != nil {
 			return nil, err
 		}
 		labels, err := labelRequirements(j.Target)
@@ -71,10 +78,10 @@ func policyScopes(jobs []Job) ([]policyScope, error) {
 		}
 
 		for _, kind := range policyKinds() {
-			if !kind.isPickedBy(j.Target) || j.scope.Excludes(kind.name) {
+			if !kind.isPickedBy(j.Target) || scope.Excludes(kind.name) {
 				continue
 			}
-			s := policyScope{kind, j.Namespace, labels, j.scope.Excludes(daemonSetKind)}
+			s := policyScope{kind, j.Namespace, labels, scope.Excludes(daemonSetKind)}
 			byName[s.name()] = s
 		}
 	}
@@ -94,31 +101,25 @@ func policyScopes(jobs []Job) ([]policyScope, error) {
 	return scopes, nil
 }
 
+const pickPodsInstead = "pick the pods by their namespace and labels instead"
+
+func policySees(t workload.Target) bool {
+	return slices.ContainsFunc(policyKinds(), func(k policyKind) bool { return k.isPickedBy(t) })
+}
+
 // checkPolicyTarget refuses what a policy cannot tell from a Pod. To pass over it would widen the target.
-func checkPolicyTarget(j Job) error {
-	const instead = "pick the pods by their namespace and labels instead"
-
-	isKnown := func(t workload.Target) bool {
-		return slices.ContainsFunc(policyKinds(), func(k policyKind) bool { return k.isPickedBy(t) })
-	}
-	for _, kind := range j.scope.ExcludeKinds {
-		if !isKnown(workload.Target{Kind: kind}) {
-			return source.Unsupported(
-				"an admission policy sees only Pods and DaemonSets, so it cannot leave out %q; %s", kind, instead)
-		}
-	}
-
+func checkPolicyTarget(t workload.Target) error {
 	switch {
-	case !isKnown(j.Target):
+	case !policySees(t):
 		return source.Unsupported("an admission policy sees only v1 Pods and apps/v1 DaemonSets, and not %q; %s",
-			strings.TrimSpace(j.APIVersion+" "+j.Kind), instead)
-	case j.Name != "":
+			strings.TrimSpace(t.APIVersion+" "+t.Kind), pickPodsInstead)
+	case t.Name != "":
 		return source.Unsupported(
-			"an admission policy takes no name, since most pods get theirs after it has run; %s", instead)
-	case len(j.Path) > 0:
-		return source.Unsupported("an admission policy takes no path, since it changes pod specs; %s", instead)
-	case j.Namespace != "":
-		return checkNamespace(j.Namespace)
+			"an admission policy takes no name, since most pods get theirs after it has run; %s", pickPodsInstead)
+	case len(t.Path) > 0:
+		return source.Unsupported("an admission policy takes no path, since it changes pod specs; %s", pickPodsInstead)
+	case t.Namespace != "":
+		return checkNamespace(t.Namespace)
 	default:
 		return nil
 	}

@@ -35,6 +35,9 @@ type Format struct {
 
 	blind  jobPrinter
 	merged mergePrinter // nil if package kustomization does it
+
+	// fromScope takes the place of blind for a format that settles the scope's kinds by itself.
+	fromScope func(s workload.Scope, p codec.Placement) (string, error)
 }
 
 // jobPrinter prints one job or more.
@@ -57,7 +60,7 @@ func Formats() []Format {
 		{Name: "terraform", blind: terraform, merged: oneWorkload(terraform)},
 		{Name: "terraform-kustomize", blind: terraformKustomize, merged: oneWorkload(terraformKustomize)},
 		{Name: "namespace", Keeps: true, blind: blindNamespaces, merged: mergedNamespaces},
-		{Name: "admission-policy", Keeps: true, blind: admissionPolicies, merged: refuseObjectsForPolicy},
+		{Name: "admission-policy", Keeps: true, fromScope: admissionPolicies, merged: refuseObjectsForPolicy},
 	}
 }
 
@@ -79,6 +82,10 @@ func Lookup(name string) (Format, error) {
 
 // Blind prints a placement for the scope's targets.
 func (f Format) Blind(s workload.Scope, p codec.Placement) (string, error) {
+	if f.fromScope != nil {
+		return f.fromScope(s, p)
+	}
+
 	jobs, err := BlindJobs(s, p)
 	if err != nil {
 		return "", err

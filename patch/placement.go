@@ -6,9 +6,6 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/text/lex"
-	"tolerate.example/tolerate/internal/text/paste"
-	"tolerate.example/tolerate/internal/text/source"
-	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )
@@ -53,8 +50,9 @@ func (p *Placement) DeepCopy() *Placement {
 
 // ParsePlacement reads YAML or JSON in the shape of a [Placement], a list of
 // tolerations, or any document with one pod spec, whose other fields it passes
-// over. The tolerations and the selector may be strings. It forgives what the
-// other parsers do, and validates with every feature on.
+// over. It finds a document's tolerations where [toleration.ParseList] does, and
+// they and the selector may be strings. It forgives what the other parsers do,
+// and validates with every feature on.
 func ParsePlacement(src []byte) (Placement, error) {
 	// One byte past the limit is enough to be refused, so no more is copied.
 	input, refusal := lex.Clean(string(src[:min(len(src), lex.MaxText+1)]))
@@ -62,7 +60,7 @@ func ParsePlacement(src []byte) (Placement, error) {
 		return Placement{}, (*toleration.ParseError)(refusal)
 	}
 
-	p, fault := parsePlacement(input.Text)
+	p, fault := codec.ParseText(input.Text)
 	if fault != nil {
 		return Placement{}, (*toleration.ParseError)(input.Refuse(fault, isPlacement))
 	}
@@ -70,18 +68,8 @@ func ParsePlacement(src []byte) (Placement, error) {
 	return Placement(p), nil
 }
 
-// parsePlacement takes a text with no document in it as an empty placement.
-func parsePlacement(text string) (codec.Placement, *source.Error) {
-	doc, fault := tree.Parse(text)
-	if doc == nil {
-		return codec.Placement{}, fault
-	}
-
-	return codec.Parse(paste.Text{Source: text}, doc.Root)
-}
-
 // isPlacement reports whether a text parses, so that an error suggests only a repair that works.
 func isPlacement(text string) bool {
-	_, fault := parsePlacement(text)
+	_, fault := codec.ParseText(text)
 	return fault == nil
 }

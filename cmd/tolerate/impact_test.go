@@ -43,7 +43,7 @@ Pod debug: 1 node eligible before, 1 node after
 		{onA + "--taint x- pods.yaml", result{2, "", "changes nothing"}},
 		{onA + "--cordon nodes.yaml", result{2, "", "no Pod"}},
 		{onA + "pods.yaml", result{2, "", "give the change"}},
-		{"impact --nodes nodes.yaml --pool pool=z --cordon pods.yaml", result{2, "", "none of the 1 nodes"}},
+		{"impact --nodes nodes.yaml --pool pool=z --cordon pods.yaml", result{2, "", "no node has the labels pool=z"}},
 		{"explain --nodes nodes.yaml --assume pool=c;x:NoSchedule web.yaml", result{0, "1 of 1 node and 0 of 1 pool eligible (n1)\n  Not on 1 pool (pool/assumed-1)", ""}},
 		{"explain --assume pool=c;x web.yaml", result{2, "", "missing effect"}},
 		{"pin --assume pool=c;x:NoSchedule --pool pool=c", result{0, `key: "x"`, ""}},

@@ -1,6 +1,8 @@
 package fleet
 
 import (
+	"sync"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/kube/admission"
@@ -13,8 +15,10 @@ import (
 )
 
 // Cluster is nodes, pools and workloads, of which it keeps only what scheduling
-// depends on. The zero Cluster is empty, and ready to use. Once it is filled, it may
-// be asked from several goroutines.
+// depends on. The zero Cluster is empty, and ready to use.
+//
+// Its methods are safe for concurrent use. A question is about the objects that it had
+// when the question began. Set its fields before it is shared, and do not copy it then.
 type Cluster struct {
 	// Features are the cluster's optional gates.
 	Features toleration.Features
@@ -24,18 +28,26 @@ type Cluster struct {
 	// after each extended resource which it requests, such as nvidia.com/gpu.
 	ExtendedResourceToleration bool
 
-	// Scope says which of the workloads that Add and Read take from then on are
+	// Scope says which of the workloads that Add, Read and Set take from then on are
 	// reported. A Pod is picked, or left out, with its controller too. A Pod that is
 	// left out still takes room on its node.
 	Scope patch.Scope
 
-	store store
+	// writing lets one call at a time add or delete objects. reading guards the store,
+	// and such a call holds it only once it has read all that it was given.
+	writing sync.Mutex
+	reading sync.RWMutex
+	store   store
+	shared  sharedParts
 }
 
 // Size returns how many nodes and pools the cluster has, and how many Pods and
 // templates it reports on.
 func (c *Cluster) Size() (nodes, workloads int) {
-	return c.store.size.nodes, c.store.size.workloads
+	c.reading.RLock()
+	defer c.reading.RUnlock()
+
+	return c.store.nodes, c.store.workloads
 }
 
 // Pin is [match.Pin] for the cluster's nodes, and for the pools that can make a node
@@ -92,8 +104,15 @@ func (c *Cluster) contents() *contents {
 		admissions:       map[admissionID]*admitted{},
 		placements:       map[string]*placement{},
 	}
+
+	c.reading.RLock()
+	defer c.reading.RUnlock()
+
+	held.pods = make([]*pod, 0, c.store.workloads)
 	for _, e := range c.store.entries {
-		e.object.addTo(held)
+		if e.object != nil {
+			e.object.addTo(held)
+		}
 	}
 
 	return held

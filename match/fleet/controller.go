@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"tolerate.example/tolerate/internal/kube/object"
+	"tolerate.example/tolerate/internal/kube/site"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/kube/codec"
@@ -34,12 +37,43 @@ type controller struct {
 
 const defaultBackoffLimit = 6
 
-func readController(o manifest.Object) *controller {
+// controllerFields are those that readController and isFinished look at in an object of a kind.
+func controllerFields(kind string) object.Selection {
+	switch kind {
+	case "StatefulSet":
+		return object.Selection{
+			"spec": {
+				"replicas": nil, "podManagementPolicy": nil, "ordinals": nil, "updateStrategy": nil,
+				"volumeClaimTemplates": {site.Wildcard: {}},
+			},
+			"status": {"updateRevision": nil},
+		}
+	case "Job":
+		return object.Selection{
+			"spec":   {"backoffLimit": nil, "backoffLimitPerIndex": nil, "podFailurePolicy": nil},
+			"status": {"failed": nil, "conditions": nil},
+		}
+	}
+
+	return object.Selection{"spec": {"replicas": nil}}
+}
+
+// readController completes a template from the object that holds it.
+func (p *pod) readController(o manifest.Object, isControlled bool) {
 	spec := o.Root.At("spec")
 	c := &controller{isScaledToZero: spec.TextAt("replicas") == "0"}
 
+	p.controller = c
+
 	switch {
+	case o.Is("apps", "ReplicaSet") && isControlled && c.isScaledToZero:
+		p.isLeaving = true // a newer one has replaced it
+
 	case o.Is("apps", "StatefulSet"):
+		if !spec.At("volumeClaimTemplates").IsEmpty() {
+			p.unjudged = append(p.unjudged, "volumeClaimTemplates")
+		}
+
 		c.isParallel = spec.TextAt("podManagementPolicy") == "Parallel"
 		c.updateRevision = strings.Clone(o.Root.TextAt("status", "updateRevision"))
 		c.heldBelow = numberOr(spec.At("ordinals", "start"), 0) +
@@ -48,8 +82,6 @@ func readController(o manifest.Object) *controller {
 	case o.Is("batch", "Job"):
 		c.readBackoff(o)
 	}
-
-	return c
 }
 
 func (c *controller) readBackoff(job manifest.Object) {
@@ -57,7 +89,7 @@ func (c *controller) readBackoff(job manifest.Object) {
 	limit := numberOr(spec.At("backoffLimit"), defaultBackoffLimit)
 	c.spareFailures = limit - numberOr(job.Root.At("status", "failed"), 0)
 
-	if spec.At("backoffLimitPerIndex") != nil {
+	if !spec.At("backoffLimitPerIndex").IsNull() {
 		c.spareFailures = math.MaxInt64
 		c.mayFailSooner = true
 	}

@@ -40,7 +40,7 @@ func demandsOf(pod *corev1.Pod) *demands {
 		priority:      spec.Priority,
 		priorityClass: spec.PriorityClassName,
 		neverPreempts: spec.PreemptionPolicy != nil && *spec.PreemptionPolicy == corev1.PreemptNever,
-		runtimeClass:  *cmp.Or(spec.RuntimeClassName, new(string)),
+		runtimeClass:  textOf(spec.RuntimeClassName),
 		hostNetwork:   spec.HostNetwork,
 		isBestEffort:  isBestEffort(spec),
 	}
@@ -108,11 +108,15 @@ func demandsExcerpt(spec, status *tree.Node) *tree.Node {
 	pod := tree.NewMap().Add("spec", excerpt)
 
 	// While a Pod is being resized, its status has what it really holds.
-	if condition(status, "PodResizePending") != nil || condition(status, "PodResizeInProgress") != nil {
+	if slices.ContainsFunc(resizeConditions(), func(name string) bool { return condition(status, name) != nil }) {
 		pod.Add("status", status)
 	}
 
 	return pod
+}
+
+func resizeConditions() []string {
+	return []string{"PodResizePending", "PodResizeInProgress"}
 }
 
 // fieldsOf returns a map with some of the fields of another.

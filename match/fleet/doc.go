@@ -4,6 +4,12 @@
 // Fill a [Cluster] with [Cluster.Add], as from a lister, or with [Cluster.Read], as from
 // "kubectl get -o json". Then ask [Cluster.Explain] or [Cluster.Impact].
 //
+// # Following informers
+//
+// A controller keeps one Cluster, and passes it every event: [Cluster.Set] for an addition
+// or an update, and [Cluster.Delete] for a deletion. It may ask from other goroutines
+// meanwhile. Each answer is the one that a new Cluster with the same objects would give.
+//
 // # Eligible nodes, and room
 //
 // A node is eligible if its cordon, its taints and its labels allow the pod, as in package

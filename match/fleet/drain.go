@@ -30,8 +30,8 @@ type (
 		UnhealthyPodEvictionPolicy string
 	}
 	budgetStatus struct {
-		DisruptionsAllowed             *int32 // nil in a manifest
-		CurrentHealthy, DesiredHealthy int32
+		DisruptionsAllowed, ExpectedPods *int32 // nil in a manifest
+		CurrentHealthy, DesiredHealthy   int32
 	}
 )
 
@@ -51,7 +51,9 @@ func readBudget(o manifest.Object) (stored, error) {
 
 // allowsNone reports whether the budget lets none of its healthy Pods go.
 func (c *contents) allowsNone(b *budget) bool {
-	if b.status.DisruptionsAllowed != nil {
+	// A status that expects no Pod, though one is selected, has not been worked out yet.
+	isStale := b.status.ExpectedPods != nil && *b.status.ExpectedPods == 0
+	if b.status.DisruptionsAllowed != nil && (!isStale || *b.status.DisruptionsAllowed > 0) {
 		return *b.status.DisruptionsAllowed <= 0
 	}
 

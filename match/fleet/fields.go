@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -61,21 +62,34 @@ func classify(name string) (relevance, string) {
 func unjudgedFields(spec *tree.Node) []string {
 	var names []string
 	for key, value := range spec.Pairs() {
-		class, words := classify(key.Text)
-		if class == judged || class == irrelevant || value.IsEmpty() {
-			continue
+		if isReported(key.Text) && !value.IsEmpty() {
+			names = appendUnjudged(names, key.Text, value.Text)
 		}
-
-		if key.Text == "schedulerName" {
-			if !isOtherScheduler(value.Text) {
-				continue
-			}
-			words += " " + source.Clip(value.Text)
-		}
-		names = append(names, words)
 	}
 
 	return names
+}
+
+func isReported(field string) bool {
+	class, _ := classify(field)
+
+	return class == unlisted || class == notConsidered
+}
+
+// appendUnjudged adds the words for a field that is set. They are kept in order, so that
+// they do not depend on the order of the fields.
+func appendUnjudged(names []string, field, scheduler string) []string {
+	_, words := classify(field)
+	if field == "schedulerName" {
+		if !isOtherScheduler(scheduler) {
+			return names
+		}
+		words += " " + source.Clip(scheduler)
+	}
+
+	place, _ := slices.BinarySearch(names, words)
+
+	return slices.Insert(names, place, words)
 }
 
 func isOtherScheduler(name string) bool {

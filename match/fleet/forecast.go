@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"tolerate.example/tolerate/internal/text/source"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/finding"
@@ -50,8 +52,7 @@ func newForecast(c *contents, ch NodeChange) (*forecast, error) {
 
 	switch {
 	case len(f.picked) == 0:
-		return nil, fmt.Errorf("the pool is empty: none of the %d nodes has the labels %s",
-			len(c.nodes)+len(c.pools), ch.Selector)
+		return nil, source.Tagged(ErrNoSuchNode, "the pool is empty: %s has the labels %s", noneOf(c), ch.Selector)
 	case len(f.alteredNames) == 0:
 		return nil, fmt.Errorf("%w: the nodes that it picks are like that already", ErrNoChange)
 	case !slices.ContainsFunc(c.pods, func(p *pod) bool { return p.isPicked }):
@@ -61,11 +62,19 @@ func newForecast(c *contents, ch NodeChange) (*forecast, error) {
 	return f, nil
 }
 
+func noneOf(c *contents) string {
+	if nodes := len(c.nodes) + len(c.pools); nodes > 1 {
+		return fmt.Sprintf("none of the %d nodes", nodes)
+	}
+
+	return "no node"
+}
+
 func (c *contents) checkNames(names []string) error {
 	for _, name := range names {
 		_, isNode := c.nodeIndex[name]
 		if !isNode && !slices.ContainsFunc(c.pools, func(p *pool.Pool) bool { return poolPrefix+p.Name == name }) {
-			return fmt.Errorf("there is no node named %q", name)
+			return source.Tagged(ErrNoSuchNode, "there is no node named %q", name)
 		}
 	}
 

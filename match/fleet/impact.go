@@ -13,7 +13,11 @@ import (
 
 // The errors for a question that has no answer, so that a slip does not read as "no impact".
 var (
-	ErrNoChange    = errors.New("this changes nothing")
+	// ErrNoChange means that there is nothing to do: the nodes are like that already.
+	ErrNoChange = errors.New("this changes nothing")
+	// ErrNoSuchNode means that a node which the change names is not there, or that its selector picks none.
+	ErrNoSuchNode = errors.New("there is no such node")
+	// ErrNoWorkloads means that the cluster has nothing to report on.
 	ErrNoWorkloads = errors.New("there is no Pod or workload to be affected")
 )
 
@@ -125,9 +129,8 @@ func (a *Affected) note(code, format string, args ...any) {
 // evicted by a NoExecute taint, by a drain, by its DaemonSet once that no longer
 // selects the node, or by Karpenter when its pool changes.
 //
-// A change that picks no node, or names one that is not there, is an error. So is one
-// that alters none ([ErrNoChange]), and a cluster without workloads ([ErrNoWorkloads]).
-// An invalid taint or label is a [*field.Error].
+// A slip is an error, and never "no impact": see [ErrNoSuchNode], [ErrNoChange] and
+// [ErrNoWorkloads]. An invalid taint or label is a [*field.Error].
 func (c *Cluster) Impact(ch NodeChange) (Impact, error) {
 	if err := ch.validate(); err != nil {
 		return Impact{}, err

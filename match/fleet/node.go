@@ -26,12 +26,14 @@ func (n *node) addTo(c *contents) {
 	c.allocatable = append(c.allocatable, n.allocatable)
 }
 
-func nodeID(name string) objectID {
-	return objectID{kind: "Node", name: name}
+func (n *node) setAllocatable(amounts corev1.ResourceList) {
+	if len(amounts) > 0 {
+		n.allocatable = room.AmountsOf(amounts)
+	}
 }
 
 func (in *intake) readNode(d *codec.Decoder, o manifest.Object) {
-	if in.leavesOut(o, o.Name) {
+	if in.leavesOut(o) {
 		return
 	}
 
@@ -56,24 +58,22 @@ func (in *intake) readNode(d *codec.Decoder, o manifest.Object) {
 	if err != nil {
 		d.Note(amounts, path, finding.Invalid, "must be amounts such as {cpu: 4, memory: 16Gi}: %v", err)
 	}
-	if len(allocatable) > 0 {
-		n.allocatable = room.AmountsOf(allocatable)
-	}
+	n.setAllocatable(allocatable)
 
-	if in.find(nodeID(o.Name)) != nil {
+	if o.Name != "" && in.find(idOf(o.ID)) != nil {
 		d.Note(o.Root, nil, "", "it is given twice")
 	}
-	in.taken.put(entry{id: nodeID(o.Name), object: n})
+	in.taken.put(entry{id: idOf(o.ID), object: n})
 }
 
 // leavesOut reports whether nodes and pools are not asked for. It names one that the
 // cluster does not have from elsewhere.
-func (in *intake) leavesOut(o manifest.Object, name string) bool {
+func (in *intake) leavesOut(o manifest.Object) bool {
 	if in.what != OnlyWorkloads {
 		return false
 	}
 
-	if in.find(nodeID(name)) == nil {
+	if in.find(idOf(o.ID)) == nil {
 		in.passOver(o, "is among the workloads, and not among the nodes that were given, so it is not taken")
 	}
 

@@ -79,7 +79,7 @@ func (x *explainer) judgeRoom(e *Explanation, p *pod, pl *placement) {
 	n := x.knownNeighbours()
 	volumes, unknownVolumes := x.volumesOf(p)
 
-	notConsidered := slices.Concat(p.unjudged, p.unjudgedVolumes, unknownVolumes, n.unjudgedFor(p))
+	notConsidered := slices.Concat(p.notConsidered(), unknownVolumes, n.unjudgedFor(p))
 	defer func() { e.NotConsidered = distinct(notConsidered) }()
 
 	hasNode := len(e.Eligible) > 0 && !IsPool(e.Eligible[0])

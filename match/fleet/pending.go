@@ -132,7 +132,7 @@ func (f *forecast) movesOf(o *outcome, indexOf map[*pod]int) []*move {
 	isEvicted := sets.New(o.evicted...)
 
 	if o.template != nil && len(o.allPods()) == 0 {
-		o.NotConsidered = slices.Concat(o.template.unjudged, o.template.unjudgedVolumes)
+		o.NotConsidered = o.template.notConsidered()
 	}
 
 	for _, old := range o.touched {
@@ -142,7 +142,7 @@ func (f *forecast) movesOf(o *outcome, indexOf map[*pod]int) []*move {
 
 		p, pl := f.replacement(o.family, old)
 		volumes, unknown := f.volumesOf(p)
-		o.NotConsidered = slices.Concat(o.NotConsidered, p.unjudged, p.unjudgedVolumes, unknown)
+		o.NotConsidered = slices.Concat(o.NotConsidered, p.notConsidered(), unknown)
 		o.NotConsidered = distinct(o.NotConsidered)
 		if p.hasOtherScheduler {
 			continue

@@ -67,43 +67,46 @@ func everyTaint() toleration.List {
 
 // appendKey appends a text that only an equal placement has, preferred terms aside.
 func appendKey(key []byte, p codec.Placement) []byte {
-	// Each word has its length before it, and each group of words a zero after it.
-	addGroup := func(words ...string) {
-		for _, word := range words {
-			key = binary.AppendUvarint(key, uint64(len(word))+1)
-			key = append(key, word...)
-		}
-		key = append(key, 0)
-	}
-
 	for _, t := range p.Tolerations {
-		seconds := ""
+		key = appendWords(key, t.Key, string(t.Operator), t.Value, string(t.Effect))
 		if t.TolerationSeconds != nil {
-			seconds = strconv.FormatInt(*t.TolerationSeconds, 10)
+			key = strconv.AppendInt(key, *t.TolerationSeconds, 10)
 		}
-		addGroup(t.Key, string(t.Operator), t.Value, string(t.Effect), seconds)
+		key = append(key, ',')
 	}
-	addGroup()
+	key = appendWords(key)
 
-	for _, label := range slices.Sorted(maps.Keys(p.NodeSelector)) {
-		addGroup(label, p.NodeSelector[label])
+	selected := slices.AppendSeq(make([]string, 0, 8), maps.Keys(p.NodeSelector))
+	slices.Sort(selected)
+	for _, label := range selected {
+		key = appendWords(key, label, p.NodeSelector[label])
 	}
 
 	required := term.Required(p.NodeAffinity)
 	if required == nil {
 		return key
 	}
-	addGroup()
+	key = appendWords(key)
 
 	for _, t := range required.NodeSelectorTerms {
 		for _, requirements := range [][]corev1.NodeSelectorRequirement{t.MatchExpressions, t.MatchFields} {
 			for _, r := range requirements {
-				addGroup(r.Key, string(r.Operator))
-				addGroup(r.Values...)
+				key = appendWords(key, r.Key, string(r.Operator))
+				key = appendWords(key, r.Values...)
 			}
-			addGroup()
+			key = appendWords(key)
 		}
 	}
 
 	return key
+}
+
+// appendWords appends each word with its length before it, and then a zero.
+func appendWords(key []byte, words ...string) []byte {
+	for _, word := range words {
+		key = binary.AppendUvarint(key, uint64(len(word))+1)
+		key = append(key, word...)
+	}
+
+	return append(key, 0)
 }

@@ -1,9 +1,13 @@
 package fleet
 
 import (
+	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/text/lex"
 	"tolerate.example/tolerate/match/fleet/internal/room"
 	"tolerate.example/tolerate/patch"
@@ -57,6 +61,38 @@ func (w storedWorkload) addTo(c *contents) {
 	c.pods = append(c.pods, w...)
 }
 
+func (p *pod) setDemands(id manifest.ID, d *demands) {
+	p.demands = d
+	p.Namespace = namespaceOf(id)
+	p.Needs = d.needs
+	if d.priority != nil {
+		p.Priority = *d.priority
+	}
+}
+
+// readStatus takes a Pod's phase, and a function that looks up one of its conditions.
+func (p *pod) readStatus(phase corev1.PodPhase, condition func(corev1.PodConditionType) (status, message string)) {
+	p.isStarting = phase == corev1.PodPending
+
+	ready, _ := condition(corev1.PodReady)
+	p.isUnready = ready == string(corev1.ConditionFalse)
+
+	if p.node == "" {
+		_, message := condition(corev1.PodScheduled)
+		p.schedulerSays = strings.Clone(message)
+	}
+}
+
+// notConsidered names what the answers leave out of the pod's own spec.
+func (p *pod) notConsidered() []string {
+	names := slices.Concat(p.unjudged, p.unjudgedVolumes)
+	if p.demands.unreadable != "" {
+		names = append(names, "requests, ports and rules about other pods ("+p.demands.unreadable+")")
+	}
+
+	return names
+}
+
 func (p *pod) isPod() bool {
 	return p.target.Kind == "Pod"
 }
@@ -92,6 +128,16 @@ func (o ownerName) outer() (ownerName, bool) {
 	}
 
 	return ownerName{}, false
+}
+
+// withOuter returns the objects by which a target may pick a Pod that has this controller.
+func (o ownerName) withOuter(apiVersion, namespace string) []manifest.ID {
+	ids := []manifest.ID{{APIVersion: apiVersion, Kind: o.kind, Namespace: namespace, Name: o.name}}
+	if outer, hasOuter := o.outer(); hasOuter {
+		ids = append(ids, manifest.ID{APIVersion: apiVersion, Kind: outer.kind, Namespace: namespace, Name: outer.name})
+	}
+
+	return ids
 }
 
 // manifestOwner returns the object in whose manifest a live Pod's spec is written, or the zero Target.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/kube/codec"
@@ -37,16 +38,19 @@ func (c *Cluster) Assume(name string, labels nodeselector.Labels, taints tolerat
 		return err
 	}
 
-	id := nodeID(poolPrefix + name)
-	if c.store.find(id) != nil {
-		return fmt.Errorf("there is a pool named %q already", name)
-	}
-
 	assumed := &pool.Pool{Name: name, Labels: nodeselector.Labels{}, Taints: taints.Clone()}
 	maps.Copy(assumed.Labels, labels)
-	c.store.put(entry{id: id, object: storedPool{assumed}})
 
-	return nil
+	_, err := c.fill(intake{}, func(in *intake) error {
+		if in.hasPool(name) {
+			return fmt.Errorf("there is a pool named %q already", name)
+		}
+		in.taken.put(entry{id: objectID{kind: "assumed pool", name: name}, object: storedPools{assumed}})
+
+		return nil
+	})
+
+	return err
 }
 
 // validateNode returns the first error that the server would give for a Node's labels and taints.
@@ -60,25 +64,42 @@ func validateNode(labels nodeselector.Labels, taints toleration.Taints) error {
 	return nil
 }
 
-type storedPool struct{ *pool.Pool }
+// storedPools are the pools of one object.
+type storedPools []*pool.Pool
 
-func (p storedPool) addTo(c *contents) {
-	c.pools = append(c.pools, p.Pool)
+func (pools storedPools) addTo(c *contents) {
+	c.pools = append(c.pools, pools...)
 }
 
 func (in *intake) readPools(d *codec.Decoder, o manifest.Object) {
-	for _, p := range pool.KindOf(o.ID).Read(d, o) {
-		name := poolPrefix + p.Name
-		if in.leavesOut(o, name) {
-			d.Faults = nil // what is wrong with an object that is not taken does not matter
-			continue
-		}
-
-		if in.find(nodeID(name)) != nil {
-			d.Note(o.Root, nil, "", "%s is given twice", name)
-		}
-		in.taken.put(entry{id: nodeID(name), object: storedPool{&p}})
+	if in.leavesOut(o) {
+		return
 	}
+
+	var pools storedPools
+	names := sets.New[string]()
+	for _, p := range pool.KindOf(o.ID).Read(d, o) {
+		if names.Has(p.Name) || in.hasPool(p.Name) {
+			d.Note(o.Root, nil, "", "%s is given twice", poolPrefix+p.Name)
+		}
+		names.Insert(p.Name)
+		pools = append(pools, &p)
+	}
+
+	// The files for one cluster may each have a ClusterConfig of its name, with other node groups.
+	in.taken.put(entry{id: idOf(o.ID), object: pools, isTwin: !in.replaces})
+}
+
+// hasPool reports whether a pool of this name comes from an object that is not being replaced.
+func (in *intake) hasPool(name string) bool {
+	if _, isTaken := in.taken.poolHolders[name]; isTaken {
+		return true
+	}
+
+	holder, isHeld := in.cluster.store.poolHolders[name]
+	_, isAnew := in.taken.find(holder)
+
+	return isHeld && (!in.replaces || !isAnew)
 }
 
 // nodeOf returns the node that a pool would make for some requirements, and the keys

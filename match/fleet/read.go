@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -38,12 +41,86 @@ const (
 // An error in the text is a [*toleration.ParseError], and leaves the cluster as it
 // was. It wraps [ErrIncomplete] if the text is not all that was asked of the server.
 func (c *Cluster) Read(name string, r io.Reader, what Content) (patch.Report, error) {
-	in, err := c.newIntake(name, what)
+	return c.fill(intake{origin: name, what: what}, func(in *intake) error { return in.stream(source.NewStream(r)) })
+}
+
+// Add takes Nodes, pools, Pods, workloads and the other objects that [Content] names,
+// or lists of them. They may be typed, with or without TypeMeta, or unstructured. It
+// keeps no reference to them. An error leaves the cluster as it was.
+//
+// A Node or a pool that the cluster has already is an error. A Pod that it has
+// already counts once. To keep a cluster up to date, use [Cluster.Set].
+func (c *Cluster) Add(objects ...runtime.Object) (patch.Report, error) {
+	return c.fill(intake{what: Everything}, func(in *intake) error { return in.goObjects(objects) })
+}
+
+// intake is one call that fills a cluster. It holds what it takes until it has
+// succeeded.
+type intake struct {
+	cluster *Cluster
+	pass    *workload.Pass
+	origin  string
+	what    Content
+	// replaces is set if an object takes the place of the one of its name, whatever that is.
+	replaces bool
+
+	taken store
+	// sawKind is set once the input has shown that it is made of Kubernetes objects.
+	sawKind bool
+	// pickedBeyondPass corrects the count of the pass, which sees no typed object, and counts one that is repeated.
+	pickedBeyondPass int
+
+	pods podReader
+}
+
+// fill runs one intake, and gives the cluster what it has taken unless it fails.
+func (c *Cluster) fill(in intake, take func(*intake) error) (patch.Report, error) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+
+	pass, err := workload.NewPass(bridge.Scope(c.Scope))
 	if err != nil {
 		return patch.Report{}, err
 	}
+	in.cluster = c
+	in.pass = pass
 
-	stream := source.NewStream(r)
+	err = take(&in)
+	if err == nil {
+		c.commit(in.taken)
+	}
+
+	report := pass.Report()
+	report.Picked += in.pickedBeyondPass
+
+	return bridge.Report[patch.Report](report), err
+}
+
+func (c *Cluster) commit(taken store) {
+	c.reading.Lock()
+	defer c.reading.Unlock()
+
+	// A whole cluster often comes in one call, whose store then serves as it is.
+	hasDeletions := slices.ContainsFunc(taken.entries, func(e entry) bool { return e.object == nil })
+	if len(c.store.entries) == 0 && !hasDeletions {
+		c.store = taken
+		return
+	}
+
+	c.store.take(taken)
+}
+
+// find returns the object of a name that this call, or an earlier one, has taken.
+func (in *intake) find(id objectID) stored {
+	if found, hasEntry := in.taken.find(id); hasEntry {
+		return found
+	}
+	found, _ := in.cluster.store.find(id)
+
+	return found
+}
+
+func (in *intake) stream(stream *source.Stream) error {
 	start := stream.Piece
 
 	for d := range in.pass.Documents(stream) {
@@ -55,74 +132,7 @@ func (c *Cluster) Read(name string, r io.Reader, what Content) (patch.Report, er
 		in.pass.Fail(manifest.Empty(start), manifest.ID{}, errNoObject())
 	}
 
-	return in.finish(in.pass.Err)
-}
-
-// Add takes Nodes, pools, Pods, workloads and the other objects that [Content] names,
-// or lists of them. They may be typed, with or without TypeMeta, or unstructured. It
-// keeps no reference to them. An error leaves the cluster as it was.
-//
-// A Node or a pool that the cluster has already is an error. A Pod that it has
-// already counts once.
-func (c *Cluster) Add(objects ...runtime.Object) (patch.Report, error) {
-	in, err := c.newIntake("", Everything)
-	if err != nil {
-		return patch.Report{}, err
-	}
-
-	for _, obj := range objects {
-		if err := in.goObject(obj); err != nil {
-			return in.finish(err)
-		}
-	}
-
-	return in.finish(nil)
-}
-
-// intake is one call that fills a cluster. It holds what it takes until it has
-// succeeded.
-type intake struct {
-	cluster *Cluster
-	pass    *workload.Pass
-	origin  string
-	what    Content
-
-	taken store
-	// sawKind is set once the input has shown that it is made of Kubernetes objects.
-	sawKind bool
-	// repeats is how many of the workloads that were picked the cluster had already.
-	repeats int
-
-	pods podReader
-}
-
-func (c *Cluster) newIntake(origin string, what Content) (*intake, error) {
-	pass, err := workload.NewPass(bridge.Scope(c.Scope))
-	if err != nil {
-		return nil, err
-	}
-
-	return &intake{cluster: c, pass: pass, origin: origin, what: what}, nil
-}
-
-func (in *intake) finish(err error) (patch.Report, error) {
-	if err == nil {
-		in.cluster.store.take(in.taken)
-	}
-
-	report := in.pass.Report()
-	report.Picked -= in.repeats
-
-	return bridge.Report[patch.Report](report), err
-}
-
-// find returns the object of a name that this call, or an earlier one, has taken.
-func (in *intake) find(id objectID) stored {
-	if found := in.taken.find(id); found != nil {
-		return found
-	}
-
-	return in.cluster.store.find(id)
+	return in.pass.Err
 }
 
 // objectFault is an error about one object of a document.
@@ -148,6 +158,17 @@ func (in *intake) document(d *manifest.Document) *objectFault {
 	return nil
 }
 
+func (in *intake) goObjects(objects []runtime.Object) error {
+	in.taken.entries = make([]entry, 0, len(objects))
+	for _, obj := range objects {
+		if err := in.goObject(obj); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
 func (in *intake) goObject(obj runtime.Object) error {
 	if err := object.Check(obj); err != nil {
 		return err
@@ -156,17 +177,31 @@ func (in *intake) goObject(obj runtime.Object) error {
 		return meta.EachListItem(obj, in.goObject)
 	}
 
+	var id manifest.ID
+	id.APIVersion, id.Kind = object.KindOf(obj, in.pass.Catalog)
+	if named, hasMetadata := obj.(metav1.Object); hasMetadata {
+		id.Namespace, id.Name = named.GetNamespace(), named.GetName()
+	}
+	if id.Kind == "" {
+		return errNoKind(id)
+	}
+
+	if in.replaces {
+		if err := in.vacate(id); err != nil {
+			return err
+		}
+	}
+	if isTaken, err := in.typedObject(obj, id); isTaken || err != nil {
+		return err
+	}
+
 	root, err := object.Tree(obj)
 	if err != nil {
 		return err
 	}
 
 	o := manifest.ObjectOf(root)
-	o.APIVersion, o.Kind = object.KindOf(obj, in.pass.Catalog)
-	if o.Kind == "" {
-		return fmt.Errorf("the object %q has no kind", o.Name)
-	}
-
+	o.APIVersion, o.Kind = id.APIVersion, id.Kind
 	if fault := in.object(o); fault != nil {
 		return fmt.Errorf("%s: %w", workload.TargetOf(o.ID), fault.Err)
 	}

@@ -35,9 +35,8 @@ type podReader struct {
 }
 
 func (in *intake) readWorkload(o manifest.Object) *source.Error {
-	isPod := o.Is("", "Pod")
-	if isPod && len(in.pass.Targets)+len(in.pass.ExcludeKinds) > 0 {
-		o.Owners = ownersOf(o)
+	if reference := controllerOf(o); reference != nil && in.isScoped() && o.Is("", "Pod") {
+		o.Owners = ownerOf(o, nil).withOuter(reference.TextAt("apiVersion"), o.Namespace)
 	}
 
 	w, isPicked, fault := in.readPlacements(o)
@@ -63,9 +62,19 @@ func (in *intake) readWorkload(o manifest.Object) *source.Error {
 			in.pass.Note(o.ID, doubts(w, &w.Readings[i])...)
 		}
 	}
-	in.putWorkload(o, pods)
+	in.putWorkload(o, o.IsLive(), pods)
 
 	return nil
+}
+
+// isScoped reports whether the scope leaves any workload out.
+func (in *intake) isScoped() bool {
+	return len(in.pass.Targets)+len(in.pass.ExcludeKinds) > 0
+}
+
+// hasPaths reports whether any target says itself where a placement is.
+func (in *intake) hasPaths() bool {
+	return slices.ContainsFunc(in.pass.Targets, func(t workload.Target) bool { return len(t.Path) > 0 })
 }
 
 // readPlacements reads the places that the scope picks. If it picks none, a built-in
@@ -92,8 +101,7 @@ func (in *intake) readPlacements(o manifest.Object) (w workload.Workload, isPick
 
 // readReplica reads a live Pod whose placement is that of the Pod before it.
 func (in *intake) readReplica(o manifest.Object) (w workload.Workload, isPicked, isReplica bool) {
-	hasPaths := slices.ContainsFunc(in.pass.Targets, func(t workload.Target) bool { return len(t.Path) > 0 })
-	if hasPaths || !o.Is("", "Pod") || !o.IsLive() || !in.pods.isLikeLast(o.Root.At("spec")) {
+	if in.hasPaths() || !o.Is("", "Pod") || !o.IsLive() || !in.pods.isLikeLast(o.Root.At("spec")) {
 		return w, false, false
 	}
 
@@ -134,13 +142,16 @@ func whyNoNode(w workload.Workload) manifest.Faults {
 func isFinished(o manifest.Object) bool {
 	status := o.Root.At("status")
 	if o.Is("", "Pod") {
-		phase := corev1.PodPhase(status.TextAt("phase"))
-		return phase == corev1.PodSucceeded || phase == corev1.PodFailed
+		return isOver(corev1.PodPhase(status.TextAt("phase")))
 	}
 
 	holds := func(name string) bool { return condition(status, name).TextAt("status") == "True" }
 
 	return o.Kind == "Job" && (holds("Complete") || holds("Failed"))
+}
+
+func isOver(phase corev1.PodPhase) bool {
+	return phase == corev1.PodSucceeded || phase == corev1.PodFailed
 }
 
 // doubts warns where a verdict may not be the cluster's, since the server would refuse
@@ -160,17 +171,19 @@ func doubts(w workload.Workload, r *workload.Reading) manifest.Faults {
 
 // putWorkload counts an object once, however often it is given. Two manifests of one
 // name may be meant for different places, so only a bound Pod or a live object is known by it.
-func (in *intake) putWorkload(o manifest.Object, pods storedWorkload) {
+func (in *intake) putWorkload(o manifest.Object, isLive bool, pods storedWorkload) {
+	id := idOf(o.ID)
 	first := pods[0]
-	if !o.IsLive() && (!first.isPod() || first.node == "") {
-		in.taken.put(entry{object: pods})
+
+	isKnownByName := isLive || first.isPod() && first.node != ""
+	if !isKnownByName || in.replaces || id.name == "" {
+		in.taken.put(entry{id: id, object: pods, isTwin: !in.replaces})
 		return
 	}
 
-	id := workloadID(o.ID)
 	old, isRepeated := in.find(id).(storedWorkload)
 	if isRepeated && old[0].isPicked && first.isPicked {
-		in.repeats++
+		in.pickedBeyondPass--
 	}
 	if isRepeated && old[0].node != first.node {
 		in.pass.Note(o.ID, manifest.Fault{
@@ -182,16 +195,6 @@ func (in *intake) putWorkload(o manifest.Object, pods storedWorkload) {
 	if !isRepeated || first.isPicked || !old[0].isPicked {
 		in.taken.put(entry{id: id, object: pods})
 	}
-}
-
-// workloadID has the group too, since other projects have kinds named like the built-in ones.
-func workloadID(id manifest.ID) objectID {
-	named := idOf(id)
-	if group := manifest.Group(id.APIVersion); strings.Contains(group, ".") {
-		named.kind += "." + group
-	}
-
-	return named
 }
 
 func (in *intake) newPod(w workload.Workload, r *workload.Reading) *pod {
@@ -213,24 +216,24 @@ func (in *intake) newPod(w workload.Workload, r *workload.Reading) *pod {
 	var status *tree.Node
 	if p.isPod() {
 		status = w.Root.At("status")
-		p.readStatus(status)
-	} else {
-		p.controller = readController(w.Object)
-		isReplaced := w.Kind == "ReplicaSet" && controllerOf(w.Object) != nil && p.controller.isScaledToZero
-		p.isLeaving = p.isLeaving || isReplaced
+		p.readStatus(corev1.PodPhase(status.TextAt("phase")), func(name corev1.PodConditionType) (string, string) {
+			found := condition(status, string(name))
+
+			return found.TextAt("status"), found.TextAt("message")
+		})
 	}
 
-	p.demands = in.pods.demandsOf(demandsExcerpt(r.Node, status))
+	p.setDemands(w.ID, in.pods.demandsOf(demandsExcerpt(r.Node, status)))
 	if isPodSpec(w, r) {
-		p.readSpec(w, r)
+		p.readSpec(r)
 		p.Labels = in.pods.labelsOf(w.Root.At(r.Steps[:len(r.Steps)-1]...))
 	} else {
 		p.readOperatorsSettings(r)
 	}
 
-	p.Namespace = namespaceOf(w.ID)
-	p.Needs = p.demands.needs
-	p.Priority = *cmp.Or(p.demands.priority, new(int32))
+	if !p.isPod() {
+		p.readController(w.Object, controllerOf(w.Object) != nil)
+	}
 
 	return p
 }
@@ -250,17 +253,10 @@ func isPodSpec(w workload.Workload, r *workload.Reading) bool {
 	return w.Known.Builtin || last > 0 && r.Node.At("containers").Is(tree.List)
 }
 
-func (p *pod) readSpec(w workload.Workload, r *workload.Reading) {
+func (p *pod) readSpec(r *workload.Reading) {
 	p.podVolumes = readVolumes(r.Node)
 	p.unjudged = unjudgedFields(r.Node)
 	p.hasOtherScheduler = isOtherScheduler(r.Node.TextAt("schedulerName"))
-
-	if !w.Root.At("spec", "volumeClaimTemplates").IsEmpty() {
-		p.unjudged = append(p.unjudged, "volumeClaimTemplates")
-	}
-	if p.demands.unreadable != "" {
-		p.unjudged = append(p.unjudged, "requests, ports and rules about other pods ("+p.demands.unreadable+")")
-	}
 }
 
 // readOperatorsSettings is for a place from which an operator builds the pod, in a way that is not known.
@@ -270,6 +266,7 @@ func (p *pod) readOperatorsSettings(r *workload.Reading) {
 	partial.isRoomJudged = false
 	partial.unreadable = ""
 	p.demands = &partial
+	p.Needs = partial.needs
 
 	affinity := cmp.Or(r.Source(site.NodeAffinity), &r.Place).Node.At("affinity")
 	for _, rule := range []struct {
@@ -283,15 +280,6 @@ func (p *pod) readOperatorsSettings(r *workload.Reading) {
 		if !rule.node.IsEmpty() {
 			p.unjudged = append(p.unjudged, rule.name)
 		}
-	}
-}
-
-func (p *pod) readStatus(status *tree.Node) {
-	p.isStarting = status.TextAt("phase") == string(corev1.PodPending)
-	p.isUnready = condition(status, "Ready").TextAt("status") == "False"
-
-	if p.node == "" {
-		p.schedulerSays = strings.Clone(condition(status, "PodScheduled").TextAt("message"))
 	}
 }
 
@@ -373,30 +361,4 @@ func controllerOf(o manifest.Object) *tree.Node {
 	}
 
 	return nil
-}
-
-// ownersOf returns the objects by which a target may pick a Pod.
-func ownersOf(o manifest.Object) []manifest.ID {
-	reference := controllerOf(o)
-	if reference == nil {
-		return nil
-	}
-
-	direct := ownerName{kind: reference.TextAt("kind"), name: reference.TextAt("name")}
-	owners := []ownerName{direct}
-	if outer, hasOuter := direct.outer(); hasOuter {
-		owners = append(owners, outer)
-	}
-
-	var ids []manifest.ID
-	for _, owner := range owners {
-		ids = append(ids, manifest.ID{
-			APIVersion: reference.TextAt("apiVersion"),
-			Kind:       owner.kind,
-			Namespace:  o.Namespace,
-			Name:       owner.name,
-		})
-	}
-
-	return ids
 }

@@ -39,15 +39,12 @@ func (in *intake) readSupport(d *codec.Decoder, o manifest.Object) bool {
 	return true
 }
 
-func idOf(id manifest.ID) objectID {
-	return objectID{kind: id.Kind, namespace: id.Namespace, name: id.Name}
-}
-
 // putOnce takes an object. It may be given again, as when one file has both the nodes
 // and the workloads, but not with other contents.
 func (in *intake) putOnce(d *codec.Decoder, o manifest.Object, object stored) {
 	if old := in.find(idOf(o.ID)); old != nil && !reflect.DeepEqual(old, object) {
 		d.Note(o.Root, nil, "", "it is given twice, and the two differ")
+		return
 	}
 	in.taken.put(entry{id: idOf(o.ID), object: object})
 }
@@ -61,15 +58,19 @@ func (in *intake) putIfRead(d *codec.Decoder, o manifest.Object, read func(manif
 		return
 	}
 
+	in.putLiveFirst(d, o, o.IsLive(), object)
+}
+
+func (in *intake) putLiveFirst(d *codec.Decoder, o manifest.Object, isLive bool, object stored) {
 	old := in.find(idOf(o.ID))
 	_, oldIsManifest := old.(fromManifest)
 
 	switch {
-	case !o.IsLive() && old == nil:
+	case !isLive && old == nil:
 		in.taken.put(entry{id: idOf(o.ID), object: fromManifest{object}})
-	case o.IsLive() && oldIsManifest:
+	case isLive && oldIsManifest:
 		in.taken.put(entry{id: idOf(o.ID), object: object})
-	case o.IsLive():
+	case isLive:
 		in.putOnce(d, o, object)
 	}
 }
@@ -119,7 +120,11 @@ func (v *volume) addTo(c *contents) {
 func readVolume(o manifest.Object) (stored, error) {
 	required, err := decode[*corev1.NodeSelector](o.Root.At("spec", "nodeAffinity", "required"))
 
-	return &volume{name: o.Name, reach: room.NewVolume(o.Strings("metadata", "labels"), required)}, err
+	return newVolume(o.ID, o.Strings("metadata", "labels"), required), err
+}
+
+func newVolume(id manifest.ID, labels map[string]string, required *corev1.NodeSelector) *volume {
+	return &volume{name: id.Name, reach: room.NewVolume(labels, required)}
 }
 
 // claim is a PersistentVolumeClaim.
@@ -137,11 +142,15 @@ func (cl *claim) addTo(c *contents) {
 func readClaim(o manifest.Object) (stored, error) {
 	modes, err := decode[[]corev1.PersistentVolumeAccessMode](o.Root.At("spec", "accessModes"))
 
+	return newClaim(o.ID, strings.Clone(o.Root.TextAt("spec", "volumeName")), modes), err
+}
+
+func newClaim(id manifest.ID, volume string, modes []corev1.PersistentVolumeAccessMode) *claim {
 	return &claim{
-		namespacedName: namespacedName{namespace: namespaceOf(o.ID), name: o.Name},
-		volume:         strings.Clone(o.Root.TextAt("spec", "volumeName")),
+		namespacedName: namespacedName{namespace: namespaceOf(id), name: id.Name},
+		volume:         volume,
 		isForOnePod:    slices.Contains(modes, corev1.ReadWriteOncePod),
-	}, err
+	}
 }
 
 // namespaceOf is "default" for an object that names none.

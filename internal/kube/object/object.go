@@ -73,13 +73,13 @@ func KindOf(obj runtime.Object, catalog *site.Catalog) (apiVersion, name string)
 }
 
 // builtinAPIVersion returns the API version for a directory of k8s.io/api, such as "node/v1".
-// A directory is named for the first word of its group. The rule here holds for the groups that place pods.
+// A directory is named for the first word of its group. The rule here holds for the groups that bear on where pods run.
 func builtinAPIVersion(directory string) string {
 	group, version, _ := strings.Cut(directory, "/")
 	switch group {
 	case "core":
 		return version
-	case "apps", "batch":
+	case "apps", "batch", "policy":
 		return directory
 	default:
 		return group + ".k8s.io/" + version

@@ -20,7 +20,9 @@ func (a *app) adviceFor(path string, f patch.Finding) string {
 		return "; to keep them there, add --exclude-kind " + shell.Quote(f.Target.Kind) +
 			", or --tolerate-only " + shell.Quote(f.Target.Kind)
 	case finding.UnknownKind:
-		return " (--crds, or --kind and --path)"
+		return " (--crds, or --kind and --path)" + a.adviceForLaterPods()
+	case finding.NoSite, finding.OtherKey, finding.OperatorUnplaced:
+		return a.adviceForLaterPods()
 	case finding.NoKind:
 		return " (--path)"
 	case finding.Fragment:
@@ -30,6 +32,16 @@ func (a *app) adviceFor(path string, f patch.Finding) string {
 	default:
 		return ""
 	}
+}
+
+// adviceForLaterPods is for pods that no edit may reach. It is of no use to someone who removes a
+// placement, or asks about one.
+func (a *app) adviceForLaterPods() string {
+	if !a.addsPlacement {
+		return ""
+	}
+
+	return "; patch --format " + string(patch.AdmissionPolicy) + " places pods whatever makes them"
 }
 
 // adviceForPatch is for an object that was left alone since it looks like a patch to another.

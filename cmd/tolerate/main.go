@@ -40,6 +40,8 @@ type app struct {
 
 	// judgesWorkloads is set by explain and impact, whose advice differs from that of an edit.
 	judgesWorkloads bool
+	// addsPlacement is set by the commands whose work an admission policy could do too.
+	addsPlacement bool
 
 	// renderChart runs Helm. Tests put a function of their own here.
 	renderChart func(path string, values []byte, release helm.Release) ([]byte, error)

@@ -72,7 +72,7 @@ func (j *ocmJob) run(paths []string) error {
 		return err
 	}
 	for _, w := range plan.Warnings {
-		j.note("warning: %s", w.Message)
+		j.note("warning: %s%s", w.Message, j.adviceFor("", patch.Finding{Code: w.Code}))
 	}
 
 	if j.output == "json" {

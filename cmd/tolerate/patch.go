@@ -253,8 +253,8 @@ func (j *patchJob) warnOfPolicy(placement patch.Placement) {
 
 	isPod := func(kind string) bool { return strings.EqualFold(kind, "Pod") }
 	picksPods := len(j.target.kinds) == 0 || slices.ContainsFunc(j.target.kinds, isPod)
-	coversPods := picksPods && j.target.apiVersion != "apps/v1" && !slices.ContainsFunc(j.target.excludedKinds, isPod)
-	if len(placement.NodeSelector) > 0 && !coversPods {
+	excludesPods := j.target.apiVersion == "apps/v1" || slices.ContainsFunc(j.target.excludedKinds, isPod)
+	if len(placement.NodeSelector) > 0 && (!picksPods || excludesPods) {
 		j.note("warning: the policy gives DaemonSets the tolerations alone; for the node selector, use add")
 	}
 }

@@ -78,6 +78,8 @@ func (f *placementFlags) read(a *app) (patch.Placement, error) {
 // readToAdd is read, for a placement that is to go into a cluster. It refuses one
 // that could not work there, and warns of likely mistakes.
 func (f *placementFlags) readToAdd(a *app, forDaemonSets bool) (patch.Placement, error) {
+	a.addsPlacement = true
+
 	placement, err := f.read(a)
 	if err != nil {
 		return patch.Placement{}, err

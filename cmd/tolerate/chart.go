@@ -37,8 +37,12 @@ func (j *editJob) editValues(change patch.Change, paths []string) error {
 		return err
 	}
 
+	if err := j.checkHost(host, helmChart.Name); err != nil {
+		return blame(host.Path, err)
+	}
+
 	var report helm.Report
-	options := &helm.Options{Scope: selected.scope, Release: j.release}
+	options := &helm.Options{Scope: selected.scope, Release: j.release, OwnValues: isOwnValues(host.Path, j.chart)}
 	host.After, report, err = helm.Edit(host.Before, helmChart, change, options)
 	switch {
 	case errors.As(err, new(chart.HelmError)):
@@ -89,7 +93,12 @@ func (a *app) openChart(path string) (helm.Chart, error) {
 		return a.renderChart(path, values, release)
 	}
 
-	return helm.Chart{Name: contents.Name, Defaults: contents.Defaults, Render: render}, nil
+	return helm.Chart{
+		Name:        contents.Name,
+		Defaults:    contents.Defaults,
+		APIVersions: contents.APIVersions,
+		Render:      render,
+	}, nil
 }
 
 // readValuesHost reads the file that holds the values: a values file, or one with a release.

@@ -28,11 +28,12 @@ func (f files) chart() (Chart, error) {
 func (f files) chartAt(prefix string) Chart {
 	meta := f.metadata(prefix)
 	c := Chart{
-		Name:      meta.name,
-		Version:   meta.version,
-		IsLibrary: meta.isLibrary,
-		Defaults:  helm.Defaults{Values: f[prefix+"values.yaml"], Subcharts: map[string]helm.Defaults{}},
-		Unread:    meta.unread,
+		Name:        meta.name,
+		Version:     meta.version,
+		KubeVersion: meta.kubeVersion,
+		IsLibrary:   meta.isLibrary,
+		Defaults:    helm.Defaults{Values: f[prefix+"values.yaml"], Subcharts: map[string]helm.Defaults{}},
+		Unread:      meta.unread,
 	}
 
 	present := map[string]bool{}
@@ -77,6 +78,7 @@ func (f files) subchartsOf(prefix string) []string {
 // metadata is what a chart says about itself.
 type metadata struct {
 	name, version string
+	kubeVersion   string
 	isLibrary     bool
 	dependencies  []Dependency
 	// keys has the keys of each dependency's values. A chart that is listed twice, under aliases, has two.
@@ -106,6 +108,7 @@ func (m *metadata) add(fields map[string]any) {
 	name, _ := fields["name"].(string)
 	m.name = cmp.Or(m.name, name)
 	m.version = cmp.Or(m.version, versionText(fields["version"]))
+	m.kubeVersion = cmp.Or(m.kubeVersion, versionText(fields["kubeVersion"]))
 	m.isLibrary = m.isLibrary || fields["type"] == "library"
 
 	dependencies, _ := fields["dependencies"].([]any)

@@ -47,6 +47,10 @@ var (
 type Chart struct {
 	Name, Version string
 	Defaults      helm.Defaults
+	// KubeVersion is the range of Kubernetes versions that it allows, or empty for any.
+	KubeVersion string
+	// APIVersions are the custom APIs that its templates, or those of a subchart, ask the cluster about.
+	APIVersions []string
 	// IsLibrary is whether it only lends templates to other charts, and cannot be installed.
 	IsLibrary bool
 	// HasRemoteSchema is whether its schema, or that of a subchart, has a part that Helm would fetch.
@@ -98,7 +102,7 @@ func ReadFolder(folder string) (Chart, error) {
 		return Chart{}, err
 	}
 
-	return l.files.chart()
+	return l.chart()
 }
 
 // ReadArchive reads a chart in the form that "helm package" makes.
@@ -108,7 +112,7 @@ func ReadArchive(r io.Reader) (Chart, error) {
 		return Chart{}, err
 	}
 
-	return l.files.chart()
+	return l.chart()
 }
 
 // files holds texts by their paths in a chart. A subchart's archive counts as a
@@ -119,6 +123,7 @@ type files map[string][]byte
 // path of a chart within the top one: "", or a folder with a slash at its end.
 type loader struct {
 	files     files
+	apis      []string // that the templates ask about
 	bytesLeft int64
 	folders   int      // how many charts were read as folders
 	around    []string // the real paths of the chart that is being read, and of those that it is inside of
@@ -150,10 +155,14 @@ func (l *loader) addFolder(folder, prefix string) error {
 	defer func() { l.around = l.around[:len(l.around)-1] }()
 
 	return l.addEntries(folder, prefix, func(onDisk, name string) error {
-		if path.Base(name) != "charts" {
-			return nil // templates and the like are for Helm to read
+		switch path.Base(name) {
+		case "charts":
+			return l.addEntries(onDisk, name, l.addFolder)
+		case "templates":
+			return l.addTemplates(onDisk, name)
+		default:
+			return nil // the rest is for Helm to read
 		}
-		return l.addEntries(onDisk, name, l.addFolder)
 	})
 }
 
@@ -229,6 +238,10 @@ func (l *loader) add(r io.Reader, name string) error {
 	folder, base := path.Split(name)
 	if path.Base(folder) == "charts" && strings.HasSuffix(base, ".tgz") {
 		return l.addArchive(r, name+"/")
+	}
+
+	if isTemplate(name) {
+		return l.addAPIs(r)
 	}
 
 	switch base {

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/program"
-	"tolerate.example/tolerate/patch/helm"
 )
 
 // maxKeptBytes is how much output a [Renderer] remembers. What comes after that is rendered each time.
@@ -57,17 +56,6 @@ type Renderer struct {
 	keptBytes int
 }
 
-// Template is [Renderer.Render] in the form that [helm.Chart] asks for.
-func (r *Renderer) Template(path string, values []byte, release helm.Release) ([]byte, error) {
-	return r.Render(Request{
-		Path:      path,
-		Name:      release.Name,
-		Namespace: release.Namespace,
-		Values:    values,
-		Upgrade:   release.Upgrade,
-	})
-}
-
 // Render returns the manifests of a release, hooks included.
 // A chart's schema is not applied if Helm would fetch a part of it: see [Chart.HasRemoteSchema].
 func (r *Renderer) Render(request Request) ([]byte, error) {
@@ -85,7 +73,7 @@ func (r *Renderer) Render(request Request) ([]byte, error) {
 	key := sha256.Sum256(append(fmt.Appendf(nil, "%q", args), request.Values...))
 
 	return once(&r.mu, &r.renders, key, func() ([]byte, error) {
-		out, err := runHelm(args, request.Values)
+		out, err := renderWithin(chart.KubeVersion, request, args)
 		r.keepOrForget(key, len(out))
 		return out, err
 	})

@@ -35,7 +35,7 @@ var (
 	// ErrMissing is wrapped by the error for a program that is not on PATH.
 	ErrMissing = exec.ErrNotFound
 	// ErrTimeLimit is wrapped by the error for a program that was ended because it took too long.
-	ErrTimeLimit = errors.New("it did not finish")
+	ErrTimeLimit = error(timeLimitError{})
 
 	errTooMuchOutput = errors.New("it printed more than 256 MiB, which is the limit")
 )
@@ -157,4 +157,15 @@ func (b *limitedBuffer) Write(p []byte) (int, error) {
 	b.text.Write(p[:min(len(p), room)])
 
 	return len(p), nil
+}
+
+// timeLimitError is also a [context.DeadlineExceeded], so that the library does not try the program again.
+type timeLimitError struct{}
+
+func (timeLimitError) Error() string {
+	return "it did not finish"
+}
+
+func (timeLimitError) Unwrap() error {
+	return context.DeadlineExceeded
 }

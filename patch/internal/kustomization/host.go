@@ -37,6 +37,8 @@ type host struct {
 	components *tree.Node // that a release adds to those of that folder
 	// unseenSource is an Application's source that may not take patches, since its folder was not found.
 	unseenSource *tree.Node
+	// hooksInDoubt is a HelmRelease that does not say whether its hooks are patched.
+	hooksInDoubt *tree.Node
 
 	items    []*tree.Node // of the list of patches, as they are to be; nil where one is deleted
 	warnings manifest.Faults

@@ -41,6 +41,7 @@ func Merged(given Host, pass *workload.Pass, file source.File, c workload.Change
 	}
 
 	h.warnIfSourceUnseen("; with one, give the output of kustomize build")
+	h.warnOfHooks(picked)
 	in := h.findGiven(objects, kinds)
 	m := newMerger(h, in, pass, c)
 	for _, w := range picked {

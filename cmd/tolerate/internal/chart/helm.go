@@ -1,10 +1,12 @@
 package chart
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -114,6 +116,12 @@ func (r *Renderer) keepOrForget(key [sha256.Size]byte, size int) {
 
 func runHelm(args []string, values []byte) ([]byte, error) {
 	out, err := program.Run(program.Command{Name: "helm", Args: args, Stdin: values})
+
+	var failure *program.Failure
+	if errors.As(err, &failure) {
+		failure.Message = withoutChatter(failure.Message)
+	}
+
 	switch {
 	case errors.Is(err, program.ErrMissing):
 		return nil, HelmError{error: fmt.Errorf("--chart needs Helm: %w", err)}
@@ -122,6 +130,15 @@ func runHelm(args []string, values []byte) ([]byte, error) {
 	}
 
 	return out, nil
+}
+
+// withoutChatter drops the lines of Helm's message that are about our own links and flags.
+func withoutChatter(message string) string {
+	lines := slices.DeleteFunc(strings.Split(message, "\n"), func(line string) bool {
+		return strings.Contains(line, "found symbolic link in path") || strings.HasPrefix(line, "Use --debug flag")
+	})
+
+	return cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), message)
 }
 
 func (r Request) args() ([]string, error) {

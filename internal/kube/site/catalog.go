@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,9 +16,9 @@ var ErrUnknownKind = errors.New("unknown kind")
 
 // Catalog is the kinds that are known. The zero value, and nil, know the built-in table.
 type Catalog struct {
-	// Neither list is changed in place, so a copy of a Catalog is independent.
-	defined []Kind // by a path
-	learned []Kind // from a schema
+	// Neither set is changed in place, so a copy of a Catalog is independent.
+	defined kindSet // by a path
+	learned kindSet // from a schema
 }
 
 // Define gives a kind one more site. With no API version, it is for the kind of that name in every
@@ -33,12 +34,13 @@ func (c *Catalog) Define(apiVersion, name string, path Path) error {
 	}
 
 	kind := Kind{APIVersion: apiVersion, Name: name, Taught: true}
-	if i := slices.IndexFunc(c.defined, kind.hasSameName); i >= 0 {
-		kind = c.defined[i]
+	earlier := c.defined.named(name)
+	if i := slices.IndexFunc(earlier, kind.hasSameName); i >= 0 {
+		kind = earlier[i]
 	}
 
 	kind.Sites = append(slices.Clip(kind.Sites), At(path))
-	c.defined = kind.putInto(c.defined)
+	c.defined = c.defined.with(kind)
 
 	return nil
 }
@@ -46,22 +48,15 @@ func (c *Catalog) Define(apiVersion, name string, path Path) error {
 // Lookup finds a kind, and reports whether it has a site. The table wins over what was defined,
 // and that wins over what was learned. Without an API version, a kind of Kubernetes itself wins.
 func (c *Catalog) Lookup(apiVersion, name string) (Kind, bool) {
-	for _, kinds := range c.lists() {
-		if found := lookup(kinds, apiVersion, name); found != nil {
-			return *found, len(found.Sites) > 0
-		}
+	found := lookup(table(), apiVersion, name)
+	if found == nil && c != nil {
+		found = cmp.Or(lookup(c.defined.named(name), apiVersion, name), lookup(c.learned.named(name), apiVersion, name))
+	}
+	if found == nil {
+		return Kind{}, false
 	}
 
-	return Kind{}, false
-}
-
-// lists returns the lists of kinds, in order of precedence.
-func (c *Catalog) lists() [3][]Kind {
-	if c == nil {
-		return [...][]Kind{table(), nil, nil}
-	}
-
-	return [...][]Kind{table(), c.defined, c.learned}
+	return *found, len(found.Sites) > 0
 }
 
 // lookup returns the kind with this very API version, or else the first of its group, or nil.
@@ -93,9 +88,10 @@ func mayShareGroup(a, b string) bool {
 
 // Kinds returns the kinds that place pods.
 func (c *Catalog) Kinds() []Kind {
-	lists := c.lists()
+	c = cmp.Or(c, &Catalog{})
+	all := slices.Concat(table(), c.defined.all(), c.learned.all())
 
-	return slices.DeleteFunc(slices.Concat(lists[:]...), func(k Kind) bool { return len(k.Sites) == 0 })
+	return slices.DeleteFunc(all, func(k Kind) bool { return len(k.Sites) == 0 })
 }
 
 // Unknown returns the error for a kind that Lookup does not find.

@@ -88,10 +88,3 @@ func RunsEverywhere(name string) bool {
 func (k Kind) hasSameName(other Kind) bool {
 	return k.Name == other.Name && k.APIVersion == other.APIVersion
 }
-
-// putInto returns a copy of kinds that ends in k, and lacks any earlier kind of the same name.
-func (k Kind) putInto(kinds []Kind) []Kind {
-	others := slices.DeleteFunc(slices.Clone(kinds), k.hasSameName)
-
-	return append(others, k)
-}

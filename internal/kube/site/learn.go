@@ -44,7 +44,7 @@ func (c *Catalog) Learn(o manifest.Object) {
 		// A version without tolerations is kept too, or it would be read as its siblings are.
 		hasTolerations := len(kind.Sites) > 0 || len(kind.Uneditable) > 0
 		if hasTolerations || len(versions) > 1 {
-			c.learned = kind.putInto(c.learned)
+			c.learned = c.learned.with(kind)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -219,17 +220,19 @@ func parse(t *testing.T, text string) *tree.Node {
 
 // trial is one call of Place.
 type trial struct {
-	chart  fakeChart
-	values string
-	change patch.Change
-	pick   string   // the name of the one workload to place, or "" for all
-	path   []string // where the target says that its placement is
+	chart        fakeChart
+	values       string
+	change       patch.Change
+	parsed       *tree.Node // the values, if the test needs the very nodes
+	tolerateOnly []string
+	pick         string   // the name of the one workload to place, or "" for all
+	path         []string // where the target says that its placement is
 }
 
 func (tr trial) run(t *testing.T) (result Result, renders int, err error) {
 	t.Helper()
 
-	scope := workload.Scope{Catalog: new(site.Catalog)}
+	scope := workload.Scope{Catalog: new(site.Catalog), TolerateOnly: tr.tolerateOnly}
 	if tr.pick != "" {
 		scope.Targets = []workload.Target{{Name: tr.pick, Path: tr.path}}
 	}
@@ -238,7 +241,7 @@ func (tr trial) run(t *testing.T) (result Result, renders int, err error) {
 
 	result, err = Place(Request{
 		Defaults: parse(t, tr.chart.defaults),
-		Values:   parse(t, tr.values),
+		Values:   cmp.Or(tr.parsed, parse(t, tr.values)),
 		Render: func(values *tree.Node, r Release) ([]byte, error) {
 			renders++
 			return tr.chart.render(new(Host).ForHelm(values, nil), r)

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -15,6 +16,8 @@ const (
 	application    = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a, namespace: argocd}\nspec:\n"
 	applicationSet = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: set}\nspec:\n"
 )
+
+const twoCharts = "helmCharts:\n- {name: shop, releaseName: a}\n- {name: db, releaseName: b}\n"
 
 func TestOpenHost(t *testing.T) {
 	type opened struct {
@@ -48,6 +51,24 @@ func TestOpenHost(t *testing.T) {
 		{name: "the chart by a variable", src: flux + "  chart: {spec: {chart: '${chart}'}}", chart: "shop", want: opened{Name: "a", Namespace: "flux"}},
 		{name: "a release that names no chart", src: flux, chart: "shop", want: opened{Name: "a", Namespace: "flux"}},
 		{name: "a chart without a name", src: flux + "  chart: {spec: {chart: other}}", want: opened{Name: "a", Namespace: "flux"}},
+
+		{name: "a targetPath", src: flux + "  valuesFrom: [{name: a}, {name: b, targetPath: c}]", want: opened{Name: "a", Namespace: "flux", Warnings: []string{"6 unseen-values", "6 unseen-values"}}},
+		{name: "the longest name", src: flux + "  releaseName: " + strings.Repeat("a", 53), want: opened{Name: strings.Repeat("a", 53), Namespace: "flux"}},
+		{name: "a long name with a variable", src: flux + "  releaseName: " + strings.Repeat("a", 53) + "${b}", want: opened{Namespace: "flux"}},
+
+		{name: "helmCharts", src: "helmCharts: [{name: shop, valuesInline: {a: 1}}]", want: opened{Values: `{"a":1}`}},
+		{name: "an entry by its chart", src: twoCharts, chart: "db", want: opened{Name: "b"}},
+		{name: "an entry by its name", src: twoCharts, release: "a", chart: "db", want: opened{Name: "a", Warnings: []string{"2 other-chart"}}},
+		{name: "an entry's files", src: "helmCharts:\n- valuesFile: a\n  additionalValuesFiles: [b]", want: opened{Warnings: []string{"3 unseen-values", "2 unseen-values"}}},
+		{name: "a file that wins", src: "helmCharts: [{valuesFile: a, valuesMerge: merge}]", want: opened{Warnings: []string{"1 unseen-values"}}},
+		{name: "a file that is replaced", src: "helmCharts: [{valuesFile: a, valuesMerge: replace, valuesInline: {a: 1}}]", want: opened{Values: `{"a":1}`}},
+		{name: "a patch that places", src: "helmCharts: [{}]\npatches: [{patch: tolerations}]\npatchesJson6902: [{patch: a}]", want: opened{Warnings: []string{"2 other-patch"}}},
+		{name: "values with a list of resources", src: "resources: [{cpu: 1}]", want: opened{Values: `{"resources":[{"cpu":1}]}`}},
+		{name: "values with more than a kustomization has", src: "{resources: [a], a: 1}", want: opened{Values: `{"resources":["a"],"a":1}`}},
+		{name: "values with more than a helmfile has", src: "{releases: [a], a: 1}", want: opened{Values: `{"releases":["a"],"a":1}`}},
+		{name: "values with more than a lock has", src: "{dependencies: [{repository: a}], a: 1}", want: opened{Values: `{"dependencies":[{"repository":"a"}],"a":1}`}},
+		{name: "values with a name", src: "{apiVersion: v1, name: a}", want: opened{Values: `{"apiVersion":"v1","name":"a"}`}},
+		{name: "values with a version", src: "{apiVersion: v1, version: a}", want: opened{Values: `{"apiVersion":"v1","version":"a"}`}},
 
 		{name: "an Application", src: application + "  destination: {namespace: prod}\n  source: {chart: shop}", want: opened{Name: "a", Namespace: "prod"}},
 		{name: "its release name", src: application + "  source: {helm: {releaseName: shop}}", want: opened{Name: "shop"}},
@@ -87,6 +108,16 @@ func TestOpenHostRefuses(t *testing.T) {
 		{name: "two documents", src: "a: 1\n---\nb: 2", want: "document"},
 		{name: "a workload", src: "{apiVersion: v1, kind: Pod, metadata: {}}", want: "this is a Pod"},
 		{name: "Flux's Kustomization", src: "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a}}", want: "this is a Kustomization"},
+		{name: "a Chart.yaml", src: "{apiVersion: v2, name: a, version: 1.0.0}", want: "describes a chart"},
+		{name: "a Chart.lock", src: "{dependencies: [{repository: a}], digest: b}", want: "describes a chart"},
+		{name: "a helmfile", src: "releases: [{chart: a}]", want: "this is a helmfile"},
+		{name: "a kustomization of files", src: "resources: [a.yaml]", want: "without helmCharts"},
+		{name: "a kustomization of patches", src: "patches: [{path: a}]", want: "without helmCharts"},
+		{name: "an empty kustomization", src: "apiVersion: kustomize.config.k8s.io/v1beta1", want: "without helmCharts"},
+		{name: "several entries", src: twoCharts, want: "name one: helmCharts a or helmCharts b"},
+		{name: "an entry that is not there", src: twoCharts, release: "c", want: `no release is named "c"`},
+		{name: "a file that would be dropped", src: "helmCharts: [{valuesFile: a, valuesMerge: replace}]", want: "would drop"},
+		{name: "an entry that is no map", src: "helmCharts: [a]", want: "must be a map"},
 		{name: "a release that is not there", src: helmRelease, release: "b", want: `no release is named "b"`},
 		{name: "values that are no map", src: helmRelease + "  values: [1]", want: "must be a map"},
 		{name: "no source", src: application + "  project: default", want: "it has no source"},
@@ -138,4 +169,34 @@ func TestWriteRefusesToChangeAnAliasInText(t *testing.T) {
 
 	_, err = h.Write(h.Values.With([]string{"a", "k"}, tree.Int(2)))
 	require.ErrorContains(t, err, "line 8")
+}
+
+func TestForHelm(t *testing.T) {
+	for src, want := range map[string]string{
+		helmRelease:                          `{"a":null,"b":2,"c":2}`,
+		"helmCharts: [{}]":                   `{"b":2,"c":2}`,
+		"helmCharts: [{valuesMerge: merge}]": `{"a":1,"b":1,"c":2}`,
+	} {
+		h, err := OpenHost([]byte(src), Choice{})
+		require.NoError(t, err)
+
+		got := h.ForHelm(parse(t, "{a: null, b: 2, c: 2}"), parse(t, "{a: 1, b: 1}"))
+		require.Equal(t, want, string(got), src)
+	}
+}
+
+func TestANewNullInAnObjectIsAWarning(t *testing.T) {
+	for src, want := range map[string]int{
+		helmRelease + "  interval: 1h":                                   1,
+		application + "  source: {helm: {valuesObject: {a: {b: 1}}}}":    1,
+		application + "  source: {helm: {valuesObject: {a: {b: null}}}}": 0,
+		application + "  source: {helm: {values: 'a: 1'}}":               0,
+		"helmCharts: [{}]": 0,
+		"":                 0,
+	} {
+		h, err := OpenHost([]byte(src), Choice{})
+		require.NoError(t, err)
+
+		require.Len(t, h.Warnings(parse(t, "{a: {b: null}, c: [{d: null}]}")), want, src)
+	}
 }

@@ -178,7 +178,7 @@ func (k *key) hasOurSpelling(n *tree.Node, v keyValue) bool {
 	return tree.Equal(n, ours) && isSpeltLike(n, ours)
 }
 
-// isSpeltLike reports whether n has quotes wherever an equal node of ours has.
+// isSpeltLike reports whether n has quotes around each value that an equal node of ours has them around.
 func isSpeltLike(n, ours *tree.Node) bool {
 	if ours.Is(tree.Scalar) {
 		return ours.Style != tree.Quoted || n.Style == tree.Quoted
@@ -190,8 +190,7 @@ func isSpeltLike(n, ours *tree.Node) bool {
 		}
 	}
 	for name, value := range ours.Pairs() {
-		foundName, found := n.Lookup(name.Name())
-		if !isSpeltLike(foundName, name) || !isSpeltLike(found, value) {
+		if !isSpeltLike(n.At(name.Name()), value) {
 			return false
 		}
 	}
@@ -221,7 +220,7 @@ func (s *search) isCopiedList(p plan, k *key) bool {
 		if tree.IsIndex(path[len(path)-1]) {
 			return false
 		}
-		draft.Set(path, s.Defaults.At(path...).Detached())
+		draft.Set(path, s.Defaults.At(path...))
 	}
 	list := draft.Root.At(k.listPath...)
 

@@ -163,7 +163,7 @@ printf 'apiVersion: v1\nkind: Pod\nspec: {{ (merge (deepCopy .Values) .Values.co
 		{"a targetPath", "tolerate add --node-selector pool=infra --chart web targetpath.yaml", 0, "a targetPath wins"},
 		{"a null that kustomize drops", "tolerate remove --node-selector pool=old --chart web --release a k/kustomization.yaml", 1, "0 of 1"},
 		{"inline values that lose", "tolerate add -t a --chart web --release b k/kustomization.yaml", 1, "0 of 1"},
-		{"half of a change", "tolerate add -t a --node-selector pool=a --chart crds -i v.yaml || test ! -s v.yaml", 0, "none of the change"},
+		{"half of a change", "tolerate add -t a --node-selector pool=a --chart capabilities -i v.yaml || test ! -s v.yaml", 0, "none of the change"},
 		{"a label of the chart's comes back", "for verb in add remove; do tolerate $verb --node-selector pool=a --chart web -i v.yaml; done; test ! -s v.yaml", 0, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {

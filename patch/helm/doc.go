@@ -11,8 +11,11 @@
 //     hides a shared one, and that a global one.
 //  3. It writes the fewest keys that reach the picked workloads and no others.
 //     Each starts from what was in effect, so no default or fallback is lost.
-//  4. It renders the result and compares. A key that does harm is taken back.
+//  4. It renders the result and compares. A key that does harm is taken back,
+//     and so are the keys of a workload that would get only a part of the change.
 //
-// That is four to six renders for most charts, however many keys they have. The
+// That is four to eight renders for most charts, however many keys they have. The
 // package does not link Helm: the caller gives a function that renders.
+//
+// [Sources] says which charts a file uses, for a caller that places a whole repository.
 package helm

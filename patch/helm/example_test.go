@@ -21,8 +21,12 @@ func ExampleEdit() {
 	chart := helm.Chart{
 		Defaults: helm.Defaults{Values: defaults},
 		Render: func(values []byte, r helm.Release) ([]byte, error) {
-			upgrade := fmt.Sprint("--is-upgrade=", r.Upgrade)
-			cmd := exec.Command("helm", "template", r.Name, "./chart", "-n", r.Namespace, upgrade, "-f", "-")
+			cmd := exec.Command("helm", "template", r.Name, "./chart", "-n", r.Namespace, "-f", "-",
+				"--kube-version="+r.KubeVersion,
+				"--api-versions="+r.APIVersions,
+				fmt.Sprint("--is-upgrade=", r.Upgrade),
+				fmt.Sprint("--include-crds=", r.IncludeCRDs),
+				fmt.Sprint("--skip-schema-validation=", r.SkipSchemaValidation))
 			cmd.Stdin = bytes.NewReader(values)
 			return cmd.Output()
 		},
@@ -33,4 +37,16 @@ func ExampleEdit() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%d of %d workloads placed\n%s", report.Placed, report.Picked, values)
+}
+
+func ExampleSources() {
+	sources, err := helm.Sources([]byte("helmCharts:\n- {name: redis, version: 1.2.3, releaseName: cache}\n"))
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	for _, s := range sources {
+		fmt.Println(s.Number, s.Release.Name, s.Chart, s.Version, s.Path)
+	}
+	// Output: 1 cache redis 1.2.3 charts/redis
 }

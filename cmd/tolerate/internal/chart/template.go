@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"tolerate.example/tolerate/cmd/tolerate/internal/program"
 	"tolerate.example/tolerate/patch/helm"
 )
@@ -82,21 +84,25 @@ func renderWithin(kubeVersions string, request Request, args []string) ([]byte, 
 // kubeVersionIn returns the newest version of Kubernetes in a range, or the oldest if the range
 // has no end. It returns "" if there is none.
 func kubeVersionIn(versions string) string {
-	const lastMinor, lastPatch = 99, 40
+	const lastMinor, lastPatch uint64 = 99, 40
+
+	constraint, err := semver.NewConstraint(versions)
+	if err != nil {
+		return "" // Helm's own error about the range stands
+	}
 
 	var allowed []string
 	for minor := range lastMinor + 1 {
 		for patch := range lastPatch + 1 {
-			version := fmt.Sprintf("1.%d.%d", minor, patch)
-			if _, isIn := versionIn(version, versions); isIn {
-				allowed = append(allowed, version)
+			if version := semver.New(1, minor, patch, "", ""); constraint.Check(version) {
+				allowed = append(allowed, version.String())
 				break
 			}
 		}
 	}
 
 	switch {
-	case versions == "" || len(allowed) == 0:
+	case len(allowed) == 0:
 		return ""
 	case strings.HasPrefix(allowed[len(allowed)-1], fmt.Sprintf("1.%d.", lastMinor)):
 		return allowed[0]

@@ -32,16 +32,22 @@
 //  5. It renders the plan, and reviews it (review.go). A plan is harmful if some
 //     field of a pod spec is neither what it was nor what it should be. A harmful
 //     plan is never returned: the keys to blame are ruled out, and step 4 is repeated.
+//     So it is if the chart refuses the plan (refusal.go), or if a workload would get
+//     only a part of the change (whole.go).
 //
 // The [Result] has these values, and names each workload that is still not placed:
 //
 //	api: {tolerations: [{key: shared, operator: Exists}, {key: gpu, operator: Exists}]}
 //
 // It also warns of what was not seen or not tried (warnings.go), such as an upgrade
-// or a probe that the chart refused.
+// or a probe that the chart refused, and of keys that reach no workload (elsewhere.go).
+//
+// If the user later takes gpu away, the plan leaves api.tolerations with the copy of
+// shared. One more render shows that nothing needs it, so it is deleted (tidy.go).
 //
 // # The file
 //
-// A [Host] finds the values in a values file, a Flux HelmRelease or an Argo CD
-// Application, and writes the new ones back. It keeps every other byte.
+// A [Host] finds the values in a values file, a HelmRelease (flux.go), an Application
+// (argo.go) or a kustomization (kustomization.go), and writes the new ones back
+// (write.go). It keeps every other byte.
 package chart

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"errors"
 	"fmt"
 
 	"tolerate.example/tolerate/internal/kube/codec"
@@ -33,6 +34,8 @@ type podSpec struct {
 	lacks []site.Field
 	// whyWithheld says why that is so. It is the same for all the pod specs of a workload.
 	whyWithheld []string
+	// unfit is set if the reason is that its kind has no field for a part of the change.
+	unfit bool
 	// partial is set if the change itself was made only in part, which the pass has named.
 	partial bool
 }
@@ -82,6 +85,10 @@ func (s *search) addPodSpecs(o manifest.Object) error {
 	}
 
 	revision, fault := s.Pass.Revise(picked, s.Change)
+	if fault != nil && errors.Is(fault.Err, errors.ErrUnsupported) {
+		s.addUnfit(before, fault.Err)
+		return nil
+	}
 	if fault != nil {
 		return errorInObject(o, fault)
 	}

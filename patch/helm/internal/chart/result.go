@@ -103,8 +103,11 @@ func (s *search) addWorkload(r *Result, p plan, specs []*podSpec) {
 		return
 	}
 
-	message := "is not placed: " + strings.Join(reasons, "; ") + "; a post-renderer can place it"
-	notPlaced := warning(finding.NoKey, message)
+	message := "is not placed: " + strings.Join(reasons, "; ")
+	notPlaced := warning(finding.NoKey, message+"; a post-renderer can place it")
+	if specs[0].unfit {
+		notPlaced = warning(finding.Schema, message+"; its kind can be given the tolerations alone")
+	}
 	notPlaced.Target = target
 	r.PassedOver = append(r.PassedOver, notPlaced)
 }

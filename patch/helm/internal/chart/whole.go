@@ -33,6 +33,20 @@ func (s *search) withholdFromHalfPlaced(p plan) bool {
 	return found
 }
 
+// addUnfit adds the pod specs of a picked workload whose kind cannot hold all of the change.
+func (s *search) addUnfit(specs []*renderedSpec, why error) {
+	for _, rendered := range specs {
+		s.specs = append(s.specs, &podSpec{
+			renderedSpec: *rendered,
+			picked:       true,
+			want:         rendered.placement,
+			change:       s.Change,
+			whyWithheld:  []string{why.Error()},
+			unfit:        true,
+		})
+	}
+}
+
 // changes reports whether the plan gives a pod spec any field that it needs.
 func (p plan) changes(spec *podSpec) bool {
 	fields := codec.Fields()

@@ -64,6 +64,22 @@ func TestAWorkloadGetsAllOrNothing(t *testing.T) {
 			}},
 		},
 		{
+			name: "a kind that has no selector",
+			trial: trial{change: both, chart: fakeChart{templates: func(v values) []string {
+				return []string{
+					pod("web", "tolerations", v.at("tolerations"), "nodeSelector", v.at("nodeSelector")),
+					object("ceph.rook.io/v1", "CephCluster", "ceph", "{}"),
+				}
+			}}},
+			want: summary{
+				Values: "{tolerations: " + gpu + ", nodeSelector: {pool: batch}}",
+				Keys:   map[string][]string{"tolerations": {"web"}, "nodeSelector": {"web"}},
+				Placed: 1,
+				NotPlaced: map[string]string{"ceph": "spec.placement.all cannot hold nodeSelector; use node affinity instead; " +
+					"its kind can be given the tolerations alone"},
+			},
+		},
+		{
 			name:  "a kind that only tolerates",
 			trial: trial{chart: withAgent("other"), change: both, tolerateOnly: []string{"DaemonSet"}},
 			want: summary{
@@ -94,7 +110,11 @@ func TestKeysThatTheChartRefuses(t *testing.T) {
 	// two has a key for each of its Pods, and may refuse or add to them.
 	two := func(trap func(v values) []string) fakeChart {
 		return fakeChart{defaults: "{web: {tolerations: []}, api: {tolerations: []}}", templates: func(v values) []string {
-			return append(trap(v),
+			more := trap(v)
+			if len(more) > 0 && strings.HasPrefix(more[0], "fail") {
+				return more
+			}
+			return append(more,
 				pod("web", "tolerations", v.at("web.tolerations")), pod("api", "tolerations", v.at("api.tolerations")))
 		}}
 	}

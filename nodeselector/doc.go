@@ -11,8 +11,10 @@
 //
 //	zone in (a,b),!spot,generation>4
 //
-// The terms of an affinity are alternatives, so appending one lets a pod run on
-// more nodes, not fewer. To add a constraint, use [And], which narrows every term.
+// [ParseAffinity] reads those too, or a whole node affinity in YAML or JSON.
+//
+// The terms of an affinity are alternatives, so appending one, as [Or] does, lets a pod
+// run on more nodes, not fewer. To add a constraint, use [And], which narrows every term.
 //
 // The Validate methods and [ValidateAffinity] give the API server's verdict.
 // Functions leave their arguments alone and return unshared memory.

@@ -65,7 +65,7 @@ func (p *parser) readDocuments(text paste.Text, roots []*tree.Node) *source.Erro
 // isOtherSpelling reports whether a key such as node_selector stands for the field.
 // It does not if it can be a label of that name.
 func isOtherSpelling(key string, value *tree.Node) bool {
-	if _, spellsField := spell.Find(key, []string{fieldName}); !spellsField {
+	if !spells(key, fieldName) {
 		return false
 	}
 
@@ -75,9 +75,8 @@ func isOtherSpelling(key string, value *tree.Node) bool {
 
 // checkBareMap refuses a map that is something other than labels, though it could be read as them.
 func checkBareMap(root *tree.Node) *source.Error {
-	apiVersionKey, _ := root.Lookup("apiVersion")
-	if apiVersionKey != nil && root.At("kind") != nil {
-		return apiVersionKey.Word().Errorf("this manifest has no %q key", fieldName)
+	if fault := checkNotManifest(root, fieldName); fault != nil {
+		return fault
 	}
 
 	// "gpu: NoSchedule" is valid YAML, but far more likely a taint with a stray space.
@@ -87,6 +86,15 @@ func checkBareMap(root *tree.Node) *source.Error {
 		if isBare && wellknown.IsEffect(value.Text) {
 			return pastedTaint(lex.Word{Text: key.Text + ": " + value.Text, At: key.Start})
 		}
+	}
+	return nil
+}
+
+// checkNotManifest refuses a manifest, in which the wanted key has not been found.
+func checkNotManifest(root *tree.Node, wanted string) *source.Error {
+	apiVersionKey, _ := root.Lookup("apiVersion")
+	if apiVersionKey != nil && root.At("kind") != nil {
+		return apiVersionKey.Word().Errorf("this manifest has no %q key", wanted)
 	}
 	return nil
 }

@@ -87,3 +87,19 @@ func ExampleOr() {
 	// pool in (batch)
 	// pool in (spot)
 }
+
+func ExampleParseAffinity() {
+	affinity, err := nodeselector.ParseAffinity(`
+preferredDuringSchedulingIgnoredDuringExecution:
+- weight: 50
+  preference:
+    matchExpressions: [{key: spot, operator: In, values: [true]}]
+`)
+	if err != nil {
+		panic(err)
+	}
+
+	preferred := affinity.PreferredDuringSchedulingIgnoredDuringExecution[0]
+	fmt.Println(preferred.Weight, nodeselector.Requirements(preferred.Preference.MatchExpressions))
+	// Output: 50 spot in (true)
+}

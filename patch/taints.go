@@ -31,13 +31,13 @@ func DiffTaints(node *corev1.Node, all toleration.Taints, t types.PatchType, o *
 	}
 
 	have := toleration.Taints(node.Spec.Taints)
-	if have.Equal(all) {
+	add, remove := have.Diff(all)
+	if len(add) == 0 && len(remove) == 0 {
 		return nodePatch(node, nil, t, o.orDefaults())
 	}
 
-	unwanted := have.Without(all)
 	next := *node
-	next.Spec.Taints = have.Without(unwanted).Merge(all)
+	next.Spec.Taints = have.Without(remove).Merge(add)
 
 	return nodePatch(node, &next, t, o.orDefaults())
 }

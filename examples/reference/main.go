@@ -13,9 +13,7 @@ import (
 
 // blocking leaves out the taints that only discourage a pod.
 func blocking(taints []corev1.Taint) []corev1.Taint {
-	return slices.DeleteFunc(taints, func(t corev1.Taint) bool {
-		return t.Effect == corev1.TaintEffectPreferNoSchedule
-	})
+	return toleration.Taints(taints).WithEffect(toleration.NoSchedule, toleration.NoExecute)
 }
 
 // countsEntries wants as many tolerations as there are taints.

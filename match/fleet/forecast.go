@@ -279,10 +279,10 @@ func (f *forecast) sparing(s *state, b blueprint) toleration.List {
 func (f *forecast) tolerationsForNewTaints(have toleration.List) toleration.List {
 	more := match.Suggest(have, f.change.AddTaints)
 
-	for _, taint := range f.change.AddTaints {
+	for _, taint := range f.change.AddTaints.WithEffect(toleration.NoExecute) {
 		// The first entry that matches decides, so one with seconds must lose them.
 		first := slices.IndexFunc(have, func(t corev1.Toleration) bool { return toleration.From(t).Tolerates(taint) })
-		if first >= 0 && taint.Effect == toleration.NoExecute && have[first].TolerationSeconds != nil {
+		if first >= 0 && have[first].TolerationSeconds != nil {
 			untimed := have[first]
 			untimed.TolerationSeconds = nil
 			more = more.Merge(toleration.List{untimed})

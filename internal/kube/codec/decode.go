@@ -11,6 +11,7 @@ import (
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/rule/decode"
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
@@ -43,7 +44,7 @@ func (d *Decoder) Field(at *site.Place, f site.Field) Placement {
 	path := manifest.FieldPath(at.PathTo(f))
 	switch f {
 	case site.Tolerations:
-		return Placement{Tolerations: readEach(d.items(n, path), path, d.toleration)}
+		return Placement{Tolerations: decode.Each(d.Items(n, path), path, d.toleration)}
 	case site.NodeSelector:
 		return Placement{NodeSelector: d.Labels(n, path)}
 	default:
@@ -54,14 +55,14 @@ func (d *Decoder) Field(at *site.Place, f site.Field) Placement {
 func (d *Decoder) affinity(n *tree.Node, path *field.Path) *corev1.NodeAffinity {
 	// A value that goes into an interface moves to the heap. With a copy, only a place with an affinity pays for that.
 	copied := *d
-	affinity := affinityReader{valueReader: &copied}.affinity(n, path)
+	affinity := decode.Affinity(&copied, n, path)
 	*d = copied
 	return affinity
 }
 
 func (d *Decoder) toleration(n *tree.Node, path *field.Path) corev1.Toleration {
 	var t corev1.Toleration
-	d.fields(n, path, entry.Toleration.Fields(), func(name string, value *tree.Node, path *field.Path) {
+	d.Fields(n, path, entry.Toleration.Fields(), func(name string, value *tree.Node, path *field.Path) {
 		switch name {
 		case entry.Key:
 			t.Key = d.Text(value, path)
@@ -72,7 +73,7 @@ func (d *Decoder) toleration(n *tree.Node, path *field.Path) corev1.Toleration {
 		case entry.Effect:
 			t.Effect = toleration.Effect(d.Text(value, path))
 		case entry.Seconds:
-			if seconds, ok := d.integer(value, path, math.MaxInt64); ok {
+			if seconds, ok := d.Integer(value, path, math.MaxInt64); ok {
 				t.TolerationSeconds = &seconds
 			}
 		}
@@ -95,7 +96,7 @@ func (d *Decoder) Labels(n *tree.Node, path *field.Path) nodeselector.Labels {
 
 		switch {
 		case key.Kind != tree.Scalar, key.IsNull():
-			noteKeyNotString(&d.Faults, key, path)
+			decode.NoteKeyNotString(&d.Faults, key, path)
 		case name != key.Text:
 			d.Warn(key, path, finding.CoercedKey, "YAML turns the key %s into %q; quote it", key.Word(), name)
 		}
@@ -113,7 +114,8 @@ func (d *Decoder) Text(n *tree.Node, path *field.Path) string {
 	return strings.Clone(n.TextAt())
 }
 
-func (d *Decoder) integer(n *tree.Node, path *field.Path, largest int64) (int64, bool) {
+// Integer reads a number as YAML does, or the default of a variable.
+func (d *Decoder) Integer(n *tree.Node, path *field.Path, largest int64) (int64, bool) {
 	if n.IsNull() {
 		return 0, false
 	}
@@ -123,27 +125,30 @@ func (d *Decoder) integer(n *tree.Node, path *field.Path, largest int64) (int64,
 	}
 
 	number, ok := n.Int()
-	if !ok || !fits(number, largest) {
-		noteNotInteger(&d.Faults, n, path)
+	if !ok || !decode.Fits(number, largest) {
+		decode.NoteNotInteger(&d.Faults, n, path)
 		return 0, false
 	}
 	return number, true
 }
 
-func (d *Decoder) selectorOperator(n *tree.Node, path *field.Path) corev1.NodeSelectorOperator {
+// SelectorOperator reads an operator as it is spelt.
+func (d *Decoder) SelectorOperator(n *tree.Node, path *field.Path) corev1.NodeSelectorOperator {
 	return corev1.NodeSelectorOperator(d.Text(n, path))
 }
 
-func (d *Decoder) items(n *tree.Node, path *field.Path) []*tree.Node {
+// Items returns the items of a list.
+func (d *Decoder) Items(n *tree.Node, path *field.Path) []*tree.Node {
 	d.expectCollection(n, path, tree.Array)
 	return n.Items()
 }
 
-func (d *Decoder) fields(n *tree.Node, path *field.Path, names []string, read fieldFunc) {
+// Fields calls read for each field that has exactly one of the names, and notes the others.
+func (d *Decoder) Fields(n *tree.Node, path *field.Path, names []string, read decode.FieldFunc) {
 	d.pairs(n, path, func(name string, key, value *tree.Node) {
 		i := slices.Index(names, name)
 		if i < 0 {
-			noteUnknownField(&d.Faults, key, path, name, names)
+			decode.NoteUnknownField(&d.Faults, key, path, name, names)
 			return
 		}
 
@@ -154,7 +159,7 @@ func (d *Decoder) fields(n *tree.Node, path *field.Path, names []string, read fi
 
 // pairs visits each field of a map under the name that it has once kubectl has turned the YAML into JSON.
 // It notes names that repeat.
-func (d *Decoder) pairs(n *tree.Node, path *field.Path, visit pairFunc) {
+func (d *Decoder) pairs(n *tree.Node, path *field.Path, visit decode.PairFunc) {
 	d.expectCollection(n, path, tree.Object)
 
 	seen := map[string]bool{}

@@ -251,14 +251,3 @@ func TestNamespaceDefaults(t *testing.T) {
 		})
 	}
 }
-
-func TestSubject(t *testing.T) {
-	n := parse(t, "terms: [{weight: 0, matchFields: [{key: a, values: [b]}]}]")
-
-	for errorField, want := range map[string]string{
-		"affinity.terms[0].matchFields[0].values[0]": `{"key":"a","values":["b"]}`,
-		"affinity.terms[0].weight":                   `{"weight":0,"matchFields":[{"key":"a","values":["b"]}]}`,
-	} {
-		require.Equal(t, want, codec.Subject(n, field.NewPath("affinity"), &field.Error{Field: errorField}))
-	}
-}

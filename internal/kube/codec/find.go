@@ -8,6 +8,7 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/rule/decode"
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/spell"
@@ -132,23 +133,23 @@ type holder struct {
 	list *tree.Node
 }
 
-// fields returns the placement's fields, or the first fault among the holder's keys.
+// Fields returns the placement's fields, or the first fault among the holder's keys.
 func (h holder) fields() (fieldNodes, *source.Error) {
 	search := fieldSearch{holder: h, found: fieldNodes{}}
 	search.visit(h.node, field.NewPath("placement"))
-	return search.found, firstError(search.Faults)
+	return search.found, search.First()
 }
 
 // fieldSearch is one pass over the keys of a holder.
 type fieldSearch struct {
 	holder
-	forgivingReader
+	decode.Forgiving
 	found fieldNodes
 }
 
 // visit goes through the keys of n, which is the holder or its affinity.
 func (s *fieldSearch) visit(n *tree.Node, path *field.Path) {
-	s.pairs(n, path, func(name string, key, value *tree.Node) {
+	s.Pairs(n, path, func(name string, key, value *tree.Node) {
 		known, isKnown := spell.Find(name, Names())
 		if value == s.list {
 			known = string(site.Tolerations)

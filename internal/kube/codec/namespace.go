@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/finding"
+	"tolerate.example/tolerate/internal/rule/decode"
 	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/nodeselector"
@@ -20,7 +21,7 @@ func (d *Decoder) NamespaceDefaults(root *tree.Node, features toleration.Feature
 	n, path := annotation(root, wellknown.NamespaceTolerations)
 	tolerations := d.annotatedTolerations(n, path)
 	for _, err := range tolerations.Validate(path, features) {
-		noteRefusal(&d.Faults, n, err)
+		decode.NoteRefusal(&d.Faults, n, err)
 	}
 
 	// Only the faults of this list matter here. If it cannot be read, no pod gets as far as the defaults.

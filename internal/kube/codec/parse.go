@@ -2,12 +2,12 @@ package codec
 
 import (
 	"errors"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/rule/decode"
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/text/lex"
 	"tolerate.example/tolerate/internal/text/paste"
@@ -54,7 +54,7 @@ func Parse(text paste.Text, root *tree.Node) (Placement, *source.Error) {
 		return Placement{}, err
 	}
 
-	affinity, err := parseAffinity(found[site.NodeAffinity])
+	affinity, err := decode.ValidAffinity(found[site.NodeAffinity], nodeselector.ValidateAffinity)
 	if err != nil {
 		return Placement{}, err
 	}
@@ -71,12 +71,6 @@ func Parse(text paste.Text, root *tree.Node) (Placement, *source.Error) {
 	return Placement{Tolerations: tolerations, NodeSelector: selector, NodeAffinity: affinity}, nil
 }
 
-func parseAffinity(n *tree.Node) (*corev1.NodeAffinity, *source.Error) {
-	var reader forgivingReader
-	affinity := reader.validAffinity(n, field.NewPath(string(site.NodeAffinity)))
-	return affinity, firstError(reader.Faults)
-}
-
 // parseSelector reads a map of labels, or a string such as "pool=batch".
 func parseSelector(text paste.Text, n *tree.Node) (nodeselector.Labels, *source.Error) {
 	if n.Type() == tree.Text {
@@ -84,9 +78,35 @@ func parseSelector(text paste.Text, n *tree.Node) (nodeselector.Labels, *source.
 		return selector, errorInString(text, n, err)
 	}
 
-	var reader forgivingReader
-	selector := reader.validLabels(n, field.NewPath(string(site.NodeSelector)))
-	return selector, firstError(reader.Faults)
+	var reader decode.Forgiving
+	selector := validLabels(&reader, n, field.NewPath(string(site.NodeSelector)))
+	return selector, reader.First()
+}
+
+// validLabels reads a map of labels, and notes what the API server would refuse of it. It returns nil for an empty one.
+func validLabels(r *decode.Forgiving, n *tree.Node, path *field.Path) nodeselector.Labels {
+	if n.IsEmpty() {
+		return nil
+	}
+	if n.Is(tree.Map) && len(n.Kids)/2 > lex.MaxEntries {
+		r.NoteTooMany(n, path)
+		return nil
+	}
+
+	labels := nodeselector.Labels{}
+	r.Pairs(n, path, func(name string, key, value *tree.Node) {
+		labels[strings.Clone(name)] = r.Text(value, path.Key(source.Clip(name)))
+		if key.Kind != tree.Scalar {
+			decode.NoteKeyNotString(&r.Faults, key, path)
+		}
+	})
+
+	for key, value := range n.Entries() {
+		for at, err := range labelErrors(key.Text, key, value, path) {
+			decode.NoteRefusal(&r.Faults, at, err)
+		}
+	}
+	return labels
 }
 
 // parseTolerations reads a list, one entry in its place, a map of named entries, or a string in any notation.
@@ -135,7 +155,7 @@ func parseItem(text paste.Text, item *tree.Node, path *field.Path) (toleration.L
 	// A Decoder lets a value with a variable pass, as it does in a manifest.
 	var decoder Decoder
 	decoder.Invalid(item, path, toleration.From(parsed).Validate(path, EveryFeature()))
-	return toleration.List{parsed}, firstError(decoder.Faults)
+	return toleration.List{parsed}, decoder.First()
 }
 
 // errorInString turns another parser's error about the string n into one about the whole text. It keeps nil as nil.
@@ -149,12 +169,4 @@ func errorInString(text paste.Text, n *tree.Node, err error) *source.Error {
 		return text.Moved(n, (*source.Located)(refusal))
 	}
 	return &source.Error{At: n.Start, Err: err}
-}
-
-// firstError returns the first of the faults, or nil.
-func firstError(faults manifest.Faults) *source.Error {
-	if len(faults) == 0 {
-		return nil
-	}
-	return faults[0].AsError()
 }

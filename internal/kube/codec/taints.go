@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/finding"
+	"tolerate.example/tolerate/internal/rule/decode"
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
@@ -17,12 +18,12 @@ import (
 
 // Taints reads a list of taints, as a Node has them.
 func (d *Decoder) Taints(n *tree.Node, path *field.Path) []corev1.Taint {
-	return readEach(d.items(n, path), path, d.taint)
+	return decode.Each(d.Items(n, path), path, d.taint)
 }
 
 func (d *Decoder) taint(n *tree.Node, path *field.Path) corev1.Taint {
 	var taint corev1.Taint
-	d.fields(n, path, entry.Taint.Fields(), func(name string, value *tree.Node, path *field.Path) {
+	d.Fields(n, path, entry.Taint.Fields(), func(name string, value *tree.Node, path *field.Path) {
 		switch name {
 		case entry.Key:
 			taint.Key = d.Text(value, path)

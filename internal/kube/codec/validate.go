@@ -1,10 +1,13 @@
 package codec
 
 import (
+	"iter"
+
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/rule/decode"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
@@ -41,7 +44,7 @@ func (d *Decoder) ValidateLabels(n *tree.Node, path *field.Path, labels nodesele
 		for at, err := range labelErrors(name, key, value, path) {
 			// A variable got its warning when it was read.
 			if !HasVariable(at) {
-				noteRefusal(&d.Faults, at, err)
+				decode.NoteRefusal(&d.Faults, at, err)
 			}
 		}
 	}
@@ -51,9 +54,25 @@ func (d *Decoder) ValidateLabels(n *tree.Node, path *field.Path, labels nodesele
 // It leaves out an error about a variable or below a value of the wrong type, since reading those noted a fault.
 func (d *Decoder) Invalid(n *tree.Node, path *field.Path, errs field.ErrorList) {
 	for _, err := range errs {
-		at, parent := nodeOfError(n, path, err)
+		at, parent := decode.NodeOfError(n, path, err)
 		if at != nil && !dependsOnVariable(at, parent) {
-			noteRefusal(&d.Faults, at, err)
+			decode.NoteRefusal(&d.Faults, at, err)
+		}
+	}
+}
+
+// labelErrors yields the errors of one label in the map at path, each with the key or the value that it is about.
+func labelErrors(name string, key, value *tree.Node, path *field.Path) iter.Seq2[*tree.Node, *field.Error] {
+	return func(yield func(*tree.Node, *field.Error) bool) {
+		label := nodeselector.Labels{name: value.TextAt()}
+		for _, err := range label.Validate(path) {
+			at := value
+			if err.BadValue == name {
+				at = key
+			}
+			if !yield(at, err) {
+				return
+			}
 		}
 	}
 }

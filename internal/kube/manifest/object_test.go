@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/text/tree"
 )
 
 func TestObjects(t *testing.T) {
@@ -102,4 +103,12 @@ func TestStrings(t *testing.T) {
 func TestIsFreeForm(t *testing.T) {
 	require.True(t, manifest.IsFreeForm("annotations"))
 	require.False(t, manifest.IsFreeForm("spec"))
+}
+
+func parse(t *testing.T, text string) *tree.Node {
+	t.Helper()
+
+	document, err := tree.Parse(text)
+	require.Nil(t, err)
+	return document.Root
 }

@@ -9,6 +9,7 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/rule/decode"
 	"tolerate.example/tolerate/internal/rule/shape"
 	"tolerate.example/tolerate/nodeselector"
 )
@@ -143,7 +144,7 @@ func invalidParts(p codec.Placement) []invalidPart {
 	affinity := shape.Affinity(p.NodeAffinity)
 	affinityPath := field.NewPath(string(site.NodeAffinity))
 	for _, e := range nodeselector.ValidateAffinity(p.NodeAffinity, affinityPath) {
-		add(site.NodeAffinity, codec.Subject(affinity, affinityPath, e), e)
+		add(site.NodeAffinity, decode.Subject(affinity, affinityPath, e), e)
 	}
 
 	for i, t := range p.Tolerations.All() {

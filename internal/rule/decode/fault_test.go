@@ -1,4 +1,4 @@
-package manifest_test
+package decode_test
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/finding"
-	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/rule/decode"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
@@ -20,15 +20,15 @@ func parse(t *testing.T, text string) *tree.Node {
 	return document.Root
 }
 
-func withoutNodes(faults manifest.Faults) manifest.Faults {
+func withoutNodes(faults decode.Faults) decode.Faults {
 	for i := range faults {
 		faults[i].Node = nil
 	}
 	return faults
 }
 
-func wrongType(path, message string) manifest.Faults {
-	return manifest.Faults{{Field: path, Code: finding.WrongType, Message: message, Fatal: true}}
+func wrongType(path, message string) decode.Faults {
+	return decode.Faults{{Field: path, Code: finding.WrongType, Message: message, Fatal: true}}
 }
 
 func TestExpect(t *testing.T) {
@@ -36,7 +36,7 @@ func TestExpect(t *testing.T) {
 		name, text string
 		wantType   tree.Type
 		ok         bool
-		faults     manifest.Faults
+		faults     decode.Faults
 	}{
 		{"the right type", "a: x", tree.Text, true, nil},
 		{"null", "a: null", tree.Text, false, nil},
@@ -46,7 +46,7 @@ func TestExpect(t *testing.T) {
 		{"a number for a list", "a: 1", tree.Array, false, wrongType("a", "must be a list, but is a number")},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var faults manifest.Faults
+			var faults decode.Faults
 			require.Equal(t, c.ok, faults.Expect(parse(t, c.text).At("a"), field.NewPath("a"), c.wantType))
 			require.Equal(t, c.faults, withoutNodes(faults))
 		})
@@ -54,15 +54,15 @@ func TestExpect(t *testing.T) {
 }
 
 func TestFollow(t *testing.T) {
-	repeated := func(fatal bool) manifest.Faults {
+	repeated := func(fatal bool) decode.Faults {
 		const message = "is given twice; kubectl keeps only the last, and a strict server refuses it"
-		return manifest.Faults{{Field: "spec.a.b", Code: finding.RepeatedField, Message: message, Fatal: fatal}}
+		return decode.Faults{{Field: "spec.a.b", Code: finding.RepeatedField, Message: message, Fatal: fatal}}
 	}
 
 	for _, c := range []struct {
 		name, text string
 		want       string // "" for nil
-		faults     manifest.Faults
+		faults     decode.Faults
 	}{
 		{"present", "a: {b: x, c: z}", "x", nil},
 		{"absent", "a: {}", "", nil},
@@ -73,7 +73,7 @@ func TestFollow(t *testing.T) {
 		{"overriding a merge", "a: {<<: {b: x}, b: z}", "z", repeated(false)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var faults manifest.Faults
+			var faults decode.Faults
 			got := faults.Follow(parse(t, c.text), []string{"spec"}, []string{"a", "b"})
 
 			require.Equal(t, c.want == "", got == nil)
@@ -86,7 +86,7 @@ func TestFollow(t *testing.T) {
 func TestFirstFatal(t *testing.T) {
 	node := parse(t, "a: 1").At("a")
 
-	var faults manifest.Faults
+	var faults decode.Faults
 	faults.Warn(node, nil, finding.WrongType, "is doubtful")
 	require.True(t, faults[0].Warning)
 	require.Nil(t, faults.FirstFatal())
@@ -99,7 +99,7 @@ func TestFirstFatal(t *testing.T) {
 func TestFaultAsErrorAndText(t *testing.T) {
 	cause := errors.New("the cause")
 
-	var faults manifest.Faults
+	var faults decode.Faults
 	fault := faults.Note(parse(t, "a: colr").At("a"), nil, finding.WrongType, "is %s", "unknown")
 	fault.Suggestion = "color"
 	fault.Cause = cause
@@ -114,6 +114,6 @@ func TestFaultAsErrorAndText(t *testing.T) {
 }
 
 func TestFieldPath(t *testing.T) {
-	require.Nil(t, manifest.FieldPath(nil))
-	require.Equal(t, "spec.jobs[2].name", manifest.FieldPath([]string{"spec", "jobs", "2", "name"}).String())
+	require.Nil(t, decode.FieldPath(nil))
+	require.Equal(t, "spec.jobs[2].name", decode.FieldPath([]string{"spec", "jobs", "2", "name"}).String())
 }

@@ -1,4 +1,4 @@
-package codec
+package decode
 
 import (
 	"math"
@@ -25,9 +25,14 @@ var (
 	}
 )
 
-// affinityReader knows the shape of a node affinity, and leaves each value in it to a valueReader.
+// Affinity reads the node affinity n, which stands at path. It returns nil for null.
+func Affinity(values Values, n *tree.Node, path *field.Path) *corev1.NodeAffinity {
+	return affinityReader{Values: values}.affinity(n, path)
+}
+
+// affinityReader knows the shape of a node affinity, and leaves each value in it to Values.
 type affinityReader struct {
-	valueReader
+	Values
 }
 
 func (r affinityReader) affinity(n *tree.Node, path *field.Path) *corev1.NodeAffinity {
@@ -36,7 +41,7 @@ func (r affinityReader) affinity(n *tree.Node, path *field.Path) *corev1.NodeAff
 	}
 
 	var affinity corev1.NodeAffinity
-	r.fields(n, path, affinityFields, func(name string, value *tree.Node, path *field.Path) {
+	r.Fields(n, path, affinityFields, func(name string, value *tree.Node, path *field.Path) {
 		switch name {
 		case shape.Required:
 			// Null leaves the field unset, whereas an empty map is a selector without terms, which is invalid.
@@ -44,7 +49,7 @@ func (r affinityReader) affinity(n *tree.Node, path *field.Path) *corev1.NodeAff
 				affinity.RequiredDuringSchedulingIgnoredDuringExecution = r.required(value, path)
 			}
 		case shape.Preferred:
-			affinity.PreferredDuringSchedulingIgnoredDuringExecution = readEach(r.items(value, path), path, r.preferred)
+			affinity.PreferredDuringSchedulingIgnoredDuringExecution = Each(r.Items(value, path), path, r.preferred)
 		}
 	})
 	return &affinity
@@ -52,18 +57,18 @@ func (r affinityReader) affinity(n *tree.Node, path *field.Path) *corev1.NodeAff
 
 func (r affinityReader) required(n *tree.Node, path *field.Path) *corev1.NodeSelector {
 	var required corev1.NodeSelector
-	r.fields(n, path, requiredFields, func(_ string, value *tree.Node, path *field.Path) {
-		required.NodeSelectorTerms = readEach(r.items(value, path), path, r.term)
+	r.Fields(n, path, requiredFields, func(_ string, value *tree.Node, path *field.Path) {
+		required.NodeSelectorTerms = Each(r.Items(value, path), path, r.term)
 	})
 	return &required
 }
 
 func (r affinityReader) preferred(n *tree.Node, path *field.Path) corev1.PreferredSchedulingTerm {
 	var preferred corev1.PreferredSchedulingTerm
-	r.fields(n, path, preferredFields, func(name string, value *tree.Node, path *field.Path) {
+	r.Fields(n, path, preferredFields, func(name string, value *tree.Node, path *field.Path) {
 		switch name {
 		case "weight":
-			weight, _ := r.integer(value, path, math.MaxInt32) // without a number it is zero
+			weight, _ := r.Integer(value, path, math.MaxInt32) // without a number it is zero
 			preferred.Weight = int32(weight)
 		case "preference":
 			preferred.Preference = r.term(value, path)
@@ -74,8 +79,8 @@ func (r affinityReader) preferred(n *tree.Node, path *field.Path) corev1.Preferr
 
 func (r affinityReader) term(n *tree.Node, path *field.Path) corev1.NodeSelectorTerm {
 	var term corev1.NodeSelectorTerm
-	r.fields(n, path, termFields, func(name string, value *tree.Node, path *field.Path) {
-		requirements := readEach(r.items(value, path), path, r.requirement)
+	r.Fields(n, path, termFields, func(name string, value *tree.Node, path *field.Path) {
+		requirements := Each(r.Items(value, path), path, r.requirement)
 		switch name {
 		case "matchExpressions":
 			term.MatchExpressions = requirements
@@ -88,14 +93,14 @@ func (r affinityReader) term(n *tree.Node, path *field.Path) corev1.NodeSelector
 
 func (r affinityReader) requirement(n *tree.Node, path *field.Path) corev1.NodeSelectorRequirement {
 	var requirement corev1.NodeSelectorRequirement
-	r.fields(n, path, requirementFields, func(name string, value *tree.Node, path *field.Path) {
+	r.Fields(n, path, requirementFields, func(name string, value *tree.Node, path *field.Path) {
 		switch name {
 		case "key":
 			requirement.Key = r.Text(value, path)
 		case "operator":
-			requirement.Operator = r.selectorOperator(value, path)
+			requirement.Operator = r.SelectorOperator(value, path)
 		case "values":
-			requirement.Values = readEach(r.items(value, path), path, r.Text)
+			requirement.Values = Each(r.Items(value, path), path, r.Text)
 		}
 	})
 	return requirement

@@ -1,22 +1,19 @@
-package codec
+package decode
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/finding"
-	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/rule/entry"
 	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/internal/text/spell"
 	"tolerate.example/tolerate/internal/text/tree"
-	"tolerate.example/tolerate/nodeselector"
-	"tolerate.example/tolerate/toleration"
 )
 
 // This file ties the API server's validation errors, which name a field by its path, to the nodes of a tree.
@@ -48,10 +45,10 @@ func isAbout(err *field.Error, name string) bool {
 	return strings.HasSuffix(err.Field, "."+name)
 }
 
-// nodeOfError returns the deepest node that an error names in n, which stands at path, and the collection that holds
+// NodeOfError returns the deepest node that an error names in n, which stands at path, and the collection that holds
 // it. For an absent field, both are the map that lacks it. Both are nil if the way leads through a value of the wrong
 // type.
-func nodeOfError(n *tree.Node, path *field.Path, err *field.Error) (at, parent *tree.Node) {
+func NodeOfError(n *tree.Node, path *field.Path, err *field.Error) (at, parent *tree.Node) {
 	at = n
 	parent = n
 	for _, step := range stepsBelow(path, err) {
@@ -82,30 +79,14 @@ func blamesOperatorFor(value, parent *tree.Node, err *field.Error) bool {
 	if value == nil || !isAbout(err, entry.Operator) {
 		return false
 	}
-	return err.BadValue == value.Text && parent.TextAt(entry.Operator) != string(toleration.Exists)
-}
-
-// labelErrors yields the errors of one label in the map at path, each with the key or the value that it is about.
-func labelErrors(name string, key, value *tree.Node, path *field.Path) iter.Seq2[*tree.Node, *field.Error] {
-	return func(yield func(*tree.Node, *field.Error) bool) {
-		label := nodeselector.Labels{name: value.TextAt()}
-		for _, err := range label.Validate(path) {
-			at := value
-			if err.BadValue == name {
-				at = key
-			}
-			if !yield(at, err) {
-				return
-			}
-		}
-	}
+	return err.BadValue == value.Text && parent.TextAt(entry.Operator) != string(corev1.TolerationOpExists)
 }
 
 // longestMessage is the length past which a message leaves out the bad value, which the server quotes in full.
 const longestMessage = 1000
 
-// noteRefusal notes a validation error at a node, in the server's words and with advice where we have some.
-func noteRefusal(faults *manifest.Faults, at *tree.Node, err *field.Error) {
+// NoteRefusal notes a validation error at a node, in the server's words and with advice where we have some.
+func NoteRefusal(faults *Faults, at *tree.Node, err *field.Error) {
 	message := err.ErrorBody()
 	if len(message) > longestMessage {
 		message = err.Type.String() + ": " + err.Detail
@@ -135,9 +116,10 @@ func nearestWord(err *field.Error, text string) string {
 
 	// The server calls an unknown operator unsupported in a toleration, and invalid in a requirement.
 	if err.Type == field.ErrorTypeNotSupported {
-		return string(spell.Nearest(text, []toleration.Operator{toleration.Equal, toleration.Exists}))
+		ungated := []corev1.TolerationOperator{corev1.TolerationOpEqual, corev1.TolerationOpExists}
+		return string(spell.Nearest(text, ungated))
 	}
-	if isInRequirement := strings.Contains(err.Field, "].match"); isInRequirement {
+	if slices.ContainsFunc(termFields, func(list string) bool { return strings.Contains(err.Field, "."+list+"[") }) {
 		return string(spell.Nearest(text, selectorOperators))
 	}
 	return ""

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"iter"
 	"math"
 	"time"
 
@@ -27,8 +26,10 @@ func Evicts(l toleration.List, taints []corev1.Taint) (Eviction, bool) {
 	var soonest Eviction
 	evicted := false
 
-	for taint, after := range evictions(l, taints) {
-		if !evicted || after < soonest.After {
+	finder := taintmatch.NewFinder(l, len(taints))
+	for _, taint := range taints {
+		after, evicts := evictsAfter(l, finder, &taint)
+		if evicts && (!evicted || after < soonest.After) {
 			soonest = Eviction{After: after, Taint: *taint.DeepCopy()}
 			evicted = true
 		}
@@ -46,7 +47,13 @@ func EvictsAt(l toleration.List, taints []corev1.Taint, now time.Time) (time.Tim
 	var cause corev1.Taint
 	evicted := false
 
-	for taint, after := range evictions(l, taints) {
+	finder := taintmatch.NewFinder(l, len(taints))
+	for _, taint := range taints {
+		after, evicts := evictsAfter(l, finder, &taint)
+		if !evicts {
+			continue
+		}
+
 		added := now
 		if !taint.TimeAdded.IsZero() {
 			added = taint.TimeAdded.Time
@@ -61,29 +68,22 @@ func EvictsAt(l toleration.List, taints []corev1.Taint, now time.Time) (time.Tim
 	return earliest, cause, evicted
 }
 
-// evictions yields each taint that evicts the pod, with how long it lets the pod stay.
-func evictions(l toleration.List, taints []corev1.Taint) iter.Seq2[corev1.Taint, time.Duration] {
-	return func(yield func(corev1.Taint, time.Duration) bool) {
-		finder := taintmatch.NewFinder(l, len(taints))
-		for _, taint := range taints {
-			if taint.Effect != toleration.NoExecute {
-				continue
-			}
+// evictsAfter returns how long one taint lets the pod stay, and reports whether it
+// evicts the pod at all. The finder is that of l.
+func evictsAfter(l toleration.List, finder taintmatch.Finder, taint *corev1.Taint) (time.Duration, bool) {
+	if taint.Effect != toleration.NoExecute {
+		return 0, false
+	}
 
-			// An untolerated taint evicts at once, and one that is tolerated without seconds never does.
-			var after time.Duration
-			if i := finder.Find(&taint); i != taintmatch.NoMatch {
-				seconds := l[i].TolerationSeconds
-				if seconds == nil {
-					continue
-				}
-				after = evictionDelay(*seconds)
-			}
-
-			if !yield(taint, after) {
-				return
-			}
-		}
+	// An untolerated taint evicts at once, and one that is tolerated without seconds never does.
+	first := finder.Find(taint)
+	switch {
+	case first == taintmatch.NoMatch:
+		return 0, true
+	case l[first].TolerationSeconds == nil:
+		return 0, false
+	default:
+		return evictionDelay(*l[first].TolerationSeconds), true
 	}
 }
 

@@ -79,6 +79,12 @@ func TestNoNodeBelowAWrongType(t *testing.T) {
 	}
 }
 
+func TestNodeOfErrorStopsAtNull(t *testing.T) {
+	n := parse(t, "[a, null]")
+	at, _ := decode.NodeOfError(n, field.NewPath("list"), &field.Error{Field: "list[1].key"})
+	require.Same(t, n.Items()[1], at)
+}
+
 func TestRefusalLeavesOutALongValue(t *testing.T) {
 	var faults decode.Faults
 	decode.NoteRefusal(&faults, parse(t, "a"), field.Invalid(field.NewPath("key"), strings.Repeat("a", 1000), "too long"))

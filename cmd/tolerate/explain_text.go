@@ -154,7 +154,8 @@ func (p *page) groups(e fleet.Explanation) {
 		if i == 0 && hasNoNode {
 			lead = "Nearest:"
 		}
-		p.line("  %s %s", lead, describeNodes(group.Nodes))
+		size := len(group.Nodes) + group.OmittedNodes
+		p.line("  %s %s%s", lead, nodesAndPools(size, countPools(group.Nodes), ""), sample(group.Nodes))
 
 		p.reasons(group.Reasons)
 		if hasNoNode {
@@ -170,7 +171,7 @@ func (p *page) groups(e fleet.Explanation) {
 	total := e.Total - len(e.Eligible)
 	pools := e.Pools - countPools(e.Eligible)
 	for _, group := range shown {
-		total -= len(group.Nodes)
+		total -= len(group.Nodes) + group.OmittedNodes
 		pools -= countPools(group.Nodes)
 	}
 	p.line("  Not on %s in %s; -o json has them all.", nodesAndPools(total, pools, "more "), count(more, "group"))

@@ -86,11 +86,11 @@ func (c *Cluster) Explain() iter.Seq[Explanation] {
 	return c.ExplainNearest(math.MaxInt)
 }
 
-// ExplainNearest is [Cluster.Explain] with only the nearest few groups, and at least one.
-// That is much quicker where most nodes fail a workload each in a way of its own.
-func (c *Cluster) ExplainNearest(groups int) iter.Seq[Explanation] {
+// ExplainNearest is [Cluster.Explain] with only the nearest n groups, and the first n nodes
+// of each. It gives at least one. That is much quicker for thousands of nodes and workloads.
+func (c *Cluster) ExplainNearest(n int) iter.Seq[Explanation] {
 	return func(yield func(Explanation) bool) {
-		x := &explainer{judge: newJudge(c.contents().currentState()), mostGroups: max(groups, 1)}
+		x := &explainer{judge: newJudge(c.contents().currentState()), mostGroups: max(n, 1)}
 
 		for _, p := range x.pods {
 			if p.isPicked && !yield(x.explain(p)) {

@@ -15,6 +15,8 @@ import (
 // Group is the nodes that fail a workload alike, or one pool.
 type Group struct {
 	Nodes []string
+	// OmittedNodes is how many more nodes it has than [Cluster.ExplainNearest] was asked for.
+	OmittedNodes int
 	// Reasons keep only the hints that hold for all of the nodes.
 	Reasons []match.Reason
 	// Fix is what to add so that the pods may run on all of them. It is nil if
@@ -55,8 +57,8 @@ type rankedGroup struct {
 	rank
 }
 
-// group puts a bunch into words.
-func (h *hearing) group(b bunch, members []int32) rankedGroup {
+// group puts a bunch into words, and names at most so many of its nodes.
+func (h *hearing) group(b bunch, members []int32, mostNames int) rankedGroup {
 	verdict := h.labelVerdicts[b.labelVerdict]
 
 	reasons := slices.DeleteFunc(h.placement.prepared().Explain(h.nodes[b.first]).Reasons, func(r match.Reason) bool {
@@ -85,7 +87,9 @@ func (h *hearing) group(b bunch, members []int32) rankedGroup {
 
 		return value, has && len(distinctReadings(key)) == 1
 	}
-	g := Group{Nodes: h.namesOf(members), Reasons: reasons, Fix: fixFor(reasons, sharedValue), Meant: verdict.instead}
+	g := Group{Reasons: reasons, Fix: fixFor(reasons, sharedValue), Meant: verdict.instead}
+	g.Nodes = h.namesOf(members[:min(len(members), mostNames)])
+	g.OmittedNodes = len(members) - len(g.Nodes)
 
 	return rankedGroup{Group: g, rank: b.rank}
 }

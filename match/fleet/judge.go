@@ -77,7 +77,7 @@ type hearing struct {
 }
 
 // sortNodes returns the eligible nodes, and the groups of the others, nearest first. It
-// makes at most so many groups, and says how many it has left out.
+// makes at most so many groups, with as many names, and says how many groups it has left out.
 func (j *judge) sortNodes(pl *placement, mostGroups int) (eligible []int32, groups []rankedGroup, omitted int) {
 	h := &hearing{judge: j, placement: pl, hints: map[int32]map[string]string{}}
 	h.selecting = match.Prepare(&corev1.PodSpec{NodeSelector: pl.spec.NodeSelector, Affinity: pl.spec.Affinity})
@@ -100,7 +100,7 @@ func (j *judge) sortNodes(pl *placement, mostGroups int) (eligible []int32, grou
 
 	members := j.membersOf(append(nearest, open))
 	for i, number := range nearest {
-		groups = append(groups, h.group(j.bunches[number], members[i]))
+		groups = append(groups, h.group(j.bunches[number], members[i], mostGroups))
 	}
 
 	return members[len(nearest)], groups, omitted - len(groups)

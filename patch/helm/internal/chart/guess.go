@@ -130,7 +130,7 @@ func (s *search) guessPassedThrough() []*key {
 func (s *search) keysPassedTo(spec *podSpec, f site.Field) []*key {
 	steps, field := spec.site.Steps, spec.site.Fields[f]
 	if len(field) == 0 {
-		return nil
+		return nil // it inherits the field, and cannot have one of its own
 	}
 
 	var keys []*key

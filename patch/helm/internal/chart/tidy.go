@@ -111,7 +111,7 @@ func (s *search) deletions(p plan, k *key) []deletion {
 	}
 
 	// What is in our own spelling may be the copy of a fallback, which only a render can tell.
-	if rest == nil || isBlank(defaults) && k.hasOurSpelling(rest, p.written[k]) {
+	if rest == nil || isBlank(defaults) && k.hasOurSpelling(rest, k.encode(p.written[k])) {
 		all = append(all, prune)
 	}
 
@@ -155,22 +155,22 @@ func isBlank(n *tree.Node) bool {
 // isOurCopy reports whether a part of a key's value is the default, as it is written for a user who lacks it.
 // A user's own copy of the default stays, and its spelling tells it apart.
 func (k *key) isOurCopy(left, defaults *tree.Node, path []string) bool {
+	// Only a whole value can be decoded, so the part gets the maps around it back.
+	whole := defaults
+	for _, name := range slices.Backward(path) {
+		whole = tree.NewMap().Add(name, whole)
+	}
+
 	theirs := key{path: k.path, field: k.field, fieldPath: k.fieldPath}
-	if defaults == nil || theirs.read(tree.NewMap().With(append([]string{"value"}, path...), defaults).At("value")) != nil {
-		return false
+	if err := theirs.read(whole); err != nil {
+		return false // a default that cannot be read was never copied
 	}
 
-	ours := theirs.encode(theirs.current).At(path...)
-	if k.asText {
-		return left.TextAt() == asText(ours).Text
-	}
-
-	return tree.Equal(left, ours) && isSpeltLike(left, ours)
+	return k.hasOurSpelling(left, theirs.encode(theirs.current).At(path...))
 }
 
-// hasOurSpelling reports whether a node is written as the value would be for a user who lacks the key.
-func (k *key) hasOurSpelling(n *tree.Node, v keyValue) bool {
-	ours := k.encode(v)
+// hasOurSpelling reports whether a node is written as an encoded value would be for a user who lacks the key.
+func (k *key) hasOurSpelling(n, ours *tree.Node) bool {
 	if k.asText {
 		return n.TextAt() == asText(ours).Text
 	}

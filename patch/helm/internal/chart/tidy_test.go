@@ -1,12 +1,15 @@
 package chart
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"tolerate.example/tolerate/internal/kube/codec"
+	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/patch"
 )
 
@@ -61,6 +64,10 @@ func TestRemoveLeavesNoTrace(t *testing.T) {
 			return pods
 		}}
 	}
+	fallingText := fakeChart{defaults: "tolerations: ''", templates: func(v values) []string {
+		text, _ := v.all["tolerations"].(string)
+		return []string{pod("web", "tolerations", concat(cmp.Or(text, tolerating("a"))))}
+	}}
 	withDisk := single("affinity: {nodeAffinity: " + requiring("disk") + "}")
 
 	for _, c := range []struct {
@@ -90,6 +97,12 @@ func TestRemoveLeavesNoTrace(t *testing.T) {
 		{"a copy of a list", inAList("pods: [{name: web, nodeSelector: {}}]"), "", gpu + "\n" + pool},
 		{"the user's copy of a list", inAList("pods: [{name: web, nodeSelector: {}}]"), "pods:\n- name: web\n  nodeSelector: {a: b}\n", gpu},
 		{"the user's own list", inAList("pods: [{}]"), "pods:\n- nodeSelector: {a: b}\n", gpu},
+		{"a list that the defaults lack", inAList(""), "pods:\n- nodeSelector: {a: b}\n", gpu},
+		{"a longer list than theirs", inAList("pods: []"), "pods:\n- nodeSelector: {a: b}\n", gpu},
+		{"the user's very copy of a list", inAList("pods: [{nodeSelector: {a: b}}]"), "pods:\n- nodeSelector: {a: b}\n", gpu},
+		{"beside another key of a part", reading("", "web.tolerations"), "web:\n  resources: {}\n", gpu},
+		{"a copy of a fallback in a text", fallingText, "", gpu},
+		{"a file in brackets", single(""), "{a: 1}", gpu},
 		{"an empty list that the chart needs", needy(true), "parts:\n  a:\n    tolerations: []\n", gpu},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -114,4 +127,90 @@ func TestRemoveLeavesNoTrace(t *testing.T) {
 		got := edit(t, single("nodeSelector: {pool: old}"), pool+"\n", dropPool)
 		require.Equal(t, "nodeSelector: {pool: null}\n", got)
 	})
+}
+
+func TestWhatRemoveKeeps(t *testing.T) {
+	gpu := "tolerations: " + tolerating("gpu")
+	const emptied = "tolerations: []\n"
+
+	// minding has a Pod, and tells an empty list from none.
+	minding := func(without func(v values) []string) fakeChart {
+		return fakeChart{templates: func(v values) []string {
+			if v.at("tolerations") == "null" {
+				return without(v)
+			}
+			return []string{pod("web", "tolerations", v.at("tolerations")), object("v1", "ConfigMap", "a", "{}")}
+		}}
+	}
+
+	for _, c := range []struct {
+		name         string
+		chart        fakeChart
+		values, want string
+	}{
+		{"an empty list that hides a default", single("tolerations: " + tolerating("a")), gpu + "\n", emptied},
+		{"one that another object depends on", minding(func(values) []string { return []string{pod("web")} }), gpu + "\n", emptied},
+		{
+			"one that keeps the toleration away",
+			minding(func(values) []string {
+				return []string{pod("web", "tolerations", tolerating("gpu")), object("v1", "ConfigMap", "a", "{}")}
+			}),
+			gpu + "\n", emptied,
+		},
+		{"a list over a default that cannot be read", single("tolerations: 5"), "tolerations: " + tolerating("a", "gpu"), "tolerations: " + tolerating("a")},
+		{"the brackets of a file", single(""), "{" + gpu + "}\n", "{}\n"},
+	} {
+		t.Run(c.name, func(t *testing.T) { require.Equal(t, c.want, edit(t, c.chart, c.values, remove(gpu))) })
+	}
+}
+
+func TestTidyingTakesOneRender(t *testing.T) {
+	both := "{tolerations: " + tolerating("gpu") + ", nodeSelector: {pool: batch}}"
+
+	runCases(t, []placeCase{
+		{
+			name:  "for all keys",
+			trial: trial{chart: single(""), values: both, change: remove(both)},
+			want: summary{
+				Values: "{}",
+				Keys:   map[string][]string{"tolerations": {"web"}, "nodeSelector": {"web"}},
+				Placed: 1,
+			},
+			renders: 5,
+		},
+		{
+			name:    "and none if nothing can go",
+			trial:   trial{chart: single(""), values: "tolerations: " + tolerating("a", "gpu"), change: remove(both)},
+			want:    wrote("tolerations", "tolerations: "+tolerating("a")),
+			renders: 4,
+		},
+	})
+}
+
+func TestSizeOfAnAffinity(t *testing.T) {
+	v := keyValue{Placement: codec.Placement(fromYAML[patch.Placement]("nodeAffinity: " + requiring("ssd")))}
+
+	require.Equal(t, 1, size(site.NodeAffinity, v))
+}
+
+func TestAStringAtTheEndKeepsItsLineBreak(t *testing.T) {
+	const text = "a: |\n  b\n"
+
+	require.Equal(t, text, endLike("# none", text, parse(t, text)))
+}
+
+func TestOnlyAValuesFileIsTidiedAsAWhole(t *testing.T) {
+	h, err := OpenHost([]byte(helmRelease+"  values: {a: 1}\n---\n"+"{}\n"), Choice{})
+	require.NoError(t, err)
+
+	out, err := h.Write(h.Values.With([]string{"a"}, nil))
+
+	require.NoError(t, err)
+	require.Contains(t, string(out), "---\n{}\n")
+}
+
+func TestAnEmptiedItemOfAListStays(t *testing.T) {
+	got := withoutKey(parse(t, "pods: [{tolerations: []}]"), []string{"pods", "0", "tolerations"})
+
+	require.Equal(t, `{"pods":[{}]}`, got.JSON())
 }

@@ -141,7 +141,8 @@ func TestKeysThatTheChartRefuses(t *testing.T) {
 			trial: trial{change: addGPU, pick: "web", chart: when(func(v values) bool {
 				return v.contains("web", markerPrefix) && !v.release.SkipSchemaValidation
 			}, no)},
-			want: wrote("web.tolerations", "web: {tolerations: "+gpu+"}"),
+			want:    wrote("web.tolerations", "web: {tolerations: "+gpu+"}"),
+			renders: 6,
 		},
 		{
 			name:  "a key that breaks its template",
@@ -266,6 +267,20 @@ func TestWhatIsNoWorkloadIsNamed(t *testing.T) {
 			trial: trial{chart: beside("", configMap("tolerations")), change: addGPU, pick: "web"},
 			want:  placed.warning("shared-key: tolerations also changes ConfigMap op; see that this is wanted"),
 		},
+		{
+			name: "a known kind without a pod spec",
+			trial: trial{change: addGPU, chart: beside("", func(values) string {
+				return object("cluster.open-cluster-management.io/v1beta1", "Placement", "a", "{}")
+			})},
+			want: placed,
+		},
+		{
+			name: "one object is named once, however many probes show the key",
+			trial: trial{change: addGPU, chart: beside("", func(v values) string {
+				return object("v1", "ConfigMap", "op", toJSON(v.at("tolerations")+v.at("tolerations")))
+			})},
+			want: placed.warning("shared-key: tolerations also changes ConfigMap op; see that this is wanted"),
+		},
 		{name: "a kind that only configures", trial: trial{chart: fixed("monitoring.coreos.com/v1"), change: addGPU}, want: placed},
 		{name: "a kind of Kubernetes", trial: trial{chart: fixed("networking.k8s.io/v1"), change: addGPU}, want: placed},
 		{name: "an unknown kind out of scope", trial: trial{chart: fixed("a.io/v1"), change: addGPU, pick: "web"}, want: placed},
@@ -307,6 +322,36 @@ func TestLaterGuesses(t *testing.T) {
 			want:  wrote("common.pod.tolerations", "common: {pod: {tolerations: "+gpu+"}}"),
 		},
 		{
+			name:    "no guess for a key that reaches nothing",
+			trial:   trial{chart: library("tolerations"), change: addGPU, pick: "web"},
+			want:    wrote("tolerations", "tolerations: "+gpu),
+			renders: 4,
+		},
+		{
+			name: "no guess for a key of no subchart",
+			trial: trial{change: addGPU, chart: fakeChart{
+				defaults:  "a: {pod: {tolerations: []}}",
+				subcharts: both.subcharts,
+				templates: reading("", "a.pod.tolerations").templates,
+			}},
+			want:    wrote("a.pod.tolerations", "a: {pod: {tolerations: "+gpu+"}}"),
+			renders: 5,
+		},
+		{
+			name: "a key of the chart's that reaches something else",
+			trial: trial{change: addGPU, pick: "web", chart: fakeChart{
+				defaults:  "{global: {tolerations: []}, common: {tolerations: []}, tolerations: []}",
+				subcharts: both.subcharts,
+				templates: func(v values) []string {
+					return []string{
+						pod("web", "tolerations", v.first("common.tolerations", "global.tolerations")),
+						pod("api", "tolerations", v.at("tolerations")),
+					}
+				},
+			}},
+			want: wrote("common.tolerations", "common: {tolerations: "+gpu+"}"),
+		},
+		{
 			name:  "a value is in the way",
 			trial: trial{chart: both, change: addGPU, values: "pod: 5"},
 			want:  wrote("common.pod.tolerations", "{pod: 5, common: {pod: {tolerations: "+gpu+"}}}"),
@@ -328,8 +373,14 @@ func TestLaterGuesses(t *testing.T) {
 				"es: {nodeSets: [{name: a, podTemplate: {spec: {tolerations: "+gpu+"}}}]}"),
 		},
 		{
+			name:    "no guess where a key is known",
+			trial:   trial{chart: reading("{podSpec: {}, tolerations: []}", "tolerations"), change: addGPU},
+			want:    wrote("tolerations", "tolerations: "+gpu),
+			renders: 4,
+		},
+		{
 			name:    "maps that are not cost no render",
-			trial:   trial{chart: reading("{a: {b: 1}, c: {}, d: 1}", "none"), change: addGPU},
+			trial:   trial{chart: reading("{a: {b: 1}, c: {}, spec: 1}", "none"), change: addGPU},
 			want:    notPlaced(noTolerationsKey),
 			renders: 3,
 		},
@@ -344,4 +395,31 @@ func TestLaterGuesses(t *testing.T) {
 			want: wrote("tolerations", "tolerations: "+gpu),
 		},
 	})
+}
+
+func TestIsFree(t *testing.T) {
+	s := search{merged: parse(t, "{list: [{a: 1}], none: null}")}
+
+	for path, want := range map[string]bool{
+		"new.a": true, "none.a": true, "list.0.b": true,
+		"list.0.a": false, "list.0.a.b": false, "list.1.a": false, "list.a": false, "new.0.a": false,
+	} {
+		require.Equal(t, want, s.isFree(strings.Split(path, ".")), path)
+	}
+}
+
+func TestAChartThatRefusesGuessesAndNeedsText(t *testing.T) {
+	chart := fakeChart{defaults: "{web: {tolerations: null}, job: {resources: {}}}", templates: func(v values) []string {
+		text, isText := v.all["web"].(map[string]any)["tolerations"].(string)
+		if v.has("job.tolerations") || v.has("web.tolerations") && !isText {
+			return refuse("no")
+		}
+		return []string{pod("web", "tolerations", concat(text))}
+	}}
+
+	runCases(t, []placeCase{{
+		name:  "the null becomes a string",
+		trial: trial{chart: chart, change: addGPU},
+		want:  wrote("web.tolerations", `web: {tolerations: "- key: \"gpu\"\n  operator: Exists\n"}`),
+	}})
 }

@@ -31,7 +31,10 @@ func TestValidAffinity(t *testing.T) {
 	require.Nil(t, got.RequiredDuringSchedulingIgnoredDuringExecution)
 	require.Equal(t, []corev1.PreferredSchedulingTerm{want}, got.PreferredDuringSchedulingIgnoredDuringExecution)
 
-	got, err = decode.ValidAffinity(parse(t, shape.Required+": {nodeSelectorTerms: [{}]}"), nodeselector.ValidateAffinity)
+	got, err = decode.ValidAffinity(
+		parse(t, shape.Required+": {nodeSelectorTerms: [{}]}"),
+		nodeselector.ValidateAffinity,
+	)
 	require.Nil(t, err)
 	require.Len(t, got.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms, 1)
 

@@ -87,6 +87,10 @@ func TestNodeOfErrorStopsAtNull(t *testing.T) {
 
 func TestRefusalLeavesOutALongValue(t *testing.T) {
 	var faults decode.Faults
-	decode.NoteRefusal(&faults, parse(t, "a"), field.Invalid(field.NewPath("key"), strings.Repeat("a", 1000), "too long"))
+	decode.NoteRefusal(
+		&faults,
+		parse(t, "a"),
+		field.Invalid(field.NewPath("key"), strings.Repeat("a", 1000), "too long"),
+	)
 	require.Equal(t, "Invalid value: too long", faults[0].Message)
 }

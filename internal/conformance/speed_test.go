@@ -8,14 +8,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	corev1 "k8s.io/api/core/v1"
@@ -253,39 +251,31 @@ func BenchmarkExplainWorkloads(b *testing.B) {
 	}
 }
 
-// livePods are spread over the nodes, fifteen to an owner, and take 1.2 KB each.
-func livePods(n int) (list []corev1.Pod) {
-	for owner, spec := range pods(n/15, true) {
-		spec.Containers = []corev1.Container{{Name: "main", Image: "example.com/team/main:1.2.3", Args: []string{"--port=8080", "--verbose"}}}
-		spec.Containers[0].Resources.Requests = corev1.ResourceList{"cpu": resource.MustParse("100m"), "memory": resource.MustParse("128Mi")}
-		for i := range 15 {
-			pod := corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, Spec: *spec}
-			pod.ObjectMeta = metav1.ObjectMeta{
-				Namespace: fmt.Sprint("team-", owner%100), Name: fmt.Sprintf("app-%d-5d9c7b6f4-%d", owner, i), UID: "0b1f6a52-7c3e-4d8a-9f21-5e6d7c8b9a01",
-				Labels:          map[string]string{"app": fmt.Sprint("app-", owner)},
-				OwnerReferences: []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: fmt.Sprint("app-", owner), Controller: new(true)}},
-			}
-			pod.Spec.NodeName = fmt.Sprint("node-", must(strconv.Atoi(spec.NodeSelector["pool"][1:]))+50*((owner+i)%100))
-			pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: "Ready", Status: "True"}, {Type: "PodScheduled", Status: "True"}}}
-			list = append(list, pod)
-		}
-	}
-	return list
-}
-
+// The larger cluster has 5,000 nodes and 150,000 Pods, and the smaller a tenth of each.
 func BenchmarkImpact(b *testing.B) {
 	f := newFolder(b, map[string]string{
-		"nodes.json": listOf("NodeList", pooledNodes(b, 5000, false)),
-		"15000.json": listOf("List", livePods(15_000)), "150000.json": listOf("List", livePods(150_000)),
+		"large-nodes.json": listOf("List", law.BusyNodes(5000)),
+		"large-pods.json":  listOf("List", law.BusyPods(150_000, 5000)),
+		"small-nodes.json": listOf("List", law.BusyNodes(500)),
+		"small-pods.json":  listOf("List", law.BusyPods(15_000, 500)),
 	})
-	b.Run("PodList/150000", func(b *testing.B) {
+
+	b.Run("PodList", func(b *testing.B) {
 		for b.Loop() {
-			require.NoError(b, json.Unmarshal(must(os.ReadFile(filepath.Join(f.dir, "150000.json"))), new(corev1.PodList)))
+			text := must(os.ReadFile(filepath.Join(f.dir, "large-pods.json")))
+			require.NoError(b, json.Unmarshal(text, new(corev1.PodList)))
 		}
 	})
-	for _, size := range []string{"15000", "150000"} {
-		b.Run("impact/"+size, func(b *testing.B) {
-			f.peak(b, "tolerate impact --nodes nodes.json --pool kubernetes.io/os=linux --taint drain:NoExecute "+size+".json")
-		})
+
+	for _, change := range []struct{ name, flags string }{
+		{name: "one node", flags: "--node node-0 --drain"},
+		{name: "one zone", flags: "--pool topology.kubernetes.io/zone=z0 --taint outage:NoExecute"},
+		{name: "all nodes", flags: "--pool kubernetes.io/os=linux --taint outage:NoExecute"},
+	} {
+		for _, size := range []string{"small", "large"} {
+			b.Run(change.name+"/"+size, func(b *testing.B) {
+				f.peak(b, fmt.Sprintf("tolerate impact %s %s-nodes.json %[2]s-pods.json", change.flags, size))
+			})
+		}
 	}
 }

@@ -48,7 +48,7 @@ func Pin(nodes []*corev1.Node, pool nodeselector.Labels) (toleration.List, error
 		}
 	}
 	if !found {
-		return nil, fmt.Errorf("the pool is empty: none of the %d nodes has the labels %s", len(nodes), pool)
+		return nil, fmt.Errorf("the pool is empty: no node has the labels %s", pool)
 	}
 
 	return Suggest(nil, slices.DeleteFunc(taints, Transient)), nil

@@ -8,5 +8,6 @@
 //   - [tolerate.example/tolerate/patch]: change objects and manifests without losing anything.
 //   - [tolerate.example/tolerate/patch/helm]: place a chart's workloads through its values.
 //   - [tolerate.example/tolerate/patch/ocm]: place Open Cluster Management's klusterlet and add-ons.
+//   - [tolerate.example/tolerate/finding]: the codes of findings and warnings.
 //   - [tolerate.example/tolerate/toleration/tolerationtest]: test your own code against the reference.
 package tolerate

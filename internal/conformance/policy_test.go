@@ -1,11 +1,17 @@
 package conformance
 
 import (
+	"encoding/json"
+	"encoding/pem"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	reviewv1 "k8s.io/api/admission/v1"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -50,6 +56,7 @@ func TestAdmissionPolicy(t *testing.T) {
 		{"a live pod", policyLeavesLivePods},
 		{"targets", policyKeepsToItsTargets},
 		{"applied again", policyReplacesItself},
+		{"a later webhook", policyRunsAgainAfterWebhook},
 		{"CoreDNS", policyPlacesCoreDNS},
 		{"Flux", policyPlacesFlux},
 		{"a DaemonSet", policyWidensDaemonSet},
@@ -259,4 +266,43 @@ func policyReplacesItself(c cluster) {
 
 	c.requirePlacement(placementOf(defaultTolerations, "pool=new"), c.admitted(&corev1.Pod{}))
 	require.Empty(c, c.admittedTemplate(c.daemonSet(nil, nil, nil)))
+}
+
+// Webhooks run after policies, and one that is written by hand often replaces the list.
+func policyRunsAgainAfterWebhook(c cluster) {
+	webhook := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var review reviewv1.AdmissionReview
+		if !assert.NoError(c, json.NewDecoder(r.Body).Decode(&review)) {
+			return
+		}
+		review.Response = &reviewv1.AdmissionResponse{
+			UID: review.Request.UID, Allowed: true, PatchType: new(reviewv1.PatchTypeJSONPatch),
+			Patch: []byte(`[{"op": "add", "path": "/spec/tolerations", "value": [{"key": "theirs", "operator": "Exists"}]}]`),
+		}
+		assert.NoError(c, json.NewEncoder(w).Encode(review))
+	}))
+	defer webhook.Close()
+
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: webhook.Certificate().Raw})
+	configuration := &admissionv1.MutatingWebhookConfiguration{
+		ObjectMeta: metav1.ObjectMeta{Name: "replace"},
+		Webhooks: []admissionv1.MutatingWebhook{{
+			Name:           "replace.example.com",
+			ClientConfig:   admissionv1.WebhookClientConfig{URL: &webhook.URL, CABundle: authority},
+			ObjectSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"replace": ""}},
+			Rules: []admissionv1.RuleWithOperations{{
+				Operations: []admissionv1.OperationType{admissionv1.Create},
+				Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods"}},
+			}},
+			SideEffects:             new(admissionv1.SideEffectClassNone),
+			AdmissionReviewVersions: []string{"v1"},
+		}},
+	}
+	c.create(configuration)
+	defer func() { require.NoError(c, c.Delete(c.ctx, configuration)) }()
+	c.enforce(c.renderPolicy(placementOf("ours", "pool=a"), patch.Target{Namespace: c.namespace}))
+
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"replace": ""}}}
+	c.waitFor("the webhook", func() bool { return c.admitted(pod).Spec.Tolerations[0].Key == "theirs" })
+	c.requirePlacement(placementOf("theirs,"+defaultTolerations+",ours", "pool=a"), c.admitted(pod))
 }

@@ -55,7 +55,13 @@ func (p *controlPlane) start(t testing.TB, kubeconfig string, flags map[string]s
 	for name, value := range flags {
 		server.Configure().Set(name, value)
 	}
-	scheduler := exec.Command(need(t, "kube-scheduler"), "--kubeconfig", kubeconfig, "--leader-elect=false", "--secure-port=0")
+	scheduler := exec.Command(
+		need(t, "kube-scheduler"),
+		"--kubeconfig",
+		kubeconfig,
+		"--leader-elect=false",
+		"--secure-port=0",
+	)
 
 	config, err := env.Start()
 	require.NoError(t, err)
@@ -123,7 +129,10 @@ func (c cluster) refresh(obj client.Object) {
 }
 
 func (c cluster) deletePods() {
-	require.NoError(c, c.DeleteAllOf(c.ctx, &corev1.Pod{}, client.InNamespace(c.namespace), client.GracePeriodSeconds(0)))
+	require.NoError(
+		c,
+		c.DeleteAllOf(c.ctx, &corev1.Pod{}, client.InNamespace(c.namespace), client.GracePeriodSeconds(0)),
+	)
 }
 
 func (c cluster) meta(name string) metav1.ObjectMeta {
@@ -155,7 +164,10 @@ func (c cluster) waitFor(what string, done func() bool) {
 func newNode(t testing.TB, name, taints string, labels map[string]string) *corev1.Node {
 	parsed, err := toleration.ParseTaints(taints)
 	require.NoError(t, err)
-	return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}, Spec: corev1.NodeSpec{Taints: parsed}}
+	return &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
+		Spec:       corev1.NodeSpec{Taints: parsed},
+	}
 }
 
 func container() []corev1.Container {
@@ -175,11 +187,22 @@ func reserve(node *corev1.Node, spec *corev1.PodSpec) {
 // of earlier tests. It learns in order, so a pod on a last node shows that.
 func (c cluster) addNodes(nodes ...*corev1.Node) {
 	c.Helper()
-	last, pod := newNode(c, unique("last-"), "last:NoSchedule", nil), corev1.PodSpec{Tolerations: toleration.MustParseList("last")}
+	last, pod := newNode(
+		c,
+		unique("last-"),
+		"last:NoSchedule",
+		nil,
+	), corev1.PodSpec{
+		Tolerations: toleration.MustParseList("last"),
+	}
 	reserve(last, &pod)
 	for _, node := range append(nodes, last) {
 		if node.Status.Allocatable == nil {
-			node.Status.Allocatable = corev1.ResourceList{"cpu": resource.MustParse("64"), "memory": resource.MustParse("64Gi"), "pods": resource.MustParse("100")}
+			node.Status.Allocatable = corev1.ResourceList{
+				"cpu":    resource.MustParse("64"),
+				"memory": resource.MustParse("64Gi"),
+				"pods":   resource.MustParse("100"),
+			}
 		}
 		c.create(node)
 	}
@@ -202,13 +225,24 @@ func (c cluster) bound(pod *corev1.Pod) string {
 // decision returns the node that the scheduler chose, or "" if it found none.
 func (c cluster) decision(pod *corev1.Pod) string {
 	c.Helper()
-	c.waitFor("a decision on "+pod.Name, func() bool { c.refresh(pod); return pod.Spec.NodeName != "" || len(pod.Status.Conditions) > 0 })
+	c.waitFor(
+		"a decision on "+pod.Name,
+		func() bool { c.refresh(pod); return pod.Spec.NodeName != "" || len(pod.Status.Conditions) > 0 },
+	)
 	return pod.Spec.NodeName
 }
 
 // controllerManager returns the controllers that delete pods, not yet started.
 func (c cluster) controllerManager() *exec.Cmd {
 	// Without the DaemonSet controller, the other lacks an index and ignores taints.
-	return c.command("kube-controller-manager", "--kubeconfig", os.Getenv("KUBECONFIG"), "--leader-elect=false", "--secure-port=0",
-		"--controllers=daemonset-controller,taint-eviction-controller", "--kube-api-qps=200", "--kube-api-burst=200")
+	return c.command(
+		"kube-controller-manager",
+		"--kubeconfig",
+		os.Getenv("KUBECONFIG"),
+		"--leader-elect=false",
+		"--secure-port=0",
+		"--controllers=daemonset-controller,taint-eviction-controller",
+		"--kube-api-qps=200",
+		"--kube-api-burst=200",
+	)
 }

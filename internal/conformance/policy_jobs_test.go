@@ -90,7 +90,10 @@ func policyPlacesFlux(c cluster) {
 
 func policyWidensDaemonSet(c cluster) {
 	const notReady = "node.kubernetes.io/not-ready:NoExecute"
-	c.addNodes(newNode(c, "plain", "", nil), newNode(c, "tainted", "pool=infra:NoSchedule", map[string]string{"pool": "infra"}))
+	c.addNodes(
+		newNode(c, "plain", "", nil),
+		newNode(c, "tainted", "pool=infra:NoSchedule", map[string]string{"pool": "infra"}),
+	)
 	old := c.daemonSet(nil, map[string]string{"old": ""}, nil)
 	old.Spec.UpdateStrategy.Type = appsv1.OnDeleteDaemonSetStrategyType // with no kubelet, a rollout would not end
 	c.create(old)
@@ -116,7 +119,10 @@ func policyLivesBesideHelm(c cluster) {
 	c.write("chart/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}\n")
 	c.write("chart/values.yaml", "key: own\n")
 	for _, kind := range []string{"Deployment", "DaemonSet"} {
-		c.write("chart/templates/"+kind+".yaml", strings.NewReplacer("Deployment", kind, "KIND", kind).Replace(workload))
+		c.write(
+			"chart/templates/"+kind+".yaml",
+			strings.NewReplacer("Deployment", kind, "KIND", kind).Replace(workload),
+		)
 	}
 
 	upgrade := func(key string) (template string, generation int64) {

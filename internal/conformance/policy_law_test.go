@@ -20,10 +20,17 @@ import (
 	"tolerate.example/tolerate/toleration/tolerationtest"
 )
 
-var platformLabels = []string{"kubernetes.io/os", "beta.kubernetes.io/os", "kubernetes.io/arch", "beta.kubernetes.io/arch"}
+var platformLabels = []string{
+	"kubernetes.io/os",
+	"beta.kubernetes.io/os",
+	"kubernetes.io/arch",
+	"beta.kubernetes.io/arch",
+}
 
 func ownedBy(kind string) []metav1.OwnerReference {
-	return []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: kind, Name: "owner", UID: "owner", Controller: new(true)}}
+	return []metav1.OwnerReference{
+		{APIVersion: "apps/v1", Kind: kind, Name: "owner", UID: "owner", Controller: new(true)},
+	}
 }
 
 func isDaemon(pod *corev1.Pod) bool {
@@ -84,7 +91,9 @@ func allowsPlatform(pod *corev1.Pod, selector nodeselector.Labels) bool {
 			_, ok := node.Labels[r.Key]
 			return !ok
 		})
-		one := must(nodeaffinity.NewNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}))
+		one := must(
+			nodeaffinity.NewNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}),
+		)
 		if len(term.MatchExpressions) == 0 || one.Match(node) {
 			return true
 		}
@@ -140,8 +149,10 @@ func (g policyCases) placement() patch.Placement {
 		}
 	}
 
-	p.NodeSelector = nodeselector.MustParse(anyOf(g, "", "pool=infra", "example.com/pool=010,y=", "kubernetes.io/os=linux",
-		"pool=infra,kubernetes.io/os=linux,kubernetes.io/arch=arm64", "pool=infra,beta.kubernetes.io/arch=amd64"))
+	p.NodeSelector = nodeselector.MustParse(
+		anyOf(g, "", "pool=infra", "example.com/pool=010,y=", "kubernetes.io/os=linux",
+			"pool=infra,kubernetes.io/os=linux,kubernetes.io/arch=arm64", "pool=infra,beta.kubernetes.io/arch=amd64"),
+	)
 	return p
 }
 
@@ -201,7 +212,9 @@ func (g policyCases) platformAffinity() *corev1.Affinity {
 	}
 
 	required := &corev1.NodeSelector{NodeSelectorTerms: terms}
-	return &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
+	return &corev1.Affinity{
+		NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required},
+	}
 }
 
 // policyIsTheChange is law 17.

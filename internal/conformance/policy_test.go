@@ -276,8 +276,12 @@ func policyRunsAgainAfterWebhook(c cluster) {
 			return
 		}
 		review.Response = &reviewv1.AdmissionResponse{
-			UID: review.Request.UID, Allowed: true, PatchType: new(reviewv1.PatchTypeJSONPatch),
-			Patch: []byte(`[{"op": "add", "path": "/spec/tolerations", "value": [{"key": "theirs", "operator": "Exists"}]}]`),
+			UID:       review.Request.UID,
+			Allowed:   true,
+			PatchType: new(reviewv1.PatchTypeJSONPatch),
+			Patch: []byte(
+				`[{"op": "add", "path": "/spec/tolerations", "value": [{"key": "theirs", "operator": "Exists"}]}]`,
+			),
 		}
 		assert.NoError(c, json.NewEncoder(w).Encode(review))
 	}))
@@ -290,10 +294,16 @@ func policyRunsAgainAfterWebhook(c cluster) {
 			Name:           "replace.example.com",
 			ClientConfig:   admissionv1.WebhookClientConfig{URL: &webhook.URL, CABundle: authority},
 			ObjectSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"replace": ""}},
-			Rules: []admissionv1.RuleWithOperations{{
-				Operations: []admissionv1.OperationType{admissionv1.Create},
-				Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods"}},
-			}},
+			Rules: []admissionv1.RuleWithOperations{
+				{
+					Operations: []admissionv1.OperationType{admissionv1.Create},
+					Rule: admissionv1.Rule{
+						APIGroups:   []string{""},
+						APIVersions: []string{"v1"},
+						Resources:   []string{"pods"},
+					},
+				},
+			},
 			SideEffects:             new(admissionv1.SideEffectClassNone),
 			AdmissionReviewVersions: []string{"v1"},
 		}},

@@ -107,7 +107,11 @@ func TestPolicyNames(t *testing.T) {
 			scope: scopeOf(target{Kind: "pod", Namespace: strings.Repeat("n", 63), LabelSelector: "a=b,!c"}),
 			want:  []string{"pods-a6261423d655." + strings.Repeat("n", 63)},
 		},
-		{name: "a kind", scope: scopeOf(target{Kind: "DaemonSet", APIVersion: "apps/v1"}), want: []string{"daemonsets"}},
+		{
+			name:  "a kind",
+			scope: scopeOf(target{Kind: "DaemonSet", APIVersion: "apps/v1"}),
+			want:  []string{"daemonsets"},
+		},
 		{name: "an API version", scope: scopeOf(target{APIVersion: "v1"}), want: []string{"pods"}},
 		{name: "a kind left out", scope: workload.Scope{ExcludeKinds: []string{"pod"}}, want: []string{"daemonsets"}},
 	}
@@ -179,9 +183,11 @@ func TestPolicyWantsEachTolerationOnce(t *testing.T) {
 	*p.Tolerations[1].TolerationSeconds = 1 << 60 // it does not count, so it need not fit
 
 	policies, _ := policiesOf(t, p, workload.Scope{})
-	require.JSONEq(t,
+	require.JSONEq(
+		t,
 		`[{"key": "a", "effect": "NoExecute", "tolerationSeconds": "0"}, {"key": "a", "operator": "Gt", "value": "-5"}]`,
-		expressions(policies[0], "variables")["wanted"])
+		expressions(policies[0], "variables")["wanted"],
+	)
 }
 
 func TestPolicyAtItsLimits(t *testing.T) {

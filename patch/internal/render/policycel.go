@@ -152,7 +152,11 @@ func (p *policyProgram) addTolerations(kind policyKind, wanted toleration.List, 
 
 	path := kind.podSpec + ".tolerations"
 	pointer := "/" + strings.ReplaceAll(path, ".", "/")
-	p.mutations = append(p.mutations, fmt.Sprintf(setSecondsCEL, onlyIf, pointer), fmt.Sprintf(appendCEL, pointer, path))
+	p.mutations = append(
+		p.mutations,
+		fmt.Sprintf(setSecondsCEL, onlyIf, pointer),
+		fmt.Sprintf(appendCEL, pointer, path),
+	)
 }
 
 // The CEL for the node selector.

@@ -29,12 +29,16 @@ func (a *app) listFiles(paths []string, flags folderFlags) ([]walk.File, error) 
 		a.tally.skip(reason(skipped.Reason))
 		a.warnOfSkipped(skipped)
 	}
+	a.warnOfUnusedGlobs(listing)
+
+	return listing.Files, err
+}
+
+func (a *app) warnOfUnusedGlobs(listing walk.Listing) {
 	for _, glob := range listing.UnusedGlobs {
 		a.note("warning: --exclude %s matches no path below a folder; to match at any depth, start it with **/",
 			shell.Quote(glob))
 	}
-
-	return listing.Files, err
 }
 
 // warnOfSkipped names a path that the user may have expected to be read. Hidden and excluded paths are no surprise.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/program"
@@ -84,6 +85,28 @@ func (c *Catalog) assemble(path, target string, depth int) error {
 	}
 
 	return errors.Join(problems...)
+}
+
+// Parts returns the paths of the charts that [Catalog.Complete] would add to one, at any depth.
+// What cannot be found or read is left out here, and is an error there.
+func (c *Catalog) Parts(path string) []string {
+	paths := []string{walk.RealPath(path)}
+
+	for i := 0; i < len(paths); i++ {
+		chart, err := Open(paths[i])
+		if err != nil {
+			continue
+		}
+
+		for _, dependency := range chart.Lacking {
+			part, err := c.locate(paths[i], dependency)
+			if err == nil && !slices.Contains(paths, walk.RealPath(part)) {
+				paths = append(paths, walk.RealPath(part))
+			}
+		}
+	}
+
+	return paths[1:]
 }
 
 // locate returns the path of a dependency of the chart in folder.

@@ -1,7 +1,7 @@
 // Package chart reads a Helm chart's default values, and has Helm render it.
 //
-// It does not link Helm. Of a chart's folder or archive it reads only the files
-// that say what the values are, at every level:
+// It does not link Helm. Of a chart's folder or archive it notes the [Conditions] in the
+// templates, and keeps only the files that say what the values are, at every level:
 //
 //	Chart.yaml                    dependencies: [{name: redis, alias: cache}]
 //	values.yaml
@@ -31,15 +31,15 @@ import (
 
 // The limits on a chart.
 const (
-	maxBytes     = 128 << 20 // unpacked
-	maxDepth     = 10        // of subcharts within subcharts
-	maxSubcharts = 2000      // as folders, at all levels; links can make many of a few
+	maxBytes   = 128 << 20 // unpacked
+	maxDepth   = 10        // of subcharts within subcharts
+	maxFolders = 10000     // of subcharts and templates; links can make many of a few
 )
 
 var (
 	errTooLarge = errors.New("the chart is larger than 128 MiB, which is the limit")
 	errTooDeep  = errors.New("the chart's subcharts are nested more than 10 deep, which is the limit")
-	errTooMany  = errors.New("the chart has more than 2,000 subcharts, which is the limit")
+	errTooMany  = errors.New("the chart has more than 10,000 folders, which is the limit")
 	errLoop     = errors.New("is a link to a folder that it is inside of; remove it")
 )
 
@@ -57,6 +57,8 @@ type Chart struct {
 	HasRemoteSchema bool
 	// Lacking are the dependencies that are not in its charts folder. See [Catalog.Complete].
 	Lacking []Dependency
+	// Conditions are those of its templates, and of its subcharts'.
+	Conditions Conditions
 	// Unread are the files whose names and aliases could not be read, so that Defaults
 	// may lack a subchart's. They are no error here, since it is for Helm to refuse a chart.
 	Unread []Unread
@@ -122,15 +124,23 @@ type files map[string][]byte
 // loader collects the files of a chart. Its methods take a prefix, which is the
 // path of a chart within the top one: "", or a folder with a slash at its end.
 type loader struct {
-	files     files
-	apis      []string // that the templates ask about
-	bytesLeft int64
-	folders   int      // how many charts were read as folders
-	around    []string // the real paths of the chart that is being read, and of those that it is inside of
+	files      files
+	conditions Conditions
+	bytesLeft  int64
+	folders    int      // how many were entered
+	around     []string // the real paths of the folder that is being read, and of those that it is inside of
 }
 
 func newLoader() *loader {
 	return &loader{files: files{}, bytesLeft: maxBytes}
+}
+
+func (l *loader) chart() (Chart, error) {
+	c, err := l.files.chart()
+	c.Conditions = l.conditions
+	c.APIVersions = l.conditions.customAPIs()
+
+	return c, err
 }
 
 // depthOf returns how many charts are around the one at prefix. Each adds two steps, as in "charts/redis/".
@@ -139,20 +149,9 @@ func depthOf(prefix string) int {
 }
 
 func (l *loader) addFolder(folder, prefix string) error {
-	id := walk.RealPath(folder)
-	l.folders++
-
-	switch {
-	case slices.Contains(l.around, id):
-		return fmt.Errorf("%s %w", shell.Printable(path.Clean(prefix)), errLoop)
-	case depthOf(prefix) > maxDepth:
+	if depthOf(prefix) > maxDepth {
 		return errTooDeep
-	case l.folders > maxSubcharts+1:
-		return errTooMany
 	}
-
-	l.around = append(l.around, id)
-	defer func() { l.around = l.around[:len(l.around)-1] }()
 
 	return l.addEntries(folder, prefix, func(onDisk, name string) error {
 		switch path.Base(name) {
@@ -166,8 +165,25 @@ func (l *loader) addFolder(folder, prefix string) error {
 	})
 }
 
+func (l *loader) addTemplates(folder, prefix string) error {
+	return l.addEntries(folder, prefix, l.addTemplates)
+}
+
 // addEntries adds the files in a folder, and gives each of the folders in it to enter.
 func (l *loader) addEntries(folder, prefix string, enter func(folder, prefix string) error) error {
+	id := walk.RealPath(folder)
+	l.folders++
+
+	switch {
+	case slices.Contains(l.around, id):
+		return fmt.Errorf("%s %w", shell.Printable(path.Clean(prefix)), errLoop)
+	case l.folders > maxFolders:
+		return errTooMany
+	}
+
+	l.around = append(l.around, id)
+	defer func() { l.around = l.around[:len(l.around)-1] }()
+
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return err
@@ -241,7 +257,9 @@ func (l *loader) add(r io.Reader, name string) error {
 	}
 
 	if isTemplate(name) {
-		return l.addAPIs(r)
+		text, err := io.ReadAll(io.LimitReader(r, maxBytes))
+		l.conditions.add(text)
+		return err
 	}
 
 	switch base {
@@ -253,4 +271,14 @@ func (l *loader) add(r io.Reader, name string) error {
 	}
 
 	return nil
+}
+
+// isTemplate reports whether a path within a chart is that of a template which may make manifests.
+func isTemplate(name string) bool {
+	steps := strings.Split(name, "/")
+	for len(steps) > 2 && steps[0] == "charts" {
+		steps = steps[2:]
+	}
+
+	return steps[0] == "templates" && path.Base(name) != "NOTES.txt"
 }

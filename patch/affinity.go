@@ -16,16 +16,6 @@ func (p *Placement) hasAffinity() bool {
 	return codec.Placement(*p).Has(site.NodeAffinity)
 }
 
-// setAffinity sets both parts of the node affinity, and drops one that has become
-// empty. One that was empty already stays as it is, so that an object which has
-// "nodeAffinity: {}" does not count as changed.
-func (p *Placement) setAffinity(required *corev1.NodeSelector, preferred []corev1.PreferredSchedulingTerm) {
-	affinity := term.Affinity(required, preferred)
-	if affinity != nil || p.hasAffinity() {
-		p.NodeAffinity = affinity
-	}
-}
-
 // addAffinity is the part of [Add] that is about the node affinity.
 func (p *Placement) addAffinity(added *corev1.NodeAffinity) error {
 	required, err := nodeselector.And(term.Required(p.NodeAffinity), term.Required(added))
@@ -33,7 +23,7 @@ func (p *Placement) addAffinity(added *corev1.NodeAffinity) error {
 		return err
 	}
 
-	p.setAffinity(required, mergePreferred(term.Preferred(p.NodeAffinity), term.Preferred(added)))
+	p.NodeAffinity = term.Replace(p.NodeAffinity, required, mergePreferred(term.Preferred(p.NodeAffinity), term.Preferred(added)))
 
 	return nil
 }
@@ -43,7 +33,7 @@ func (p *Placement) removeAffinity(unwanted *corev1.NodeAffinity) {
 	required := withoutRequired(term.Required(p.NodeAffinity), term.Required(unwanted))
 	preferred := withoutPreferred(term.Preferred(p.NodeAffinity), term.Preferred(unwanted))
 
-	p.setAffinity(required, preferred)
+	p.NodeAffinity = term.Replace(p.NodeAffinity, required, preferred)
 }
 
 // indexPreferred returns where each term first stands in a list, by the term's identity.

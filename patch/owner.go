@@ -2,6 +2,7 @@ package patch
 
 import (
 	"errors"
+	"fmt"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -14,8 +15,8 @@ import (
 	"tolerate.example/tolerate/patch/internal/owner"
 )
 
-// ErrConflict is wrapped by the error for two owners that want what cannot both
-// be. It is [nodeselector.ErrConflict].
+// ErrConflict is wrapped by the error for an owner's want that cannot hold together
+// with another owner's, or with the user's node selector and affinity. It is [nodeselector.ErrConflict].
 var ErrConflict = nodeselector.ErrConflict
 
 // Owner is a controller's DNS name, such as "gpu.example.com". Pass the whole
@@ -30,6 +31,14 @@ var ErrConflict = nodeselector.ErrConflict
 //   - If someone replaces the placement, the next call adds the want to theirs.
 //   - Two owners that want different values, or whose selectors and affinities
 //     leave no node, are an [ErrConflict] for the one that comes second.
+//   - A change that would leave the user's pods no node is an ErrConflict too. A
+//     release is never one, and neither is a call that has nothing to write.
+//   - Claims follow the items of a list when it is edited. If items cannot be told
+//     apart, a change is an error that wraps [toleration.ErrAmbiguous].
+//
+// A patch makes its sender a manager of the fields, so that the user's next
+// server-side apply or Helm 4 upgrade may fail. For a workload that someone else
+// applies, call [Owner.Diff] in a mutating webhook, as examples/placer does.
 //
 // It keeps its record in the annotation <owner>/owned-placement, or
 // <owner>/owned-taints, and finds other owners' records by those endings. A
@@ -70,6 +79,11 @@ func reviseOwned(obj runtime.Object, request owner.Request, o Options) (workload
 	}
 	if err := request.Want.FirstError(); err != nil {
 		return workload.Revision{}, err
+	}
+
+	request.Adopt = codec.Placement(o.Adopt)
+	if err := request.Adopt.FirstError(); err != nil {
+		return workload.Revision{}, fmt.Errorf("the placement to adopt: %w", err)
 	}
 
 	l, err := layoutOf(obj, o)

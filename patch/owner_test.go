@@ -314,3 +314,75 @@ func TestOwnerCanOnlyReleaseAPodSpecThatHasGone(t *testing.T) {
 	require.True(t, own(t, gpu, rollout, ""))
 	require.Empty(t, rollout.GetAnnotations())
 }
+
+func TestOwnerDoesNotStrandPods(t *testing.T) {
+	for users, want := range map[string]string{"||pool in (general)": "|pool=a", "|pool=general": "||pool in (a)"} {
+		d := deploymentWith(users)
+		_, err := gpu.Edit(d, placement(want), nil)
+		require.ErrorIs(t, err, patch.ErrConflict)
+		require.Equal(t, deploymentWith(users), d)
+	}
+}
+
+func TestOwnerFollowsUnnamedItems(t *testing.T) {
+	pools := &patch.Options{Path: []string{"spec", "pools", "*"}}
+	editPools := func(edit func([]any) []any) func(map[string]any) {
+		return func(spec map[string]any) { spec["pools"] = edit(spec["pools"].([]any)) }
+	}
+
+	for name, c := range map[string]struct {
+		file    string
+		options *patch.Options
+		edit    func(spec map[string]any)
+	}{
+		"an earlier step": {"workflow.json", nil, func(spec map[string]any) {
+			template := spec["templates"].([]any)[0].(map[string]any)
+			earlier := []any{map[string]any{"name": "s0", "template": "other"}}
+			template["steps"] = append([]any{earlier}, template["steps"].([]any)...)
+		}},
+		"reordered": {"unnamed.json", pools, editPools(func(items []any) []any { return []any{items[1], items[0]} })},
+		"deleted":   {"unnamed.json", pools, editPools(func(items []any) []any { return items[1:] })},
+	} {
+		t.Run(name, func(t *testing.T) {
+			text, err := os.ReadFile(filepath.Join("testdata/owner", c.file))
+			require.NoError(t, err)
+			users, owned := decode(t, string(text)), decode(t, string(text))
+
+			_, err = gpu.Edit(owned, placement("|disk=ssd"), c.options)
+			require.NoError(t, err)
+			c.edit(users.Object["spec"].(map[string]any))
+			c.edit(owned.Object["spec"].(map[string]any))
+
+			_, err = gpu.Edit(owned, patch.Placement{}, c.options)
+			require.NoError(t, err)
+			require.Equal(t, users, owned)
+		})
+	}
+}
+
+// The manual lists what a record cannot see, and gives these ways out.
+func TestWaysOutOfWhatTheRecordCannotSee(t *testing.T) {
+	t.Run("an undo that leaves the record", func(t *testing.T) {
+		d := deploymentWith("u")
+		own(t, gpu, d, "|pool=a")
+		earlier := d.Spec.DeepCopy()
+		own(t, gpu, d, "|pool=b")
+		d.Spec = *earlier
+		own(t, gpu, d, "|pool=b")
+
+		d.Spec.Template.Spec.NodeSelector = nil
+		own(t, gpu, d, "|pool=b")
+		own(t, gpu, d, "")
+		require.Equal(t, deploymentWith("u"), d)
+	})
+
+	t.Run("the user takes on the owner's value", func(t *testing.T) {
+		d := deploymentWith("|pool=general")
+		own(t, gpu, d, "|pool=a")
+
+		d.Annotations = nil
+		own(t, gpu, d, "|pool=a")
+		own(t, gpu, d, "")
+		require.Equal(t, deploymentWith("|pool=a"), d)
+	})
+}

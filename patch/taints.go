@@ -45,7 +45,7 @@ func DiffTaints(node *corev1.Node, all toleration.Taints, t types.PatchType, o *
 // EditTaints gives the owner its taints on a node, in place. On an error the node
 // is untouched. A taint that is there already keeps its TimeAdded.
 func (w Owner) EditTaints(node *corev1.Node, want toleration.Taints) (changed bool, err error) {
-	next, err := w.withTaints(node, want)
+	next, err := w.withTaints(node, want, nil)
 	if err != nil {
 		return false, err
 	}
@@ -59,18 +59,20 @@ func (w Owner) EditTaints(node *corev1.Node, want toleration.Taints) (changed bo
 }
 
 // DiffTaints returns the patch that does what [Owner.EditTaints] does, record
-// included, or nil if nothing changes. Of the options, only NoLock applies.
+// included, or nil if nothing changes. Of the options, NoLock and AdoptTaints apply.
 func (w Owner) DiffTaints(node *corev1.Node, want toleration.Taints, t types.PatchType, o *Options) ([]byte, error) {
-	next, err := w.withTaints(node, want)
+	options := o.orDefaults()
+
+	next, err := w.withTaints(node, want, options.AdoptTaints)
 	if err != nil {
 		return nil, err
 	}
 
-	return nodePatch(node, next, t, o.orDefaults())
+	return nodePatch(node, next, t, options)
 }
 
 // withTaints returns a copy of a node in which the owner has its taints, or nil if nothing changes.
-func (w Owner) withTaints(node *corev1.Node, want toleration.Taints) (*corev1.Node, error) {
+func (w Owner) withTaints(node *corev1.Node, want, adopt toleration.Taints) (*corev1.Node, error) {
 	if err := owner.CheckName(string(w)); err != nil {
 		return nil, err
 	}
@@ -78,7 +80,7 @@ func (w Owner) withTaints(node *corev1.Node, want toleration.Taints) (*corev1.No
 		return nil, err
 	}
 
-	return owner.Taints(node, string(w), want)
+	return owner.Taints(node, string(w), want, adopt)
 }
 
 // nodePatch returns the patch from a node to the next, which is nil if nothing changes.

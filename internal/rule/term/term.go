@@ -168,3 +168,15 @@ func Parses(t corev1.NodeSelectorTerm) bool {
 	_, err := Compile(corev1.NodeSelectorTerm{MatchFields: t.MatchFields})
 	return err == nil
 }
+
+// Replace returns what an affinity, which may be nil, becomes with these parts. One that becomes empty is dropped. One
+// that was empty already stays, since removing the user's "nodeAffinity: {}" would restart their pods.
+func Replace(
+	old *corev1.NodeAffinity, required *corev1.NodeSelector, preferred []corev1.PreferredSchedulingTerm,
+) *corev1.NodeAffinity {
+	affinity := Affinity(required, preferred)
+	if affinity == nil && Required(old) == nil && len(Preferred(old)) == 0 {
+		return old
+	}
+	return affinity
+}

@@ -29,4 +29,14 @@
 //
 // A site is a place in an object that holds a placement, such as a pod spec. A record has separate claims for each
 // (site.go). It also has the site's outline, so that the last owner leaves no empty map behind (outline.go).
+//
+// # Items of lists
+//
+// The user may insert, delete and reorder the items that hold sites. So each call first finds the items that the
+// records were made for (follow.go, pairing.go): by name (path.go), or else by values that no other item had (marks.go).
+//
+// # Refusing and adopting
+//
+// A change that leaves the pods no node is refused (strand.go). An owner without a record can be given the claims that
+// it would have if it had kept one (adopt.go).
 package owner

@@ -35,14 +35,24 @@ func Excerpt(obj runtime.Object, kind site.Kind, sites []site.Site) (*tree.Node,
 	// Only the records are taken, since another annotation may hold a copy of the whole object.
 	draft := tree.Draft{Root: root}
 	for key, text := range meta.GetAnnotations() {
-		if strings.HasSuffix(key, placementSuffix) {
-			draft.Set([]string{"metadata", "annotations", key}, tree.String(text))
+		if !strings.HasSuffix(key, placementSuffix) {
+			continue
 		}
+
+		// Any field of an item may be one of its marks.
+		if strings.Contains(text, `"`+marksPrefix) {
+			return object.Tree(obj)
+		}
+		draft.Set([]string{"metadata", "annotations", key}, tree.String(text))
 	}
 	return draft.Root, nil
 }
 
 // selectSite selects the fields of a site, and the names of the list items on the way to it.
+//
+// It leaves out the switch at s.Unless on purpose. Without it an OSD place of Rook counts as inheriting, as it did
+// for earlier releases, so an idle reconcile leaves that place alone and an upgrade of the owner restarts no OSD.
+// The place gets its own entries when the whole object is next read, which is when anything else has to change.
 func selectSite(parts object.Selection, s site.Site) {
 	path := s.Path.Names()
 	for i, step := range s.Path {

@@ -25,6 +25,15 @@ func parse(t *testing.T, text string) *tree.Node {
 	return document.Root
 }
 
+func placement(t *testing.T, fields string) codec.Placement {
+	t.Helper()
+
+	text := "{" + fields + "}"
+	p, fault := codec.Parse(paste.Text{Source: text}, parse(t, text))
+	require.Nil(t, fault)
+	return p
+}
+
 // selector writes a node selector with a term for each argument. A term is keys that must exist, such as "a b".
 // A key after "!" must not exist.
 func selector(terms ...string) string {
@@ -83,6 +92,7 @@ func tolerating(entries ...string) string {
 type subject struct {
 	root  *tree.Node
 	sites []site.Site
+	adopt string // the fields of Request.Adopt
 }
 
 func siteAt(steps ...string) site.Site {
@@ -110,11 +120,7 @@ func (s *subject) revise(t *testing.T, root *tree.Node, request owner.Request) (
 func (s *subject) own(t *testing.T, name, fields string) error {
 	t.Helper()
 
-	text := "{" + fields + "}"
-	want, fault := codec.Parse(paste.Text{Source: text}, parse(t, text))
-	require.Nil(t, fault)
-
-	request := owner.Request{Owner: name, Want: want}
+	request := owner.Request{Owner: name, Want: placement(t, fields), Adopt: placement(t, s.adopt)}
 	revision, err := s.revise(t, s.root, request)
 	if err != nil {
 		return err

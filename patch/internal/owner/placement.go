@@ -16,6 +16,9 @@ type Request struct {
 	Owner string
 	Want  codec.Placement
 
+	// Adopt is what the owner wrote before it kept a record. It counts only if the object has none.
+	Adopt codec.Placement
+
 	// Sites are where the workload's places were looked for. The owner's claims elsewhere are left alone.
 	Sites []site.Site
 
@@ -32,23 +35,53 @@ func (q Request) Revise(w workload.Workload) (workload.Revision, error) {
 		return workload.Revision{}, err
 	}
 
+	items := follower{kind: w.Known, lists: listings{}}
+	ambiguity := items.followItems(w.Root, records)
+
 	r := reviser{
 		Request:  q,
 		root:     w.Root,
 		mine:     records[0],
 		holdings: holdingsByPath(records),
-		names:    itemNames{},
+		lists:    items.lists,
 		visited:  map[string]bool{},
 		outlines: map[string]outline{},
 	}
 	revision, fault := w.ReviseEach(r.changeAt)
+
+	if ambiguity != nil {
+		// While every item has the want, it does not matter which is which. The records stay as they are.
+		if fault == nil && !revision.Changed() && !q.Want.IsEmpty() {
+			return revision, nil
+		}
+		return revision, ambiguity
+	}
 	if fault != nil {
 		// An object has no text, so the position of the fault means nothing.
 		return revision, fault.Err
 	}
+	if err := q.checkNotStranded(w, revision); err != nil {
+		return revision, err
+	}
 	r.forgetVanished()
 
 	changes, err := changedRecords(annotations, records, placementSuffix)
+	if err != nil {
+		return revision, err
+	}
+
+	// Marks alone are no reason to write, or a record of an earlier release would be rewritten by an idle reconcile.
+	switch {
+	case revision.Changed() || len(changes) > 0:
+		markItems(revision.Next, records)
+	case items.hasStaleMarks:
+		// Owners whose Go types show different fields would otherwise rewrite each other's marks for ever.
+		markItems(revision.Next, records[:1])
+	default:
+		return revision, nil
+	}
+
+	changes, err = changedRecords(annotations, records, placementSuffix)
 	if err != nil {
 		return revision, err
 	}
@@ -105,7 +138,7 @@ type reviser struct {
 	root     *tree.Node
 	mine     *record
 	holdings map[string][]holding // by the key of a record's path; the owner's own comes first, if it has one
-	names    itemNames
+	lists    listings
 
 	visited  map[string]bool    // by the key of a record's path
 	outlines map[string]outline // by the key of a place's steps
@@ -114,7 +147,7 @@ type reviser struct {
 
 // changeAt returns the change for one place. leftToOuter is the fields that it inherits from a place that changes too.
 func (r *reviser) changeAt(reading *workload.Reading, leftToOuter []site.Field) workload.Change {
-	path := r.names.pathOf(r.root, reading.Steps)
+	path := r.lists.pathOf(r.root, reading.Steps)
 	key := keyOf(path)
 	r.visited[key] = true
 
@@ -142,6 +175,13 @@ func (r *reviser) changeAt(reading *workload.Reading, leftToOuter []site.Field) 
 	}
 
 	return func(p *codec.Placement) error {
+		if r.mine.isNew() {
+			// What a place inherits is not in reading.Own, and is not the owner's doing here.
+			if err := adoptSite(reading.Own, r.Adopt, all); err != nil {
+				return err
+			}
+		}
+
 		if err := settleSite(p, want, all); err != nil {
 			return err
 		}

@@ -107,11 +107,18 @@ func TestHistories(t *testing.T) {
 			user(req("u")), {"a", req("g"), req("u g")}, {"b", req("h"), req("u g h")}, user(req("v g h")),
 			{"a", "", req("v h")}, {"b", "", req("v")},
 		},
-		"a want that selects no node is nobody's conflict": {
-			{"a", req("g"), req("g")},
-			{"b", ssd + ", " + req("!disk"), ssd + ", " + req("g !disk")},
-			{"a", req("h"), ssd + ", " + req("h !disk")},
-			{"b", "", req("h")}, {"a", "", ""},
+		"where the user selects no node, a want that does not either is nobody's conflict": {
+			user(req("u !u")),
+			{"a", req("g"), req("u !u g")},
+			{"b", ssd + ", " + req("!disk"), ssd + ", " + req("u !u g !disk")},
+			{"a", req("h"), ssd + ", " + req("u !u h !disk")},
+			{"b", "", req("u !u h")}, {"a", "", req("u !u")},
+		},
+		"an entry stays ahead of the user's with its identity": {
+			{"a", tol("*:1"), tol("*:1")},
+			user(tol("*:1", "*:3")),
+			{"a", tol("k:2", "*:1"), tol("k:2", "*:1", "*:3")},
+			{"a", "", tol("*:3")},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

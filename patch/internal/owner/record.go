@@ -12,12 +12,15 @@ import (
 
 	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/rule/term"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
 )
 
 // version is that of the records' format, which docs/controllers.md describes. Objects in clusters hold records, so
 // the JSON of these types must not change, and that includes the order of their fields.
 const version = 1
+
+var errMalformedSite = errors.New("a site in it is empty, repeated or malformed")
 
 // record is what one owner keeps in one annotation. It has either sites or taints.
 type record struct {
@@ -38,6 +41,8 @@ type siteRecord struct {
 	Required     *requiredClaim                          `json:"required,omitempty"`
 	Preferred    []claim[corev1.PreferredSchedulingTerm] `json:"preferred,omitempty"`
 	Was          outline                                 `json:"was,omitzero"`
+
+	marks map[int]marks // of the unnamed items on the path, by the position of their step
 }
 
 func (s *siteRecord) isEmpty() bool {
@@ -58,6 +63,34 @@ func (s *siteRecord) want() codec.Placement {
 	}
 }
 
+// wantKey is the same for two sites if the owner has asked for the same at both.
+func (s *siteRecord) wantKey() string {
+	want := s.want()
+
+	fields := tree.NewMap()
+	for _, f := range codec.Fields() {
+		if want.Has(f) {
+			fields.Add(string(f), want.Encode(f))
+		}
+	}
+	return fields.JSON()
+}
+
+// dropRepeatedSites keeps the last of the sites with one path, which is the newest. A record that was left with a
+// claim on an item's old position has two, once both lead to the item.
+func (r *record) dropRepeatedSites() {
+	last := map[string]*siteRecord{}
+	for _, s := range r.Sites {
+		last[keyOf(s.Path)] = s
+	}
+	r.Sites = slices.DeleteFunc(r.Sites, func(s *siteRecord) bool { return last[keyOf(s.Path)] != s })
+}
+
+// isNew reports whether the object did not have the record.
+func (r *record) isNew() bool {
+	return r.stored == ""
+}
+
 // encode drops the sites that claim nothing, and returns the record's JSON, or "" if no claim is left.
 func (r *record) encode() (string, error) {
 	r.Sites = slices.DeleteFunc(r.Sites, (*siteRecord).isEmpty)
@@ -65,7 +98,12 @@ func (r *record) encode() (string, error) {
 		return "", nil
 	}
 
-	text, err := json.Marshal(r)
+	stored := record{Version: r.Version, Taints: r.Taints}
+	for _, s := range r.Sites {
+		stored.Sites = append(stored.Sites, s.withStoredMarks())
+	}
+
+	text, err := json.Marshal(stored)
 	return string(text), err
 }
 
@@ -84,6 +122,11 @@ func decode(text, suffix string) (*record, error) {
 	}
 	if err := r.check(suffix); err != nil {
 		return nil, err
+	}
+	for _, s := range r.Sites {
+		if err := s.takeStoredMarks(); err != nil {
+			return nil, err
+		}
 	}
 
 	stored, err := r.encode()
@@ -123,7 +166,7 @@ func (r *record) check(suffix string) error {
 	seen := map[string]bool{}
 	for _, s := range r.Sites {
 		if !s.isWellFormed() || seen[keyOf(s.Path)] {
-			return errors.New("a site in it is empty, repeated or malformed")
+			return errMalformedSite
 		}
 		seen[keyOf(s.Path)] = true
 

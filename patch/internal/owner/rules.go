@@ -39,6 +39,19 @@ func (r rules[E]) check(claims []claim[E]) error {
 	return nil
 }
 
+// holdsAny reports whether a list has an entry that one of the claims wants.
+func (r rules[E]) holdsAny(list []E, claims []claim[E]) bool {
+	wants := map[string]E{}
+	for _, c := range claims {
+		wants[r.identity(c.Want)] = c.Want
+	}
+
+	return slices.ContainsFunc(list, func(e E) bool {
+		want, isClaimed := wants[r.identity(e)]
+		return isClaimed && r.sameValue(e, want)
+	})
+}
+
 // A toleration's value is its seconds, and all else is its identity.
 var tolerationRules = rules[corev1.Toleration]{
 	identity: func(t corev1.Toleration) string {

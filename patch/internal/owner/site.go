@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/kube/codec"
-	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
@@ -65,11 +64,7 @@ func settleSite(p *codec.Placement, want codec.Placement, all []holding) error {
 	}
 	p.Tolerations = tolerations
 	p.NodeSelector = selectorOf(labels)
-
-	// The user's empty "nodeAffinity: {}" stays, since removing it would restart the pods.
-	if affinity := term.Affinity(required, preferred); affinity != nil || p.Has(site.NodeAffinity) {
-		p.NodeAffinity = affinity
-	}
+	p.NodeAffinity = term.Replace(p.NodeAffinity, required, preferred)
 	return nil
 }
 
@@ -80,7 +75,7 @@ func selectsAlike(a, b codec.Placement) bool {
 }
 
 // checkCompatible refuses a want that, together with the other owners', leaves no node.
-// A want that leaves none by itself is nobody's conflict.
+// A want that leaves none by itself is no conflict between owners.
 func checkCompatible(want codec.Placement, others []holding) error {
 	if want.Unsatisfiable() {
 		return nil
@@ -117,21 +112,42 @@ func checkCompatible(want codec.Placement, others []holding) error {
 func inWantedOrder(list toleration.List, all []holding) toleration.List {
 	rank := ownRanks(all)
 
-	var positions []int
+	var ranks []int
+	isOwn := make([]bool, len(list))
 	byRank := make([]*corev1.Toleration, len(all[0].Tolerations))
 	for i := range list {
 		// A later entry of the same identity is the user's.
-		r, isOwn := rank[tolerationRules.identity(list[i])]
-		if isOwn && byRank[r] == nil {
+		r, isRanked := rank[tolerationRules.identity(list[i])]
+		if isRanked && byRank[r] == nil {
 			byRank[r] = &list[i]
-			positions = append(positions, i)
+			isOwn[i] = true
+			ranks = append(ranks, r)
 		}
 	}
-	own := slices.DeleteFunc(byRank, func(t *corev1.Toleration) bool { return t == nil })
+	slices.Sort(ranks)
 
-	ordered := slices.Clone(list)
-	for i, t := range own {
-		ordered[positions[i]] = *t
+	var ordered toleration.List
+	placed := 0
+	placeUpTo := func(r int) {
+		for ; placed <= r; placed++ {
+			if byRank[placed] != nil {
+				ordered = append(ordered, *byRank[placed])
+			}
+		}
+	}
+
+	for i, t := range list {
+		if isOwn[i] {
+			placeUpTo(ranks[0])
+			ranks = ranks[1:]
+			continue
+		}
+
+		// An entry must stay ahead of the user's with its identity, or it would no longer be in force.
+		if r, isRanked := rank[tolerationRules.identity(t)]; isRanked {
+			placeUpTo(r)
+		}
+		ordered = append(ordered, t)
 	}
 
 	// Equal is much the cheaper test, and nearly always the one that holds.

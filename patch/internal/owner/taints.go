@@ -8,9 +8,12 @@ import (
 )
 
 // Taints returns a copy of a node in which the owner with this name has want, or nil if nothing would change.
-// The copy shares all with the node but its taints and annotations.
-func Taints(node *corev1.Node, name string, want toleration.Taints) (*corev1.Node, error) {
+// The copy shares all with the node but its taints and annotations. adopt is as [Request.Adopt].
+func Taints(node *corev1.Node, name string, want, adopt toleration.Taints) (*corev1.Node, error) {
 	if errs := toleration.ValidateTaints(want, field.NewPath("taints")); len(errs) > 0 {
+		return nil, errs[0]
+	}
+	if errs := toleration.ValidateTaints(adopt, field.NewPath("AdoptTaints")); len(errs) > 0 {
 		return nil, errs[0]
 	}
 
@@ -23,6 +26,10 @@ func Taints(node *corev1.Node, name string, want toleration.Taints) (*corev1.Nod
 	for _, r := range records {
 		holders = append(holders, holder[corev1.Taint]{owner: r.owner, claims: &r.Taints})
 	}
+	if records[0].isNew() {
+		taintRules.adopt(node.Spec.Taints, adopt, holders)
+	}
+
 	taints, err := taintRules.settle(node.Spec.Taints, want, holders)
 	if err != nil {
 		return nil, err

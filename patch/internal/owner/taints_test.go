@@ -25,7 +25,7 @@ func TestTaints(t *testing.T) {
 	own := func(node *corev1.Node, name string, want toleration.Taints) *corev1.Node {
 		t.Helper()
 
-		next, err := owner.Taints(node, name, want)
+		next, err := owner.Taints(node, name, want, nil)
 		require.NoError(t, err)
 		return next
 	}
@@ -72,6 +72,7 @@ func TestTaintsRefuses(t *testing.T) {
 				&corev1.Node{ObjectMeta: metav1.ObjectMeta{Annotations: c.annotations}},
 				"a",
 				taint(c.value, 1),
+				nil,
 			)
 			require.ErrorContains(t, err, c.want)
 		})

@@ -88,7 +88,10 @@ func (a *app) checkSourceFolder(file, sourcePath string) error {
 			"see that the folder has a Chart.yaml and no kustomization", shell.Quote(sourcePath))
 		return nil
 	case walk.IsRegular(walk.KustomizationPath(folder)):
-		return fmt.Errorf("its path %s is a kustomization, which has no values; use patch --into", shell.Quote(sourcePath))
+		return fmt.Errorf(
+			"its path %s is a kustomization, which has no values; use patch --into",
+			shell.Quote(sourcePath),
+		)
 	case !chart.IsChart(folder):
 		return fmt.Errorf("its path %s has no Chart.yaml, so it takes no values; place the files in it",
 			shell.Quote(sourcePath))

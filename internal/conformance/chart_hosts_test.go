@@ -69,11 +69,24 @@ func FuzzChartUndo(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		r := rand.New(rand.NewPCG(seed, 16))
 		pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
-		values := pick("", "global:\n  tolerations: [{key: everyone, operator: Exists}] # why\n  nodeSelector: {os: a}\n") +
-			pick("", "tolerations:\n- key: own\n  value: \"010\"\n", "nodeSelector: {disk: ssd}\n",
-				"tolerations:\n- {key: CriticalAddonsOnly, operator: Exists} # as the chart has it\n") +
-			pick("", "workers:\n  mail:\n    tolerations: [{key: mail, operator: Exists}]\n") +
-			pick("", "cache:\n  tolerations: |\n    # theirs\n    - key: cache\n      operator: Exists\n")
+		values := pick(
+			"",
+			"global:\n  tolerations: [{key: everyone, operator: Exists}] # why\n  nodeSelector: {os: a}\n",
+		) +
+			pick(
+				"",
+				"tolerations:\n- key: own\n  value: \"010\"\n",
+				"nodeSelector: {disk: ssd}\n",
+				"tolerations:\n- {key: CriticalAddonsOnly, operator: Exists} # as the chart has it\n",
+			) +
+			pick(
+				"",
+				"workers:\n  mail:\n    tolerations: [{key: mail, operator: Exists}]\n",
+			) +
+			pick(
+				"",
+				"cache:\n  tolerations: |\n    # theirs\n    - key: cache\n      operator: Exists\n",
+			)
 
 		hosts := chartHosts(values)
 		host := hosts[seed%uint64(len(hosts))]
@@ -83,7 +96,9 @@ func FuzzChartUndo(f *testing.F) {
 		})
 		require.NoError(t, os.CopyFS(filepath.Join(dir.dir, "umbrella/charts/shop"), os.DirFS("testdata/shop")))
 
-		p := must(patch.ParsePlacement([]byte("tolerations: pool=010:NoSchedule\n" + pick("", "nodeSelector: pool=010"))))
+		p := must(
+			patch.ParsePlacement([]byte("tolerations: pool=010:NoSchedule\n" + pick("", "nodeSelector: pool=010"))),
+		)
 		if r.IntN(3) == 0 {
 			p.NodeAffinity = nodeselector.MustParse("zone=a").Requirements().Affinity()
 		}

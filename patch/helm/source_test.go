@@ -133,7 +133,7 @@ func TestRemoveUndoesAdd(t *testing.T) {
 		"helmCharts:\n- {name: other}\n- {name: shop, valuesInline: {replicas: 1}}\n",
 	} {
 		for way, save := range law.WaysToSave() {
-			for _, options := range []*helm.Options{nil, only("api")} {
+			for _, options := range []*helm.Options{nil, only("web")} {
 				if options != nil && save(src) != src {
 					continue
 				}

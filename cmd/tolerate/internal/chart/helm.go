@@ -87,7 +87,12 @@ func (r *Renderer) Open(path string) (Chart, error) {
 }
 
 // once returns what work returned for a key. Callers that come while it is at work wait for it.
-func once[K comparable, V any](mu *sync.Mutex, results *map[K]func() (V, error), key K, work func() (V, error)) (V, error) {
+func once[K comparable, V any](
+	mu *sync.Mutex,
+	results *map[K]func() (V, error),
+	key K,
+	work func() (V, error),
+) (V, error) {
 	mu.Lock()
 	if *results == nil {
 		*results = map[K]func() (V, error){}

@@ -13,7 +13,12 @@ import (
 func TestTemplateHeedsTheRelease(t *testing.T) {
 	withHelm(t, "echo")
 	folder := tree{"Chart.yaml": "name: a", "values.yaml": "old: 1"}.folder(t)
-	release := helm.Release{KubeVersion: "1.30.0", APIVersions: "a/v1,b/v1", IncludeCRDs: true, SkipSchemaValidation: true}
+	release := helm.Release{
+		KubeVersion:          "1.30.0",
+		APIVersions:          "a/v1,b/v1",
+		IncludeCRDs:          true,
+		SkipSchemaValidation: true,
+	}
 
 	out, err := new(Renderer).Template(folder, []byte("new: 1"), release)
 	require.NoError(t, err)

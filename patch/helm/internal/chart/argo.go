@@ -19,8 +19,11 @@ func argoSource(r release.Release, from release.Source) Source {
 		Repository: from.TextAt("repoURL"),
 		ByFiles:    from.Tool() == "",
 		Release: Release{
-			Name:                 cmp.Or(helm.TextAt("releaseName"), application.TextAt("metadata", "name")),
-			Namespace:            cmp.Or(helm.TextAt("namespace"), application.TextAt("spec", "destination", "namespace")),
+			Name: cmp.Or(helm.TextAt("releaseName"), application.TextAt("metadata", "name")),
+			Namespace: cmp.Or(
+				helm.TextAt("namespace"),
+				application.TextAt("spec", "destination", "namespace"),
+			),
 			KubeVersion:          settled(helm.TextAt("kubeVersion")),
 			APIVersions:          apiVersionsIn(helm.At("apiVersions")),
 			SkipSchemaValidation: helm.At("skipSchemaValidation").IsTrue(),

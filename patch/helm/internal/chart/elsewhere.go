@@ -145,8 +145,14 @@ func (s *search) warnOfUnknownKinds(passedOver []workload.Finding) []workload.Fi
 		return nil
 	}
 
-	return []workload.Finding{warning(finding.UnknownKind,
-		"the chart also renders kinds that are not known: "+listOf(kinds)+"; if they make pods, say where they keep a placement")}
+	return []workload.Finding{
+		warning(
+			finding.UnknownKind,
+			"the chart also renders kinds that are not known: "+listOf(
+				kinds,
+			)+"; if they make pods, say where they keep a placement",
+		),
+	}
 }
 
 // runsNoPods reports whether an object is of Kubernetes itself, or of a group that charts

@@ -118,7 +118,11 @@ func checkIsValues(root *tree.Node) *source.Error {
 		return source.Errorf(root.Start, "", "this is a %s, and not a chart's values, a HelmRelease or an Application",
 			source.Clip(root.TextAt("kind")))
 	case isChartFile(root):
-		return source.Errorf(root.Start, "", "this describes a chart, and holds no values; give the values.yaml beside it")
+		return source.Errorf(
+			root.Start,
+			"",
+			"this describes a chart, and holds no values; give the values.yaml beside it",
+		)
 	case isHelmfile(root):
 		return source.Errorf(root.Start, "", "this is a helmfile; give a values file that its release lists")
 	default:

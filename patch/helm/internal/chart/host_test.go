@@ -89,7 +89,11 @@ func TestOpenHost(t *testing.T) {
 			h, err := OpenHost([]byte(c.src), Choice{Release: c.release, Chart: c.chart})
 			require.NoError(t, err)
 
-			got := opened{Name: settled(h.Release.Name), Namespace: settled(h.Release.Namespace), Values: jsonOf(h.Values)}
+			got := opened{
+				Name:      settled(h.Release.Name),
+				Namespace: settled(h.Release.Namespace),
+				Values:    jsonOf(h.Values),
+			}
 			for _, w := range h.Warnings(nil) {
 				got.Warnings = append(got.Warnings, fmt.Sprint(w.Line, " ", w.Code))
 			}

@@ -38,7 +38,10 @@ func TestFindKeys(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			needsTolerations := &podSpec{want: codec.Placement{Tolerations: toleration.MustParseList("gpu")}}
-			s := search{Request: Request{Defaults: parse(t, c.values), Pass: new(workload.Pass), Change: bridge.Change(addGPU)}, specs: []*podSpec{needsTolerations}}
+			s := search{
+				Request: Request{Defaults: parse(t, c.values), Pass: new(workload.Pass), Change: bridge.Change(addGPU)},
+				specs:   []*podSpec{needsTolerations},
+			}
 
 			s.findKeys()
 

@@ -93,7 +93,12 @@ func openKustomization(file source.File, d *manifest.Document, choice Choice) (*
 
 	switch len(named) {
 	case 0:
-		return nil, source.Tagged(workload.ErrNoMatch, "no release is named %q; there is %s", choice.Release, namesOf(all))
+		return nil, source.Tagged(
+			workload.ErrNoMatch,
+			"no release is named %q; there is %s",
+			choice.Release,
+			namesOf(all),
+		)
 	case 1:
 		return openSource(file, named[0], choice.Chart)
 	default:

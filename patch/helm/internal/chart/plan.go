@@ -100,8 +100,11 @@ func (s *search) propose(k *key) (proposal, bool) {
 	}
 
 	return proposal{
-		key:            k,
-		value:          keyValue{Placement: s.withDefaultsBack(k, outcome.After), podAffinities: inEffect.podAffinities},
+		key: k,
+		value: keyValue{
+			Placement:     s.withDefaultsBack(k, outcome.After),
+			podAffinities: inEffect.podAffinities,
+		},
 		copiesFallback: k.encode(fallback) != nil,
 	}, true
 }

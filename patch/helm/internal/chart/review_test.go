@@ -203,7 +203,10 @@ func TestPlaceKeepsWhatDoesNoHarm(t *testing.T) {
 					return []string{pod("web", "tolerations", concat(tolerating("own"), v.at("web.tolerations")))}
 				},
 			}},
-			want: wrote("web.tolerations", "web: {tolerations: "+tolerating("own", "gpu")+"}").warning(unread("api.tolerations")),
+			want: wrote(
+				"web.tolerations",
+				"web: {tolerations: "+tolerating("own", "gpu")+"}",
+			).warning(unread("api.tolerations")),
 		},
 		{
 			name: "a key that places one of its two workloads",

@@ -36,7 +36,9 @@ func TestRemoveLeavesNoTrace(t *testing.T) {
 	ssd := "nodeAffinity: " + requiring("ssd")
 
 	fallingBack := func(field, fallback string) fakeChart {
-		return fakeChart{templates: func(v values) []string { return []string{pod("web", field, v.or(field, fallback))} }}
+		return fakeChart{
+			templates: func(v values) []string { return []string{pod("web", field, v.or(field, fallback))} },
+		}
 	}
 	asText := func(defaults string) fakeChart {
 		return fakeChart{defaults: defaults, templates: func(v values) []string {
@@ -47,7 +49,9 @@ func TestRemoveLeavesNoTrace(t *testing.T) {
 	inAList := func(defaults string) fakeChart {
 		return fakeChart{defaults: defaults, templates: func(v values) []string {
 			item := fromYAML[[]map[string]any](v.at("pods"))[0]
-			return []string{pod("web", "nodeSelector", toJSON(item["nodeSelector"]), "tolerations", toJSON(item["tolerations"]))}
+			return []string{
+				pod("web", "nodeSelector", toJSON(item["nodeSelector"]), "tolerations", toJSON(item["tolerations"])),
+			}
 		}}
 	}
 	// needy has a Pod for each part, and needs its list to be there.

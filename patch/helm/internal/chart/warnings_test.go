@@ -121,7 +121,9 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 				Keys:      map[string][]string{"web.tolerations": {"web"}},
 				Placed:    1,
 				NotPlaced: map[string]string{"job": noTolerationsKey},
-				Warnings:  []string{"no-key: tolerations was not written, since the chart does not render with it (deprecated)"},
+				Warnings: []string{
+					"no-key: tolerations was not written, since the chart does not render with it (deprecated)",
+				},
 			},
 			renders: 6,
 		},
@@ -193,7 +195,10 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 			}},
 			want: summary{
 				NotPlaced: map[string]string{"a": "a.tolerations does not give it the tolerations that it should have"},
-				Warnings:  []string{unread("b.tolerations"), "no-key: the chart refused a second probe of some keys (set both)"},
+				Warnings: []string{
+					unread("b.tolerations"),
+					"no-key: the chart refused a second probe of some keys (set both)",
+				},
 			},
 		},
 		{

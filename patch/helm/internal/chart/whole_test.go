@@ -36,7 +36,11 @@ func TestAWorkloadGetsAllOrNothing(t *testing.T) {
 	}
 	withAgent := func(selector string) fakeChart {
 		return fakeChart{templates: func(v values) []string {
-			spec := "{template: {spec: {tolerations: " + v.at("tolerations") + ", nodeSelector: " + v.at(selector) + "}}}"
+			spec := "{template: {spec: {tolerations: " + v.at(
+				"tolerations",
+			) + ", nodeSelector: " + v.at(
+				selector,
+			) + "}}}"
 			return []string{
 				pod("web", "tolerations", v.at("tolerations"), "nodeSelector", v.at("nodeSelector")),
 				object("apps/v1", "DaemonSet", "agent", spec),
@@ -75,8 +79,10 @@ func TestAWorkloadGetsAllOrNothing(t *testing.T) {
 				Values: "{tolerations: " + gpu + ", nodeSelector: {pool: batch}}",
 				Keys:   map[string][]string{"tolerations": {"web"}, "nodeSelector": {"web"}},
 				Placed: 1,
-				NotPlaced: map[string]string{"ceph": "spec.placement.all cannot hold nodeSelector; use node affinity instead; " +
-					"its kind can be given the tolerations alone"},
+				NotPlaced: map[string]string{
+					"ceph": "spec.placement.all cannot hold nodeSelector; use node affinity instead; " +
+						"its kind can be given the tolerations alone",
+				},
 			},
 		},
 		{
@@ -109,14 +115,24 @@ func TestKeysThatTheChartRefuses(t *testing.T) {
 
 	// two has a key for each of its Pods, and may refuse or add to them.
 	two := func(trap func(v values) []string) fakeChart {
-		return fakeChart{defaults: "{web: {tolerations: []}, api: {tolerations: []}}", templates: func(v values) []string {
-			more := trap(v)
-			if len(more) > 0 && strings.HasPrefix(more[0], "fail") {
-				return more
-			}
-			return append(more,
-				pod("web", "tolerations", v.at("web.tolerations")), pod("api", "tolerations", v.at("api.tolerations")))
-		}}
+		return fakeChart{
+			defaults: "{web: {tolerations: []}, api: {tolerations: []}}",
+			templates: func(v values) []string {
+				more := trap(v)
+				if len(more) > 0 && strings.HasPrefix(more[0], "fail") {
+					return more
+				}
+				return append(
+					more,
+					pod(
+						"web",
+						"tolerations",
+						v.at("web.tolerations"),
+					),
+					pod("api", "tolerations", v.at("api.tolerations")),
+				)
+			},
+		}
 	}
 	when := func(is func(v values) bool, then []string) fakeChart {
 		return two(func(v values) []string {
@@ -195,13 +211,15 @@ func TestAnInterruptionEndsTheSearch(t *testing.T) {
 		require.NoError(t, err)
 
 		renders := 0
-		_, err = Place(Request{Pass: pass, Change: bridge.Change(addGPU), Render: func(*tree.Node, Release) ([]byte, error) {
-			renders++
-			if renders > 2 {
-				return nil, interruption
-			}
-			return []byte(pod("web")), nil
-		}})
+		_, err = Place(
+			Request{Pass: pass, Change: bridge.Change(addGPU), Render: func(*tree.Node, Release) ([]byte, error) {
+				renders++
+				if renders > 2 {
+					return nil, interruption
+				}
+				return []byte(pod("web")), nil
+			}},
+		)
 
 		require.ErrorIs(t, err, interruption)
 		require.Equal(t, 3, renders)
@@ -229,17 +247,28 @@ func TestWhatIsNoWorkloadIsNamed(t *testing.T) {
 	operator := beside(csi, configMap("csi.tolerations"))
 
 	runCases(t, []placeCase{
-		{name: "an operator's setting", trial: trial{chart: operator, change: addGPU}, want: placed.warning(setting("ConfigMap op"))},
+		{
+			name:  "an operator's setting",
+			trial: trial{chart: operator, change: addGPU},
+			want:  placed.warning(setting("ConfigMap op")),
+		},
 		{
 			name:  "in a second run",
 			trial: trial{chart: operator, change: addGPU, values: placed.Values},
 			want:  summary{Values: placed.Values, Placed: 1}.warning(setting("ConfigMap op")),
 		},
-		{name: "not if one workload is asked for", trial: trial{chart: operator, change: addGPU, pick: "web"}, want: placed},
 		{
-			name:  "not if it has the change",
-			trial: trial{chart: beside("csi: {tolerations: "+tolerating("gpu")+"}", configMap("csi.tolerations")), change: addGPU},
+			name:  "not if one workload is asked for",
+			trial: trial{chart: operator, change: addGPU, pick: "web"},
 			want:  placed,
+		},
+		{
+			name: "not if it has the change",
+			trial: trial{
+				chart:  beside("csi: {tolerations: "+tolerating("gpu")+"}", configMap("csi.tolerations")),
+				change: addGPU,
+			},
+			want: placed,
 		},
 		{
 			name: "in a Secret",
@@ -252,14 +281,19 @@ func TestWhatIsNoWorkloadIsNamed(t *testing.T) {
 		{
 			name: "in a flag",
 			trial: trial{change: addGPU, chart: fakeChart{defaults: csi, templates: func(v values) []string {
-				return []string{pod("web", "tolerations", v.at("tolerations"), "containers", "[{args: ["+toJSON(v.at("csi"))+"]}]")}
+				return []string{
+					pod("web", "tolerations", v.at("tolerations"), "containers", "[{args: ["+toJSON(v.at("csi"))+"]}]"),
+				}
 			}}},
 			want: placed.warning(setting("Pod web")),
 		},
 		{
 			name: "keys that nothing reads",
-			trial: trial{change: addGPU, chart: reading("{a: {enabled: true, tolerations: []}, b: {enabled: false, tolerations: []}, "+
-				"c: {enabled: auto, tolerations: []}, tests: {tolerations: []}, global: {tolerations: []}}", "tolerations")},
+			trial: trial{
+				change: addGPU,
+				chart: reading("{a: {enabled: true, tolerations: []}, b: {enabled: false, tolerations: []}, "+
+					"c: {enabled: auto, tolerations: []}, tests: {tolerations: []}, global: {tolerations: []}}", "tolerations"),
+			},
 			want: placed.warning(unread("a.tolerations, c.tolerations")),
 		},
 		{
@@ -281,9 +315,21 @@ func TestWhatIsNoWorkloadIsNamed(t *testing.T) {
 			})},
 			want: placed.warning("shared-key: tolerations also changes ConfigMap op; see that this is wanted"),
 		},
-		{name: "a kind that only configures", trial: trial{chart: fixed("monitoring.coreos.com/v1"), change: addGPU}, want: placed},
-		{name: "a kind of Kubernetes", trial: trial{chart: fixed("networking.k8s.io/v1"), change: addGPU}, want: placed},
-		{name: "an unknown kind out of scope", trial: trial{chart: fixed("a.io/v1"), change: addGPU, pick: "web"}, want: placed},
+		{
+			name:  "a kind that only configures",
+			trial: trial{chart: fixed("monitoring.coreos.com/v1"), change: addGPU},
+			want:  placed,
+		},
+		{
+			name:  "a kind of Kubernetes",
+			trial: trial{chart: fixed("networking.k8s.io/v1"), change: addGPU},
+			want:  placed,
+		},
+		{
+			name:  "an unknown kind out of scope",
+			trial: trial{chart: fixed("a.io/v1"), change: addGPU, pick: "web"},
+			want:  placed,
+		},
 	})
 }
 
@@ -305,7 +351,11 @@ func TestLaterGuesses(t *testing.T) {
 	}
 
 	runCases(t, []placeCase{
-		{name: "the chart's own key", trial: trial{chart: both, change: addGPU}, want: wrote("pod.tolerations", "pod: {tolerations: "+gpu+"}")},
+		{
+			name:  "the chart's own key",
+			trial: trial{chart: both, change: addGPU},
+			want:  wrote("pod.tolerations", "pod: {tolerations: "+gpu+"}"),
+		},
 		{
 			name:  "the chart's own key, beside one of the user's",
 			trial: trial{chart: both, change: addGPU, values: "pod: {nodeSelector: {}}"},
@@ -367,8 +417,11 @@ func TestLaterGuesses(t *testing.T) {
 			want:  wrote("podSpec.tolerations", "podSpec: {tolerations: "+gpu+"}"),
 		},
 		{
-			name:  "one with a list",
-			trial: trial{chart: passing("es: {nodeSets: [{name: a}]}", "elasticsearch.k8s.elastic.co/v1", "Elasticsearch"), change: addGPU},
+			name: "one with a list",
+			trial: trial{
+				chart:  passing("es: {nodeSets: [{name: a}]}", "elasticsearch.k8s.elastic.co/v1", "Elasticsearch"),
+				change: addGPU,
+			},
 			want: wrote("es.nodeSets.0.podTemplate.spec.tolerations",
 				"es: {nodeSets: [{name: a, podTemplate: {spec: {tolerations: "+gpu+"}}}]}"),
 		},
@@ -386,12 +439,15 @@ func TestLaterGuesses(t *testing.T) {
 		},
 		{
 			name: "a workload that needs an API",
-			trial: trial{change: addGPU, chart: fakeChart{apis: []string{"a.io/v1"}, templates: func(v values) []string {
-				if v.release.APIVersions == "" {
-					return nil
-				}
-				return []string{pod("web", "tolerations", v.at("tolerations"))}
-			}}},
+			trial: trial{
+				change: addGPU,
+				chart: fakeChart{apis: []string{"a.io/v1"}, templates: func(v values) []string {
+					if v.release.APIVersions == "" {
+						return nil
+					}
+					return []string{pod("web", "tolerations", v.at("tolerations"))}
+				}},
+			},
 			want: wrote("tolerations", "tolerations: "+gpu),
 		},
 	})
@@ -409,13 +465,16 @@ func TestIsFree(t *testing.T) {
 }
 
 func TestAChartThatRefusesGuessesAndNeedsText(t *testing.T) {
-	chart := fakeChart{defaults: "{web: {tolerations: null}, job: {resources: {}}}", templates: func(v values) []string {
-		text, isText := v.all["web"].(map[string]any)["tolerations"].(string)
-		if v.has("job.tolerations") || v.has("web.tolerations") && !isText {
-			return refuse("no")
-		}
-		return []string{pod("web", "tolerations", concat(text))}
-	}}
+	chart := fakeChart{
+		defaults: "{web: {tolerations: null}, job: {resources: {}}}",
+		templates: func(v values) []string {
+			text, isText := v.all["web"].(map[string]any)["tolerations"].(string)
+			if v.has("job.tolerations") || v.has("web.tolerations") && !isText {
+				return refuse("no")
+			}
+			return []string{pod("web", "tolerations", concat(text))}
+		},
+	}
 
 	runCases(t, []placeCase{{
 		name:  "the null becomes a string",

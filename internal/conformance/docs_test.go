@@ -81,18 +81,39 @@ var _ = []any{flag.Var, fmt.Sprint, cmp.Diff, types.JSONPatchType, field.NewPath
 `
 
 func TestDocsCompile(t *testing.T) {
-	code, count := strings.ReplaceAll(snippetHeader, "MODULE", modulePath), 0
-	eachPage(t, func(_ *testing.T, blocks [][]string) {
+	header := strings.ReplaceAll(snippetHeader, "MODULE", modulePath)
+
+	snippets := header
+	eachPage(t, func(t *testing.T, blocks [][]string) {
 		for _, block := range blocks {
-			if block[1] == "go" {
-				code, count = code+fmt.Sprintf("\nfunc _() error {\n%s\nreturn nil\n}\n", block[2]), count+1
+			language, code := block[1], block[2]
+
+			switch {
+			case language != "go":
+			case !strings.HasPrefix(code, "package "):
+				snippets += fmt.Sprintf("\nfunc _() error {\n%s\nreturn nil\n}\n", code)
+			case strings.Contains(code, "\nfunc Test"):
+				require.Contains(t, folder{TB: t}.run(compile(t, "test -vet=off -c", "whole_test.go", code)), "PASS")
+			default:
+				compile(t, "build", "whole.go", code)
 			}
 		}
 	})
-	require.Positive(t, count)
-	f := newFolder(t, map[string]string{"snippets.go": code})
-	f.write("overlay.json", string(must(json.Marshal(map[string]map[string]string{"Replace": {"testdata/snippets/snippets.go": f.dir + "/snippets.go"}}))))
-	folder{TB: t}.run("go build -overlay", f.dir+"/overlay.json", "./testdata/snippets")
+
+	require.NotEqual(t, header, snippets)
+	compile(t, "build", "snippets.go", snippets)
+}
+
+// compile builds a file as if it were a package of this module, and returns the path of the result.
+func compile(t *testing.T, command, name, code string) string {
+	f := newFolder(t, map[string]string{name: code})
+	overlay := map[string]map[string]string{"Replace": {"testdata/snippets/" + name: filepath.Join(f.dir, name)}}
+	f.write("overlay.json", string(must(json.Marshal(overlay))))
+
+	result := filepath.Join(f.dir, "result")
+	folder{TB: t}.run("go "+command, "-overlay", filepath.Join(f.dir, "overlay.json"), "-o", result, "./testdata/snippets")
+
+	return result
 }
 
 func TestDocsRun(t *testing.T) {
@@ -107,7 +128,7 @@ func TestDocsRun(t *testing.T) {
 			switch block[1] {
 			case "sh":
 				// The README's commands are run in a clone, and the import goes beside one.
-				c.run("sh -ec", strings.NewReplacer("go run ./cmd/tolerate", "go run -C '"+root+"' ./cmd/tolerate", "../tolerate", root).Replace(block[2]))
+				c.run("sh -ec", strings.NewReplacer("go run ./", "go run -C '"+root+"' ./", "../tolerate", root).Replace(block[2]))
 			case "console":
 				for step := range strings.SplitSeq(strings.TrimPrefix(block[2], "$ "), "\n$ ") {
 					command, want, _ := strings.Cut(step, "\n")

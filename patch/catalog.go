@@ -14,6 +14,7 @@ import (
 // Catalog is the kinds that are known. The zero value, and nil, know the
 // built-in table, which is what the package's functions use. The table wins over
 // what a catalog is taught, since it also knows which placement inherits from which.
+// To use a catalog, put it into a [Scope] or into [Options].
 //
 // A Catalog is safe for concurrent use once Learn and Define have returned.
 type Catalog struct {
@@ -80,27 +81,37 @@ func isDefinition(t Target) bool {
 }
 
 // Find is the package's [Find], for the catalog's kinds.
+//
+// Deprecated: Use [Scope.Find] with [Scope.Catalog], which also reports what it passed over.
 func (c *Catalog) Find(src []byte, ts ...Target) ([]Workload, error) {
-	return Scope{Catalog: c, Targets: ts}.find(src)
+	return Scope{Catalog: c, Targets: ts}.findAllTargets(src)
 }
 
 // Check is the package's [Check], for the catalog's kinds.
+//
+// Deprecated: Use [Scope.Check] with [Scope.Catalog], which also reports what it passed over.
 func (c *Catalog) Check(src []byte, f toleration.Features) ([]Finding, error) {
 	report, err := Scope{Catalog: c}.Check(src, f)
 	return report.Findings, err
 }
 
 // EditYAML is the package's [EditYAML], for the catalog's kinds.
+//
+// Deprecated: Use [Scope.EditYAML] with [Scope.Catalog], which also reports what it passed over.
 func (c *Catalog) EditYAML(src []byte, change Change, ts ...Target) (out []byte, changed []Target, err error) {
 	return Scope{Catalog: c, Targets: ts}.editAllTargets(src, change)
 }
 
 // RenderFrom is the package's [RenderFrom], for the catalog's kinds.
+//
+// Deprecated: Use [Scope.RenderFrom] with [Scope.Catalog], which also reports what it passed over.
 func (c *Catalog) RenderFrom(f Format, current []byte, change Change, ts ...Target) ([]byte, error) {
 	return requireMatches(Scope{Catalog: c, Targets: ts}.RenderFrom(f, current, change))
 }
 
 // EditKustomizationFrom is the package's [EditKustomizationFrom], for the catalog's kinds.
+//
+// Deprecated: Use [Scope.EditKustomizationFrom] with [Scope.Catalog], which also reports what it passed over.
 func (c *Catalog) EditKustomizationFrom(src, manifests []byte, change Change, ts ...Target) ([]byte, error) {
 	return requireMatches(Scope{Catalog: c, Targets: ts}.EditKustomizationFrom(Host{Text: src}, manifests, change))
 }

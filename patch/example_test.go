@@ -264,3 +264,32 @@ func ExampleObjects() {
 	// Node a <nil>
 	// Node b <nil>
 }
+
+func ExampleScope_Find() {
+	manifests := []byte(`
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec: {template: {spec: {nodeSelector: {pool: web}}}}
+---
+apiVersion: example.com/v1
+kind: Crawler
+metadata: {name: news}
+spec: {template: {spec: {containers: [{name: main, image: crawler}]}}}
+`)
+
+	found, report, err := patch.Scope{}.Find(manifests)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	for _, w := range found {
+		fmt.Println(w.Target.Name, w.Placement.NodeSelector)
+	}
+	for _, f := range report.PassedOver {
+		fmt.Println("line", f.Line, f.Code)
+	}
+	// Output:
+	// web pool=web
+	// line 10 unknown-kind
+}

@@ -18,11 +18,22 @@ type Workload struct {
 // in order. With no targets it takes every workload of a known kind. A target
 // that matches none is an [ErrNoMatch].
 func Find(src []byte, ts ...Target) ([]Workload, error) {
-	return Scope{Targets: ts}.find(src)
+	return Scope{Targets: ts}.findAllTargets(src)
 }
 
-// find is [Find] for a scope.
-func (s Scope) find(src []byte) ([]Workload, error) {
+// findAllTargets is [Scope.Find] for a caller that gets no report.
+func (s Scope) findAllTargets(src []byte) ([]Workload, error) {
+	found, report, err := s.Find(src)
+	if _, err := requireMatches(nil, report, err); err != nil {
+		return nil, err
+	}
+
+	return found, nil
+}
+
+// Find returns the placements that the scope picks in YAML or JSON manifests, empty
+// ones included, in order. The report names what seems to make pods, but was not read.
+func (s Scope) Find(src []byte) ([]Workload, Report, error) {
 	var found []Workload
 	collect := func(pass *workload.Pass, file source.File) ([]byte, error) {
 		for d := range pass.Documents(file.Stream()) {
@@ -32,11 +43,12 @@ func (s Scope) find(src []byte) ([]Workload, error) {
 		return nil, pass.Err
 	}
 
-	if _, err := requireMatches(runPass(bridge.Scope(s), src, collect)); err != nil {
-		return nil, err
+	_, report, err := runPass(bridge.Scope(s), src, collect)
+	if err != nil {
+		return nil, report, err
 	}
 
-	return found, nil
+	return found, report, nil
 }
 
 // workloadsIn returns the placements that a pass picks in one document.

@@ -34,7 +34,16 @@ var (
 	releases      = []release{firstRelease, secondRelease}
 )
 
-var secondCorrections = []correction{}
+var secondCorrections = []correction{
+	{
+		`^explain .*public/(flux/(helm|kustomize)-controller|coredns/|kube-prometheus/[a-zA-Z]*-(deployment|daemonset))`,
+		"requests and host ports were passed over",
+	},
+	{
+		`^explain .*(workloads/mistakes.yaml|workloads/pods.json|faults/wf-inherit.yaml)`,
+		"the fix for a mistyped or renamed label dropped the selector",
+	},
+}
 
 var secondLines = []string{
 	"parse --taints a=b:NoSchedule c:PreferNoSchedule",

@@ -145,6 +145,7 @@ func (b *builder) buildAll() error {
 			return nil
 		default:
 			b.markRoots()
+			b.markClaims()
 			b.reach++
 		}
 	}

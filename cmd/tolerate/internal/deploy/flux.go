@@ -116,6 +116,10 @@ func (b *builder) buildFluxKustomization(n *node, release Object) error {
 		return err
 	}
 
+	if top, found := b.layout.topWith(n.tree.candidate.id, spec.Path); found {
+		n.claim = walk.RealPath(below(top, spec.Path))
+	}
+
 	top, err := b.locateInFluxSource(n, release, spec.SourceRef.from(release), spec.Path)
 	if err != nil {
 		return err

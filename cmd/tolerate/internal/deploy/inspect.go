@@ -133,15 +133,18 @@ func (in *inspection) inspect(folder string, k fields, builtAs role) {
 }
 
 func (in *inspection) follow(folder, target string, r role) {
+	path := resolve(folder, target)
+	info, err := os.Stat(path)
+
+	// A file may have a name that looks like YAML, so both readings are inspected.
 	if r != asResource && isInline(target) {
 		if r == asPlugin {
 			in.inspectPlugins(folder, []byte(target))
 		}
-		return
+		if err != nil {
+			return
+		}
 	}
-
-	path := resolve(folder, target)
-	info, err := os.Stat(path)
 
 	switch {
 	case isRemote(target, r, err == nil):

@@ -17,7 +17,10 @@ type reach int
 const (
 	ownTree    reach = iota
 	otherRoots       // those too
-	lastTry          // the same, and what is not found then is not in the repository
+	// On their last try, releases do without what is not found. Flux Kustomizations
+	// go first, since they may build what the others are waiting for.
+	lastTryOfKustomizations
+	lastTry
 )
 
 var (
@@ -59,9 +62,10 @@ func (b *builder) find(n *node, release Object, want patch.Target) (Object, erro
 		}
 	}
 
+	isLastTry := b.reach == lastTry || b.reach == lastTryOfKustomizations && release.Kind == "Kustomization"
 	differs := func(o Object) bool { return !bytes.Equal(o.JSON, best[0].JSON) }
 	switch {
-	case len(best) == 0 && b.reach < lastTry:
+	case len(best) == 0 && !isLastTry:
 		return Object{}, errNotYet
 	case len(best) == 0:
 		return Object{}, fmt.Errorf("%s %w", want, errNotFound)
@@ -85,6 +89,9 @@ func (b *builder) rank(n *node, release Object, want patch.Target, entry indexed
 	case other == n.tree:
 		nearness = 2 + commonDepth(n, entry.node)
 	case b.reach == ownTree || !other.isRoot:
+		return 0
+	case len(other.claimants) > 0 && !slices.Contains(other.claimants, n.tree):
+		// It is about to be a part of some other tree, which may be another cluster's.
 		return 0
 	case slices.ContainsFunc(b.index[release.Kind+"/"+release.Name], func(twin indexed) bool {
 		return twin.node.tree == other && twin.object.Namespace == release.Namespace

@@ -21,6 +21,8 @@ type node struct {
 
 	findings
 	isWaiting bool
+	// claim is the folder that a waiting node is going to build.
+	claim string
 	// isGenerator is set for an ApplicationSet, whose Applications have no files.
 	isGenerator bool
 	// children may be shared with other nodes of the tree, and may lead back to this one.
@@ -115,6 +117,8 @@ type tree struct {
 	nodes     []*node // the candidate's own comes first
 	byKey     map[string]*node
 	isRoot    bool
+	// claimants are the trees with a waiting node that is going to use this one's candidate.
+	claimants []*tree
 }
 
 // liveNodes returns the nodes whose objects end up deployed. A candidate that holds the
@@ -165,6 +169,21 @@ func (b *builder) markRoots() pathSet {
 	}
 
 	return used
+}
+
+// markClaims notes which roots are so only until a waiting node has been built.
+func (b *builder) markClaims() {
+	claimants := map[string][]*tree{}
+	for _, n := range b.pending {
+		claimants[n.claim] = append(claimants[n.claim], n.tree)
+	}
+
+	for _, t := range b.trees {
+		t.claimants = nil
+		for path := range upwards(t.candidate.id) {
+			t.claimants = append(t.claimants, claimants[path]...)
+		}
+	}
 }
 
 // startCandidates starts the candidates that nothing uses, and reports whether there were any.

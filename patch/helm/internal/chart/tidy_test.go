@@ -218,3 +218,15 @@ func TestAnEmptiedItemOfAListStays(t *testing.T) {
 
 	require.Equal(t, `{"pods":[{}]}`, got.JSON())
 }
+
+func TestALabelThatWasToGoMustBeGone(t *testing.T) {
+	chart := fakeChart{defaults: "nodeSelector: {}", templates: func(v values) []string {
+		return []string{pod("web", "nodeSelector", v.or("nodeSelector", "{pool: batch}"))}
+	}}
+
+	result, _, err := trial{chart: chart, change: remove("nodeSelector: {pool: batch}")}.run(t)
+
+	require.NoError(t, err)
+	require.Zero(t, result.Placed)
+	require.Nil(t, result.Values)
+}

@@ -61,7 +61,7 @@ func (j *editJob) editValues(change patch.Change, paths []string) error {
 		return errors.New("the chart renders no workload of a known kind with these values")
 	}
 
-	return j.deliverValues(host, report)
+	return j.deliverValues(host, report, onlyRemoves(change))
 }
 
 // openChart reads a chart's folder or archive, and has Helm render it.
@@ -122,7 +122,7 @@ func (j *editJob) readValuesHost(paths []string) (replace.File, error) {
 }
 
 // deliverValues writes or prints the new values, even if they place only some of the workloads.
-func (j *editJob) deliverValues(host replace.File, report helm.Report) error {
+func (j *editJob) deliverValues(host replace.File, report helm.Report, removes bool) error {
 	if err := j.collect(host, report.Report); err != nil {
 		return err
 	}
@@ -132,12 +132,25 @@ func (j *editJob) deliverValues(host replace.File, report helm.Report) error {
 		return verdict
 	}
 
+	if removes && len(report.Changed) == 0 && report.Placed == report.Picked {
+		j.note("nothing was removed, since no workload has any of the placement")
+		return verdict
+	}
+
 	j.note("%s", describeKeys(report))
 	if report.Placed < report.Picked {
 		return errAnswerIsNo
 	}
 
 	return verdict
+}
+
+// onlyRemoves reports whether a change adds nothing to an empty placement.
+func onlyRemoves(change patch.Change) bool {
+	var p patch.Placement
+	err := change(&p)
+
+	return err == nil && len(p.Tolerations) == 0 && len(p.NodeSelector) == 0 && p.NodeAffinity == nil
 }
 
 // describeKeys says how many workloads are placed, and through which keys of the values.

@@ -51,6 +51,7 @@ const (
 	NoKey       = "no-key"       // no key of the chart's values places the workload
 	Release     = "release"      // the workloads come from a chart, or from other files
 	Fragment    = "fragment"     // the object looks like a patch to another one
+	Embedded    = "embedded"     // the workload is text within another object, such as a ConfigMap
 	Encrypted   = "encrypted"    // SOPS has encrypted the object
 	Finished    = "finished"     // the Pod or the Job needs no node any more
 	Variable    = "variable"     // a value such as ${pool} is filled in later
@@ -62,6 +63,7 @@ const (
 const (
 	NarrowedDaemon   = "narrowed-daemon"    // a DaemonSet's pods will leave some nodes
 	AffinityDropped  = "affinity-dropped"   // the whole required node affinity is gone
+	Overwritten      = "overwritten"        // a selector's key, or a toleration's seconds, had another value
 	Inherited        = "inherited"          // the field is, or may be, taken from another part of the object
 	MergedByOperator = "merged-by-operator" // the kind's operator combines the field with others
 	Schema           = "schema"             // the kind's schema does not allow the result

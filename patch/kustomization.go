@@ -72,6 +72,22 @@ func (h Host) PatchFiles() []string {
 	return kustomization.PatchFiles(kustomization.Host(h))
 }
 
+// EditPatches applies a change to the inline patches of a host, so that they do not undo
+// what [Scope.EditYAML] does to their bases. Text may also be a file with a JSON patch. Any
+// other text comes back as it is, and h.Release is not used.
+//
+// A patch is edited in the fields that it sets already. One that touches a placement and
+// cannot be edited is in the report's PassedOver. Picked counts the patches that were taken in.
+//
+// An entry of [EditKustomization] or [EditKustomizationFrom] is deleted once the change
+// has left it with nothing to add to its workload, so [Remove] undoes those. To tell that,
+// h.ReadFile should return the files as they are after the same change.
+func (s Scope) EditPatches(h Host, c Change) ([]byte, Report, error) {
+	return runPass(bridge.Scope(s), h.Text, func(pass *workload.Pass, file source.File) ([]byte, error) {
+		return kustomization.EditPatches(kustomization.Host(h), pass, file, bridge.Change(c))
+	})
+}
+
 // EditKustomization is the package's [EditKustomization], with a report.
 func (s Scope) EditKustomization(h Host, p Placement) ([]byte, Report, error) {
 	scope := bridge.Scope(s)

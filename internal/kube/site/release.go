@@ -1,6 +1,10 @@
 package site
 
-import "tolerate.example/tolerate/internal/kube/manifest"
+import (
+	"strings"
+
+	"tolerate.example/tolerate/internal/kube/manifest"
+)
 
 // Release says what sort of stand-in an object is for workloads that it does not
 // hold. A controller makes those from a chart, or from files elsewhere.
@@ -42,4 +46,31 @@ func ReleaseOf(id manifest.ID) Release {
 // IsEditable reports whether values or patches can be written into a release of this sort.
 func (r Release) IsEditable() bool {
 	return r != NoRelease && r != K3sHelmChart
+}
+
+// InstallsWorkloads reports whether an object has an operator install a chart or some manifests,
+// in a way that is not understood here.
+func InstallsWorkloads(id manifest.ID) bool {
+	switch manifest.Group(id.APIVersion) + "/" + id.Kind {
+	case "fluxcd.controlplane.io/FluxInstance",
+		"helm.crossplane.io/Release",
+		"helm.m.crossplane.io/Release",
+		"fleet.cattle.io/GitRepo",
+		"fleet.cattle.io/HelmOp",
+		"kappctrl.k14s.io/App",
+		"packaging.carvel.dev/PackageInstall",
+		"operators.coreos.com/Subscription",
+		"install.istio.io/IstioOperator",
+		"addons.cluster.x-k8s.io/HelmChartProxy":
+		return true
+	default:
+		return false
+	}
+}
+
+// IsRemote reports whether kustomize would fetch an item of a kustomization's resources.
+func IsRemote(input string) bool {
+	return strings.Contains(input, "://") || strings.Contains(input, "?ref=") ||
+		strings.HasPrefix(input, "github.com/") || strings.HasPrefix(input, "github.com:") ||
+		strings.HasPrefix(input, "git@")
 }

@@ -2,6 +2,8 @@ package workload
 
 import (
 	"cmp"
+	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,6 +26,7 @@ func (r Revision) consequences() manifest.Faults {
 
 		c := placeChange{Workload: r.Workload, at: &r.Readings[i], after: outcome.After, warnings: &warnings}
 		c.warnOfNarrowedDaemon()
+		c.warnOfOverwritten()
 		c.warnOfSelection()
 		c.warnOfShadowedSeconds()
 		c.warnOfUncoveredOuter()
@@ -61,6 +64,28 @@ func (c placeChange) warnOfNarrowedDaemon() {
 
 	if gainsLabel || gainsRequirement {
 		c.warn(finding.NarrowedDaemon, "its pods will leave the nodes that this does not select")
+	}
+}
+
+// warnOfOverwritten warns of a value that has given way to another, since nothing brings it back.
+func (c placeChange) warnOfOverwritten() {
+	const advice = "remove will not bring that back, so leave this workload out if it needs it"
+
+	for _, key := range slices.Sorted(maps.Keys(c.at.Own.NodeSelector)) {
+		old := c.at.Own.NodeSelector[key]
+		if value, isKept := c.after.NodeSelector[key]; isKept && value != old {
+			c.warn(finding.Overwritten, "its nodeSelector had %s=%s, and now has %s=%s; %s", key, old, key, value, advice)
+		}
+	}
+
+	// Merging sets an entry's seconds where it stands.
+	for i, old := range c.at.Own.Tolerations[:min(len(c.at.Own.Tolerations), len(c.after.Tolerations))] {
+		now := c.after.Tolerations[i]
+		isSameEntry := len(c.after.Tolerations) >= len(c.at.Own.Tolerations) && now.MatchToleration(&old)
+
+		if isSameEntry && !reflect.DeepEqual(now.TolerationSeconds, old.TolerationSeconds) {
+			c.warn(finding.Overwritten, "its toleration of %q had other seconds; %s", old.Key, advice)
+		}
 	}
 }
 

@@ -2,9 +2,12 @@ package workload
 
 import (
 	"slices"
+	"strings"
 
 	"tolerate.example/tolerate/finding"
+	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
@@ -31,6 +34,13 @@ func isFragment(w Workload, origin Origin) bool {
 
 // writeInFragment adds an edit if it leaves what the base has alone, and reports whether it did.
 func (r *Revision) writeInFragment(at *Reading, f site.Field, edit site.Edit) bool {
+	if field := at.Node.At(at.Fields[f][0]); field != nil && field.IsNull() {
+		r.Withheld.Warn(at.Near, nil, finding.OtherPatch,
+			"deletes the base's %s, and so undoes the placement; set that field here, or take it out", at.Fields[f][0])
+
+		return false
+	}
+
 	if !fitsFragment(at, f, edit.Value) {
 		if len(r.Withheld) == 0 {
 			r.Withheld.Warn(at.Near, nil, finding.Fragment,
@@ -77,4 +87,77 @@ func gainsNoHalf(before, after *tree.Node) bool {
 	}
 
 	return true
+}
+
+// RevisePatch is [Pass.Revise] for a patch within some other object. What it leaves to its base is
+// not worth a word there, since most such patches have nothing to do with a placement.
+func (p *Pass) RevisePatch(w Workload, c Change) (Revision, *source.Error) {
+	revision, err := w.Revise(c)
+	if err != nil {
+		return revision, err
+	}
+
+	isLeftToBase := func(f manifest.Fault) bool { return f.Code == finding.Fragment }
+	p.PassOver(w.ID, slices.DeleteFunc(revision.Withheld, isLeftToBase)...)
+
+	if revision.Changed() {
+		p.Note(w.ID, revision.consequences()...)
+	}
+
+	return revision, nil
+}
+
+// Coverage says how many of the objects that a patch is for are in a scope.
+type Coverage int
+
+// The coverages.
+const (
+	CoversNone Coverage = iota
+	CoversSome          // or it cannot be told
+	CoversAll
+)
+
+// Covers compares the targets with that of a patch, whose empty fields stand for any value.
+// A target that takes in all that the patch is for counts as having matched.
+func (p *Picker) Covers(patch Target) Coverage {
+	if p.Excludes(patch.Kind) {
+		return CoversNone
+	}
+
+	coverage := CoversNone
+	for i := range p.matchers {
+		m := &p.matchers[i]
+
+		each := min(
+			coverageOf(strings.ToLower(m.Kind), strings.ToLower(patch.Kind)),
+			coverageOf(m.Namespace, patch.Namespace),
+			coverageOf(m.Name, patch.Name),
+		)
+		if m.APIVersion != "" && patch.APIVersion != "" && manifest.Group(m.APIVersion) != manifest.Group(patch.APIVersion) {
+			each = CoversNone
+		}
+		if m.path != nil || m.LabelSelector != "" && m.LabelSelector != patch.LabelSelector {
+			each = min(each, CoversSome)
+		}
+
+		m.matched = m.matched || each == CoversAll
+		coverage = max(coverage, each)
+	}
+
+	if coverage == CoversAll {
+		p.picked++
+	}
+
+	return coverage
+}
+
+func coverageOf(wanted, patched string) Coverage {
+	switch {
+	case wanted == "" || wanted == patched:
+		return CoversAll
+	case patched == "":
+		return CoversSome
+	default:
+		return CoversNone
+	}
 }

@@ -39,6 +39,11 @@ func (l *Log) Note(id manifest.ID, faults ...manifest.Fault) {
 	l.findings.add(id, faults)
 }
 
+// NoteChange records that an object, or a patch to it, has been altered.
+func (l *Log) NoteChange(id manifest.ID) {
+	l.changed = append(l.changed, TargetOf(id))
+}
+
 // NoteIn is Note for an object in some other text.
 func (l *Log) NoteIn(text source.Piece, id manifest.ID, faults ...manifest.Fault) {
 	l.Note(id, faults...)

@@ -168,7 +168,7 @@ func (p *Pass) Revise(w Workload, c Change) (Revision, *source.Error) {
 
 	if revision.Changed() {
 		p.Note(w.ID, revision.consequences()...)
-		p.changed = append(p.changed, TargetOf(w.ID))
+		p.NoteChange(w.ID)
 	}
 
 	return revision, nil

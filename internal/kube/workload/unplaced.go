@@ -2,6 +2,9 @@ package workload
 
 import (
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
@@ -14,10 +17,16 @@ func unplaced(o manifest.Object, k site.Kind, places []site.Place, c *site.Catal
 	switch {
 	case len(k.Sites) > 0 || len(k.Uneditable) > 0:
 		return append(unreachedSites(o, k, places), StrayPodSpec(o, k, places, nil)...)
-	case site.ReleaseOf(o.ID) != site.NoRelease || o.Root.At("helmCharts").Is(tree.List):
+	case site.ReleaseOf(o.ID) != site.NoRelease:
 		return unplacedRelease(o)
-	case o.Kind == "":
-		return tolerationsWithoutKind(o)
+	case o.Root.At("helmCharts").Is(tree.List):
+		return append(unplacedRelease(o), unseenInputs(o)...)
+	case o.Kind == "" || manifest.Group(o.APIVersion) == "kustomize.config.k8s.io":
+		return append(unseenInputs(o), tolerationsWithoutKind(o)...)
+	case o.Is("", "ConfigMap"):
+		return embeddedWorkloads(o)
+	case site.InstallsWorkloads(o.ID):
+		return unplacedInstaller(o)
 	default:
 		return UnknownKind(o, c)
 	}
@@ -80,13 +89,60 @@ func tolerationsWithoutKind(o manifest.Object) manifest.Faults {
 	key, parent := findList(o.Root, func(_ []string, key *tree.Node) bool {
 		return key.Text == string(site.Tolerations)
 	})
-	if key == nil {
+	if key == nil || o.Kind != "" {
 		return nil
 	}
 
 	var why manifest.Faults
 	why.Warn(key, nil, finding.NoKind,
 		"has tolerations, but no kind to say where they go; if they are a pod's, give the path %s", site.Dotted(parent))
+
+	return why
+}
+
+// unplacedInstaller names an object that has an operator install workloads from elsewhere.
+func unplacedInstaller(o manifest.Object) manifest.Faults {
+	var why manifest.Faults
+	why.Warn(o.Root, nil, finding.Release,
+		"is not placed, since its operator installs workloads from elsewhere; set their values or patches in it by hand")
+
+	return why
+}
+
+// unseenInputs names the remote bases and the generators of a kustomization.
+func unseenInputs(o manifest.Object) manifest.Faults {
+	var why manifest.Faults
+
+	for _, list := range []string{"resources", "bases", "components"} {
+		for i, input := range o.Root.At(list).Items() {
+			if site.IsRemote(input.TextAt()) {
+				why.Warn(input, field.NewPath(list).Index(i), finding.Release, "is remote, so its workloads are not placed")
+			}
+		}
+	}
+
+	if first := o.Root.At("generators", "0"); first.Type() == tree.Text {
+		why.Warn(first, field.NewPath("generators"), finding.Release, "may make workloads, which are not placed")
+	}
+
+	return why
+}
+
+// embeddedWorkloads names the texts in a ConfigMap from which some program makes pods.
+// They go by their looks, since many are templates that cannot be parsed.
+func embeddedWorkloads(o manifest.Object) manifest.Faults {
+	var why manifest.Faults
+
+	for key, value := range o.Root.At("data").Pairs() {
+		text := value.TextAt()
+		hasContainers := strings.Contains(text, "containers:") || strings.Contains(text, `"containers":`)
+		hasImage := strings.Contains(text, "image:") || strings.Contains(text, `"image":`)
+
+		if hasContainers && hasImage {
+			why.Warn(key, field.NewPath("data").Key(key.Text), finding.Embedded,
+				"holds a pod spec as text, which is not placed; edit it by hand")
+		}
+	}
 
 	return why
 }

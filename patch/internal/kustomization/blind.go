@@ -45,6 +45,7 @@ func Blind(given Host, pass *workload.Pass, p codec.Placement) ([]byte, error) {
 		h.warnIfUnmatched(e, b)
 	}
 
+	h.warnOfUnfollowed()
 	if p.Has(site.Tolerations) {
 		h.warnOfOtherLists(replaced)
 	}

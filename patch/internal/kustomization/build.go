@@ -8,6 +8,7 @@ import (
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
@@ -111,7 +112,7 @@ func (b *build) read(from folder, name string) []*resource {
 
 // enter returns the output of the kustomization in a folder that another one lists.
 func (b *build) enter(from folder, name string, inherited []*resource) []*resource {
-	if isRemote(name) {
+	if site.IsRemote(name) {
 		b.noteGap(name, errRemote, inherited)
 		return inherited
 	}

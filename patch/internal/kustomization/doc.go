@@ -28,4 +28,8 @@
 // and asks for the built output (doubt.go).
 //
 // [Blind] sees no workloads, and writes an entry for each target as it is given.
+//
+// [EditPatches] makes no entries. It applies a change to the patches that are there, anyone's,
+// so that they do not undo what the same change does to their bases (inline.go, operations.go).
+// An entry that is then left with nothing to do is deleted (retire.go).
 package kustomization

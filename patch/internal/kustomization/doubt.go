@@ -1,10 +1,15 @@
 package kustomization
 
 import (
+	"errors"
+	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/site"
+	"tolerate.example/tolerate/internal/text/tree"
 )
 
 // doubt is a part of a build that was not followed, and that may place a workload.
@@ -81,4 +86,59 @@ func (p *patch) readErrFor(r *resource) error {
 		return p.readErr
 	}
 	return nil
+}
+
+// unfollowedSteps returns the layer's transformers, and its replacements in files, but for those
+// that are seen to leave placements alone.
+func (l *layer) unfollowedSteps() []doubt {
+	var doubts []doubt
+	note := func(list string, i int, why error) {
+		if why != nil && !errors.Is(why, errNoFiles) {
+			what := fmt.Sprintf("%s[%d] of %s", list, i, path.Join(l.folder.path, "kustomization.yaml"))
+			doubts = append(doubts, doubt{code: finding.OtherPatch, what: what, why: why.Error()})
+		}
+	}
+
+	for i, item := range l.root.At("transformers").Items() {
+		note("transformers", i, l.whyStepMayPlace(item.TextAt()))
+	}
+	for i, item := range l.root.At("replacements").Items() {
+		if file := item.TextAt("path"); file != "" {
+			note("replacements", i, l.whyStepMayPlace(file))
+		}
+	}
+	return doubts
+}
+
+// whyStepMayPlace returns nil if a transformer or a replacement, given as a path or as text, is harmless.
+func (l *layer) whyStepMayPlace(step string) error {
+	roots, err := parseAll([]byte(step))
+	if !strings.ContainsAny(step, "\n{") {
+		roots, err = l.folder.documents(step)
+	}
+	if err != nil {
+		return err
+	}
+
+	for _, root := range roots {
+		hasFile := func(n *tree.Node) bool { return n.At("path") != nil || n.At("paths") != nil }
+		switch {
+		case mentionsPlacement(root):
+			return errors.New("it names a field of the placement")
+		case root.At("kind") != nil && root.TextAt("apiVersion") != "builtin":
+			return errors.New("it is a plugin")
+		case hasFile(root) || slices.ContainsFunc(root.At("replacements").Items(), hasFile):
+			return errors.New("it reads another file")
+		}
+	}
+	return nil
+}
+
+// warnOfUnfollowed names the host's own steps that are not followed. Built output does not help
+// with these, since they may apply after an entry.
+func (h *host) warnOfUnfollowed() {
+	for _, d := range h.unfollowed {
+		h.warnings.Warn(h.doc.Root, nil, d.code, "could not follow %s (%s), so it or the entries here may undo the other; "+
+			"give the built output, and build again to see the result", d.what, d.why)
+	}
 }

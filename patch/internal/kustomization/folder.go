@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"strings"
 	"syscall"
 
 	"tolerate.example/tolerate/internal/kube/manifest"
+	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/toleration"
@@ -38,7 +38,7 @@ func (f folder) read(name string) ([]byte, error) {
 	switch {
 	case f.readFile == nil:
 		return nil, errNoFiles
-	case isRemote(name):
+	case site.IsRemote(name):
 		return nil, errRemote
 	}
 
@@ -47,10 +47,6 @@ func (f folder) read(name string) ([]byte, error) {
 		return nil, causeOf(err)
 	}
 	return text, nil
-}
-
-func isRemote(name string) bool {
-	return strings.Contains(name, "://")
 }
 
 // causeOf returns why a file could not be read, in terms that are the same for every file system.

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/rule/shape"
 	"tolerate.example/tolerate/internal/text/tree"
@@ -20,6 +21,8 @@ type inventory struct {
 	ofGiven map[*tree.Node][]*resource
 	// gaps are the parts that were not followed, from which a given object without a source may come.
 	gaps []doubt
+	// sawAll is set if the build has no gap, and no input from a chart, a plugin or a remote file.
+	sawAll bool
 }
 
 // takeInventory finds the given objects of some kinds among the host's resources.
@@ -31,6 +34,11 @@ func (h *host) takeInventory(given []manifest.Object, kinds map[string]bool) *in
 		byName:  map[string][]*resource{},
 		ofGiven: map[*tree.Node][]*resource{},
 		gaps:    b.gaps,
+		sawAll:  len(b.gaps) == 0 && b.unseenInputs == 0,
+	}
+	if h.isComponent() && h.hasFiles() {
+		in.gaps = append(in.gaps,
+			doubt{code: finding.NoResources, what: "the build that this component is a part of", why: "it does not name that"})
 	}
 	for _, r := range b.resources {
 		in.add(r)

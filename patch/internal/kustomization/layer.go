@@ -14,7 +14,7 @@ import (
 //
 // Kustomize applies patchesStrategicMerge and patches first. Then it renames and
 // labels, then it applies patchesJson6902, and last the replacements. What its
-// transformers do is not seen, and nor is a replacement that is kept in a file.
+// transformers do is not followed, and nor is a replacement that is kept in a file.
 type layer struct {
 	root    *tree.Node
 	folder  folder
@@ -23,6 +23,8 @@ type layer struct {
 	namespace, prefix, suffix string
 	// mayMove is set if the output may get its namespace from somewhere that is not seen.
 	mayMove bool
+	// unfollowed are its steps that may place any resource, after its patches have.
+	unfollowed []doubt
 }
 
 // readLayer reads a kustomization that is in a folder.
@@ -34,6 +36,7 @@ func readLayer(root *tree.Node, f folder) layer {
 		prefix:    root.TextAt("namePrefix"),
 		suffix:    root.TextAt("nameSuffix"),
 	}
+	l.unfollowed = l.unfollowedSteps()
 
 	for _, list := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} {
 		for i, n := range root.At(list).Items() {
@@ -118,6 +121,7 @@ func (l *layer) transform(r *resource) bool {
 		return false
 	}
 
+	r.doubts = append(r.doubts, l.unfollowed...)
 	if l.replacesPlacement(r) {
 		r.obscuredBy = "a replacement in " + l.folder.path
 	}
@@ -142,7 +146,7 @@ func applyAll(patches []*patch, r *resource) bool {
 
 // matters reports whether the layer may change what an entry for a resource must say.
 func (l *layer) matters() bool {
-	return l.renames() || slices.ContainsFunc(l.patches, (*patch).mayPlace)
+	return l.renames() || len(l.unfollowed) > 0 || slices.ContainsFunc(l.patches, (*patch).mayPlace)
 }
 
 // labelled returns an object with the layer's labels and annotations, which later targets may select by.

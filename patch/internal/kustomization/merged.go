@@ -50,6 +50,7 @@ func Merged(given Host, pass *workload.Pass, file source.File, c workload.Change
 		}
 	}
 
+	h.warnOfUnfollowed()
 	for _, p := range h.patches {
 		if p.readErr != nil && len(picked) > 0 {
 			h.warnings.Warn(p.node, nil, finding.OtherPatch,

@@ -52,7 +52,9 @@ func (h *host) openRelease(all []release.Release, name string) error {
 		return h.openPostRenderers(r)
 	case r.IsKustomization():
 		h.sourcePath = r.Root.TextAt("spec", "path")
-		return h.openSettings(r, []string{"spec"}, "targetNamespace")
+		err := h.openSettings(r, []string{"spec"}, "targetNamespace")
+		h.noteDeprecatedLists("spec", r.Root.At("spec"))
+		return err
 	}
 	return h.openApplication(r)
 }
@@ -109,6 +111,10 @@ func (h *host) openPostRenderers(r release.Release) error {
 	}
 	h.patches = append(earlier, h.patches...)
 
+	for i, renderer := range renderers {
+		h.noteDeprecatedLists(fmt.Sprintf("postRenderers[%d].kustomize", i), renderer.At("kustomize"))
+	}
+
 	if strategy := r.Root.At("spec", "postRenderStrategy"); strategy.TextAt() == "nohooks" {
 		h.warnings.Warn(strategy, nil, finding.NoHooks,
 			"with postRenderStrategy nohooks, the chart's hooks are not patched; place those by its values")
@@ -133,4 +139,15 @@ func (h *host) openApplication(r release.Release) error {
 		}
 	}
 	return h.openSettings(r, append(s.Steps, "kustomize"), "namespace")
+}
+
+// noteDeprecatedLists notes the two lists of patches that Flux's beta APIs had too. They are not followed.
+func (h *host) noteDeprecatedLists(where string, settings *tree.Node) {
+	const why = "it sets a placement in a deprecated list, and belongs in patches"
+
+	for _, list := range []string{"patchesStrategicMerge", "patchesJson6902"} {
+		if patches := settings.At(list); patches != nil && mentionsPlacement(patches) {
+			h.unfollowed = append(h.unfollowed, doubt{code: finding.OtherPatch, what: where + "." + list, why: why})
+		}
+	}
 }

@@ -90,6 +90,10 @@ func (h *host) findGiven(given []manifest.Object, kinds map[string]bool) *invent
 
 		h.layer = h.combine(own, root, f)
 		if in := h.takeInventory(given, kinds); in.hasGivenSource() {
+			// Only a workload without a source gets this doubt.
+			if in.sawAll {
+				in.gaps = append(in.gaps, h.sourceFolderDoubt("the kustomization there lacks some of these workloads"))
+			}
 			return in
 		}
 		why = "the kustomization there leads to no file with these workloads"
@@ -124,6 +128,7 @@ func (h *host) combine(own layer, root *tree.Node, f folder) layer {
 	components := slices.Concat(root.At("components").Items(), h.components.Items())
 	l := readLayer(root.With([]string{"components"}, tree.NewList(components...)), f)
 	l.mayMove = true
+	l.unfollowed = append(l.unfollowed, own.unfollowed...)
 	l.namespace = cmp.Or(own.namespace, l.namespace)
 	l.prefix = cmp.Or(own.prefix, l.prefix)
 	l.suffix = cmp.Or(own.suffix, l.suffix)

@@ -132,3 +132,11 @@ func (p pattern) matches(word string) bool {
 	}
 	return p.text == ""
 }
+
+// word returns the one word that the pattern matches, or "" if there may be several.
+func (p pattern) word() string {
+	if !p.literal {
+		return ""
+	}
+	return p.text
+}

@@ -68,7 +68,7 @@ func adviceForRelease(path string, target patch.Target) string {
 	case isEditable && target.Kind == "Kustomization": // Flux's, which has no chart
 		return "; place its files, or use patch --into"
 	case isEditable:
-		return "; use add --chart, or patch --into"
+		return "; use add --chart, or patch --into; --charts places all releases at once"
 	case isKustomization: // its patches reach what its helmCharts render
 		return "; use patch --into"
 	default:

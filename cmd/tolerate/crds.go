@@ -29,6 +29,13 @@ func (a *app) addCRDs(catalog *patch.Catalog, path string) error {
 		return err
 	}
 
+	for _, skipped := range listing.Skipped {
+		if skipped.Reason == walk.Hidden {
+			a.warnOfPath(skipped.Path, reason(skipped.Reason), "is hidden, so no CRD is learned from it; name it with --crds")
+		}
+		a.warnOfSkipped(skipped)
+	}
+
 	found := false
 	for _, f := range listing.Files {
 		text, err := a.read(f.Path, maxManifestBytes)
@@ -38,13 +45,15 @@ func (a *app) addCRDs(catalog *patch.Catalog, path string) error {
 		if !mayHaveCRDs(text) {
 			continue
 		}
-		found = true
 
 		err = catalog.Learn(text)
 		switch {
+		case err == nil:
+			found = found || hasCRD(text)
 		case isFoundTemplate(f, err):
+			found = true
 			a.warnOfPath(f.Path, template, "is a template, so its CRDs are not learned; render it first")
-		case err != nil:
+		default:
 			return blame(f.Path, err)
 		}
 	}
@@ -58,10 +67,20 @@ func (a *app) addCRDs(catalog *patch.Catalog, path string) error {
 
 var errNoCRD = errors.New(`there is no CustomResourceDefinition in it; make it with "kubectl get crds -o yaml"`)
 
-// mayHaveCRDs spares most files a second parsing. A text with NUL bytes is in
-// UTF-16, where a search for the word would miss it.
+// mayHaveCRDs spares most files a second parsing.
 func mayHaveCRDs(text []byte) bool {
-	return bytes.Contains(text, []byte("CustomResourceDefinition")) || bytes.IndexByte(text, 0) >= 0
+	return mentionsAny(text, "CustomResourceDefinition")
+}
+
+// hasCRD reports whether a text that can be parsed holds a CRD, and does not just mention one.
+func hasCRD(text []byte) bool {
+	for o, err := range patch.Objects(bytes.NewReader(text)) {
+		if err == nil && o.GetKind() == "CustomResourceDefinition" && o.Object["spec"] != nil {
+			return true
+		}
+	}
+
+	return false
 }
 
 // learn adds the CRDs in a text of the input to the kinds that are known.

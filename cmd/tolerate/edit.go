@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -22,10 +23,14 @@ type editJob struct {
 	manifests            manifestFlags
 	inPlace, diff, check bool
 	chart, release       string
+	charts               []string
+	output               string
+	removes              bool
 
 	// The results wait here until every file has been edited, so that an error leaves no partial output.
 	edited  []replace.File
 	changes []byte // what --check or --diff prints
+	changed []changedWorkload
 }
 
 func (a *app) addCommand() *cobra.Command {
@@ -35,6 +40,7 @@ func (a *app) addCommand() *cobra.Command {
 	cmd.Example = `  tolerate add -t pool=batch:NoSchedule --node-selector pool=batch -i manifests/
   tolerate add -t '*' --kind DaemonSet --diff all.yaml
   helm template ./chart | tolerate add --placement pool.yaml
+  tolerate add --placement pool.yaml --charts charts/ --tolerate-only DaemonSet -i repo/
   tolerate add --placement pool.yaml --chart podinfo-6.9.0.tgz -i release.yaml`
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
 		placement, err := j.placement.readToAdd(a, j.manifests.target.onlyDaemonSets())
@@ -48,7 +54,7 @@ func (a *app) addCommand() *cobra.Command {
 }
 
 func (a *app) removeCommand() *cobra.Command {
-	j := &editJob{app: a}
+	j := &editJob{app: a, removes: true}
 
 	cmd := j.command("remove", "Remove a placement from manifests, changing no other byte")
 	cmd.Example = `  tolerate remove -t pool=batch:NoSchedule --node-selector pool=batch -i manifests/
@@ -69,12 +75,15 @@ every workload of a known kind is edited.
 
 With --chart, PATH is a values file, a HelmRelease or an Application. Helm renders the
 chart to find the keys that reach its workloads, and the fewest of them are written.
-The exit status is 1 if no key reaches some workload.`
+The exit status is 1 if no key reaches some workload.
+
+With --charts, that is done for every HelmRelease, Application, chart and entry of
+helmCharts among the PATHs, in the same run as the manifests.`
 
 // command returns the help and the flags that add and remove share.
 func (j *editJob) command(name, short string) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   name + " PLACEMENT [--chart CHART] [TARGET] [-i | --diff | --check] [PATH...]",
+		Use:   name + " PLACEMENT [--chart CHART | --charts DIR] [TARGET] [-i | --diff | --check] [PATH...]",
 		Short: short,
 		Long:  short + ".\n\n" + editHelp,
 	}
@@ -86,17 +95,28 @@ func (j *editJob) command(name, short string) *cobra.Command {
 	flags := cmd.Flags()
 	flags.Var(once(&j.chart), "chart",
 		"place the workloads of the chart in this `folder or archive`, through its values")
+	flags.Var(repeatable(&j.charts), "charts",
+		"place every release too, with the charts in this `folder`, as folders or archives; repeatable")
 	flags.Var(once(&j.release), "release", releaseUsage)
 	flags.BoolVarP(&j.inPlace, "in-place", "i", false, "replace the files; if one cannot be edited, none is")
 	flags.BoolVar(&j.diff, "diff", false, "print a unified diff, and not the manifests")
 	flags.BoolVar(&j.check, "check", false, "name what would change, and exit with 1 if anything would")
 	cmd.MarkFlagsMutuallyExclusive("in-place", "diff", "check")
+	cmd.MarkFlagsMutuallyExclusive("chart", "charts")
+
+	j.output = "text"
+	registerChoice(cmd, &j.output, "output", "o",
+		"what to print, where json lists what is changed and what is not", "text", "json")
 
 	return cmd
 }
 
 func (j *editJob) run(change patch.Change, paths []string) error {
+	j.warnings.isBrief = true
+
 	switch {
+	case j.diff && j.output == "json":
+		return errors.New("--diff and -o json both print a result; give one of them")
 	case j.inPlace && readsStdin(paths):
 		return errors.New("-i needs files; it cannot replace standard input")
 	case j.chart != "":
@@ -115,49 +135,6 @@ func readsStdin(paths []string) bool {
 var errNoWorkload = errors.New("there is no workload of a known kind; " +
 	"for another kind, give --path or --crds, and for a values file, --path or --chart")
 
-func (j *editJob) editManifests(change patch.Change, paths []string) error {
-	selected, files, err := j.manifests.open(j.app, paths)
-	if err != nil {
-		return err
-	}
-
-	for _, f := range files {
-		err := j.editFile(selected, f, change)
-		if err != nil && !errors.Is(err, errSkipped) {
-			return err
-		}
-	}
-	if err := selected.checkMatches(j.app); err != nil {
-		return err
-	}
-
-	if j.tally.workloads == 0 {
-		if !readsStdin(paths) {
-			return errNoWorkload
-		}
-		// As a filter, such as a post-renderer, the command may well be given no workload.
-		j.note("warning: there is no workload of a known kind")
-	}
-
-	return j.deliver()
-}
-
-func (j *editJob) editFile(selected *selection, f walk.File, change patch.Change) error {
-	edited := replace.File{Path: f.Path}
-
-	report, err := j.withManifest(selected, f, func(scope patch.Scope, text []byte) (patch.Report, error) {
-		after, report, err := scope.EditYAML(text, change)
-		edited.Before = text
-		edited.After = after
-		return report, err
-	})
-	if err != nil {
-		return err
-	}
-
-	return j.collect(edited, report)
-}
-
 // collect keeps what deliver needs of one edited file, and no more, since a repository may be large.
 func (j *editJob) collect(f replace.File, report patch.Report) error {
 	// Whoever names one kind alone, and gets this warning, means to place DaemonSets.
@@ -165,6 +142,10 @@ func (j *editJob) collect(f replace.File, report patch.Report) error {
 		return found.Code == finding.NarrowedDaemon && len(j.manifests.target.kinds) == 1
 	})
 	j.warn(f.Path, findings)
+
+	for _, target := range report.Changed {
+		j.changed = append(j.changed, changedWorkload{File: displayName(f.Path), Workload: target})
+	}
 
 	switch {
 	case j.check:
@@ -180,11 +161,11 @@ func (j *editJob) collect(f replace.File, report patch.Report) error {
 		j.changes = append(j.changes, text...)
 
 	case j.inPlace:
-		if len(report.Changed) > 0 {
+		if !bytes.Equal(f.Before, f.After) {
 			j.edited = append(j.edited, f)
 		}
 
-	default:
+	case j.output != "json":
 		j.edited = append(j.edited, replace.File{Path: f.Path, After: f.After})
 	}
 
@@ -194,6 +175,8 @@ func (j *editJob) collect(f replace.File, report patch.Report) error {
 // deliver writes or prints what was collected.
 func (j *editJob) deliver() error {
 	switch {
+	case j.output == "json":
+		return j.deliverJSON()
 	case j.inPlace:
 		return j.replaceFiles(j.edited)
 	case j.check && len(j.changes) > 0:
@@ -208,4 +191,34 @@ func (j *editJob) deliver() error {
 	}
 
 	return j.print(text)
+}
+
+// changedWorkload is a workload, or a patch to some, that an edit has altered.
+type changedWorkload struct {
+	File     string       `json:"file"` // that was edited for it
+	Workload patch.Target `json:"workload"`
+}
+
+// deliverJSON is deliver with a report in place of the manifests.
+func (j *editJob) deliverJSON() error {
+	if j.inPlace {
+		if err := j.replaceFiles(j.edited); err != nil {
+			return err
+		}
+	}
+
+	err := j.printJSON(struct {
+		Changed    []changedWorkload `json:"changed"`
+		PassedOver []remark          `json:"passedOver"`
+		Warnings   []remark          `json:"warnings"`
+	}{
+		Changed:    append([]changedWorkload{}, j.changed...),
+		PassedOver: append([]remark{}, j.warnings.passedOver...),
+		Warnings:   append([]remark{}, j.warnings.others...),
+	})
+	if err == nil && j.check && len(j.changed) > 0 {
+		return errAnswerIsNo
+	}
+
+	return err
 }

@@ -26,7 +26,7 @@ func (a *app) listFiles(paths []string, flags folderFlags) ([]walk.File, error) 
 		a.tally.walked = true
 	}
 	for _, skipped := range listing.Skipped {
-		a.tally.skip(reason(skipped.Reason))
+		a.skipPath(skipped.Path, reason(skipped.Reason))
 		a.warnOfSkipped(skipped)
 	}
 	a.warnOfUnusedGlobs(listing)
@@ -66,7 +66,7 @@ var errSkipped = errors.New("skipped")
 // was handled, errSkipped, or else err with the file's name on it.
 func (a *app) countFile(f walk.File, report patch.Report, err error) error {
 	if isFoundTemplate(f, err) {
-		a.tally.skip(template)
+		a.skipPath(f.Path, template)
 		return errSkipped
 	}
 	if err != nil {

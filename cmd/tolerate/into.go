@@ -61,13 +61,7 @@ func (j *patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error))
 	return j.replaceFiles([]replace.File{{Path: j.into, Before: before, After: after}})
 }
 
-// readBesideHost reads a file that the host refers to. A pipe or a device could
-// block, so it counts as missing. A folder is read, since its error tells the library what it is.
+// readBesideHost reads a file that the host refers to.
 func (j *patchJob) readBesideHost(name string) ([]byte, error) {
-	path := filepath.Join(filepath.Dir(j.into), name)
-	if !walk.IsRegular(path) && !walk.IsFolder(path) {
-		return nil, fs.ErrNotExist
-	}
-
-	return j.read(path, maxManifestBytes)
+	return j.readIfSafe(filepath.Join(filepath.Dir(j.into), name))
 }

@@ -71,6 +71,7 @@ func (s *selection) checkMatches(a *app) error {
 		if !matched[value] {
 			line := "warning: " + value + " matches no workload"
 			a.warnings.add(warning{code: finding.NoMatch, subject: value, line: line})
+			a.warnings.keep(&a.warnings.others, remark{Code: finding.NoMatch, Message: value + " matches no workload"})
 		}
 	}
 

@@ -21,7 +21,7 @@ const (
 // reasonFor names what the library passed over, by the code of its finding.
 func reasonFor(code string) reason {
 	switch code {
-	case finding.Release:
+	case finding.Release, noChart:
 		return "release"
 	case finding.UnknownKind:
 		return "unknown kind"
@@ -33,6 +33,10 @@ func reasonFor(code string) reason {
 		return "missing pod template"
 	case finding.Fragment:
 		return "patch file"
+	case finding.OtherPatch:
+		return "patch setting"
+	case finding.Embedded:
+		return "embedded workload"
 	case finding.Encrypted:
 		return "encrypted workload"
 	case finding.Finished:
@@ -50,6 +54,7 @@ func reasonFor(code string) reason {
 type tally struct {
 	walked           bool // whether any path was a folder; only then is the tally printed
 	files, workloads int
+	releases         int // whose charts were rendered
 	skipped          map[reason]int
 }
 
@@ -64,6 +69,9 @@ func (t *tally) skip(why reason) {
 // String returns a line such as "handled 3 files and 2 workloads; not handled: 1 template".
 func (t *tally) String() string {
 	line := fmt.Sprintf("handled %s and %s", count(t.files, "file"), count(t.workloads, "workload"))
+	if t.releases > 0 {
+		line += ", with those of " + count(t.releases, "release")
+	}
 	if len(t.skipped) == 0 {
 		return line
 	}

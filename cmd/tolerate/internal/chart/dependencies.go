@@ -152,3 +152,16 @@ func linkEntries(from, to, except string) error {
 
 	return nil
 }
+
+// Dependencies returns the paths of the charts that [Catalog.Complete] adds to the one in a folder.
+// Those that are not found are left for Complete to name.
+func (c *Catalog) Dependencies(folder string, chart Chart) []string {
+	var paths []string
+	for _, dependency := range chart.Lacking {
+		if path, err := c.locate(folder, dependency); err == nil {
+			paths = append(paths, path)
+		}
+	}
+
+	return paths
+}

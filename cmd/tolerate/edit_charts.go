@@ -1,0 +1,179 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"tolerate.example/tolerate/cmd/tolerate/internal/chart"
+	"tolerate.example/tolerate/cmd/tolerate/internal/program"
+	"tolerate.example/tolerate/finding"
+	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/patch/helm"
+	"tolerate.example/tolerate/toleration"
+)
+
+// chartEdit is the change to one release's values, or to a chart's own.
+type chartEdit struct {
+	file   *editedFile
+	source helm.Source // its number is 0 for a chart's own values
+	chart  string      // the path of the folder or the archive
+
+	isUmbrella  bool // the chart is there to install others
+	isTakenOver bool // the release only points at a chart whose own values are edited
+
+	opened *openedChart
+	before []byte // the text that after was made from
+	after  []byte
+	report helm.Report
+	err    error
+}
+
+// openedChart is a chart with its dependencies, which all of its releases share.
+type openedChart struct {
+	helm.Chart
+	err error
+}
+
+// runChartEdits renders the charts side by side, and then puts the results into the files in order.
+func (e *walkEdit) runChartEdits(edits []*chartEdit, catalog *chart.Catalog) (isWhole bool, err error) {
+	edits = slices.DeleteFunc(edits, func(edit *chartEdit) bool { return edit.isTakenOver })
+
+	charts := map[string]*openedChart{}
+	for _, edit := range edits {
+		if charts[edit.chart] == nil {
+			opened, remove := e.openWithDependencies(edit.chart, catalog)
+			defer remove()
+			charts[edit.chart] = opened
+		}
+		edit.opened = charts[edit.chart]
+	}
+
+	e.runSideBySide(edits)
+
+	isWhole = true
+	var failures []error
+	for _, edit := range edits {
+		// An earlier release has changed the same file. The renders are remembered, so this is quick.
+		if edit.err == nil && !bytes.Equal(edit.before, edit.file.After) {
+			e.runChartEdit(edit)
+		}
+
+		switch {
+		case edit.err == nil:
+			isWhole = e.takeChartEdit(edit) && isWhole
+		case errors.Is(edit.err, program.ErrMissing):
+			return false, edit.err
+		case errors.Is(edit.err, chart.ErrNotGiven):
+			e.leaveChart(edit.file.Path, edit.source.Object, noChart, "is not placed: "+oneLine(edit.err))
+		case edit.source.Number == 0 && !edit.isUmbrella && errors.As(edit.err, new(chart.HelmError)):
+			// Many a chart needs values that only its users have.
+			e.leaveChart(edit.file.Path, patch.Target{}, noChart,
+				"is not placed, since its chart does not render with these values alone: "+oneLine(edit.err))
+		default:
+			failures = append(failures, edit.blame())
+		}
+	}
+
+	if len(failures) > 0 {
+		return false, fmt.Errorf("%w\nnothing was changed; to place the rest, leave these out with --exclude",
+			errors.Join(failures...))
+	}
+
+	return isWhole, nil
+}
+
+func oneLine(err error) string {
+	return strings.ReplaceAll(err.Error(), "\n", "; ")
+}
+
+// blame puts the file and the release on the edit's error.
+func (edit *chartEdit) blame() error {
+	// An error with a position names its release itself, if it is about one.
+	if edit.source.Number == 0 || errors.As(edit.err, new(*toleration.ParseError)) {
+		return blame(edit.file.Path, edit.err)
+	}
+
+	return blame(edit.file.Path, fmt.Errorf("%s: %s", edit.source.Object, oneLine(edit.err)))
+}
+
+// openWithDependencies returns a chart that can be rendered until remove is called.
+func (e *walkEdit) openWithDependencies(path string, catalog *chart.Catalog) (_ *openedChart, remove func()) {
+	complete, remove, err := catalog.Complete(path)
+	if err != nil {
+		return &openedChart{err: err}, func() {}
+	}
+
+	contents, err := chart.Open(complete)
+	for _, file := range contents.Unread {
+		e.warnOfUnread(filepath.Join(path, file.Path), file.Err, "the defaults of a subchart may be missed")
+	}
+
+	render := func(values []byte, release helm.Release) ([]byte, error) {
+		return e.renderChart(complete, values, release)
+	}
+	opened := helm.Chart{Name: contents.Name, Defaults: contents.Defaults, APIVersions: contents.APIVersions, Render: render}
+
+	return &openedChart{Chart: opened, err: err}, remove
+}
+
+// runSideBySide runs each edit on its file as that is now.
+func (e *walkEdit) runSideBySide(edits []*chartEdit) {
+	waiting := make(chan *chartEdit, len(edits))
+	for _, edit := range edits {
+		waiting <- edit
+	}
+	close(waiting)
+
+	done := make(chan struct{})
+	for range runtime.GOMAXPROCS(0) {
+		go func() {
+			for edit := range waiting {
+				e.runChartEdit(edit)
+				done <- struct{}{}
+			}
+		}()
+	}
+
+	for i := range edits {
+		e.progress.show("rendered %d of %s", i, count(len(edits), "release"))
+		<-done
+	}
+}
+
+// runChartEdit writes to nothing but the edit, so several may run at once.
+func (e *walkEdit) runChartEdit(edit *chartEdit) {
+	edit.before = edit.file.After
+	edit.err = edit.opened.err
+	if edit.err != nil {
+		return
+	}
+
+	options := &helm.Options{Scope: e.selected.scope, Source: edit.source.Number, OwnValues: edit.source.Number == 0}
+	edit.after, edit.report, edit.err = helm.Edit(edit.before, edit.opened.Chart, e.change, options)
+}
+
+// takeChartEdit puts the result of an edit into its file, and reports whether each workload has the change.
+func (e *walkEdit) takeChartEdit(edit *chartEdit) bool {
+	f, report := edit.file, edit.report
+
+	f.After = edit.after
+	f.report.Changed = append(f.report.Changed, report.Changed...)
+	f.report.Findings = append(f.report.Findings, report.Findings...)
+
+	for i, found := range report.PassedOver {
+		if found.Code == finding.NoKey && edit.source.Object.Kind == "HelmRelease" {
+			report.PassedOver[i].Message += " (patch --into)"
+		}
+	}
+	e.passOver(f.Path, report.PassedOver)
+	e.selected.record(report.Report)
+	e.tally.workloads += report.Placed
+	e.tally.releases++
+
+	return report.Placed == report.Picked
+}

@@ -122,7 +122,12 @@ func TestMergedFindsATarget(t *testing.T) {
 		},
 
 		{name: "an unseen source", host: unseen + "namePrefix: prod-\n", want: []written{web("own,new")}},
-		{name: "a component's", host: "kind: Component\n", want: []written{web("own,new")}},
+		{
+			name:     "a component's",
+			host:     "kind: Component\n",
+			want:     []written{web("own,new")},
+			warnings: []string{"could not follow the build that this component is a part of"},
+		},
 		{
 			name: "those of components",
 			host: "components: [base]\n",

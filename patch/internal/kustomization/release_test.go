@@ -89,11 +89,12 @@ func TestMergedIntoReleases(t *testing.T) {
 			want:  []written{web("own,new")},
 		},
 		{
-			name:  "a workload that the folder lacks",
-			host:  flux("path: base\n"),
-			base:  inBase,
-			given: pod("name: web", ownList) + pod("name: api", ""),
-			want:  []written{web("own,new"), {name: "api", keys: "new"}},
+			name:     "a workload that the folder lacks",
+			host:     flux("path: base\n"),
+			base:     inBase,
+			given:    pod("name: web", ownList) + pod("name: api", ""),
+			want:     []written{web("own,new"), {name: "api", keys: "new"}},
+			warnings: []string{"lacks some of these workloads"},
 		},
 		{
 			name:  "a release may move it",

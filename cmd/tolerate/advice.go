@@ -28,7 +28,7 @@ func (a *app) adviceFor(path string, f patch.Finding) string {
 	case finding.Fragment:
 		return a.adviceForPatch(f.Target)
 	case finding.Release:
-		return adviceForRelease(path, f.Target)
+		return adviceForRelease(path, f.Target) + a.adviceForCharts(f)
 	default:
 		return ""
 	}
@@ -42,6 +42,16 @@ func (a *app) adviceForLaterPods() string {
 	}
 
 	return "; patch --format " + string(patch.AdmissionPolicy) + " places pods whatever makes them"
+}
+
+// adviceForCharts is for a release with a chart, in a walk that is being edited.
+func (a *app) adviceForCharts(f patch.Finding) string {
+	hasChart := isEditableRelease(f.Target) && f.Target.Kind != "Kustomization"
+	if !hasChart || !a.tally.walked || !a.warnings.keepsAll {
+		return ""
+	}
+
+	return "; --charts takes all releases at once"
 }
 
 // adviceForPatch is for an object that was left alone since it looks like a patch to another.
@@ -68,7 +78,7 @@ func adviceForRelease(path string, target patch.Target) string {
 	case isEditable && target.Kind == "Kustomization": // Flux's, which has no chart
 		return "; place its files, or use patch --into"
 	case isEditable:
-		return "; use add --chart, or patch --into; --charts places all releases at once"
+		return "; use add --chart, or patch --into"
 	case isKustomization: // its patches reach what its helmCharts render
 		return "; use patch --into"
 	default:

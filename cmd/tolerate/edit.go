@@ -112,7 +112,7 @@ func (j *editJob) command(name, short string) *cobra.Command {
 }
 
 func (j *editJob) run(change patch.Change, paths []string) error {
-	j.warnings.isBrief = true
+	j.warnings.keepsAll = true
 
 	switch {
 	case j.diff && j.output == "json":

@@ -66,7 +66,7 @@ func (e *walkEdit) nameCharts(repo *repository) {
 		// A chart that cannot be read is named like any other. With --charts, the reason is given.
 		if contents, err := chart.Open(filepath.Dir(f.Path)); err != nil || !contents.IsLibrary {
 			e.leaveChart(f.Path, patch.Target{}, finding.Release,
-				"is a chart, so its workloads are not placed; give --charts, with any charts that it depends on")
+				"is a chart, so its workloads are not placed; give --charts, with any that it depends on")
 		}
 	}
 }

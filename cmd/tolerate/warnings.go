@@ -13,7 +13,7 @@ import (
 const (
 	maxLinesPerCode = 5
 	maxNamesPerLine = 20
-	briefNamesWidth = 160 // in bytes, for a command that has all the names in -o json
+	briefNamesWidth = 120 // in bytes, for a command that has all the names in -o json
 )
 
 // warning is one thing to say about one subject.
@@ -85,8 +85,8 @@ type warnings struct {
 	byKey        map[string]*warningGroup
 	linesPerCode map[string]int
 
-	// isBrief is set by a command that can print the two lists below, and so need not name everything in text.
-	isBrief            bool
+	// keepsAll is set by a command that can print the two lists below. After a walk, it names only a few in text.
+	keepsAll            bool
 	passedOver, others []remark
 }
 
@@ -102,7 +102,7 @@ type remark struct {
 
 // keep adds a remark to one of the lists, if they may be printed.
 func (ws *warnings) keep(list *[]remark, r remark) {
-	if ws.isBrief {
+	if ws.keepsAll {
 		r.Code = strings.ReplaceAll(r.Code, " ", "-")
 		*list = append(*list, r)
 	}
@@ -190,7 +190,7 @@ func (a *app) warnOfUnread(path string, err error, consequence string) {
 func (a *app) printSummary() {
 	for _, group := range a.warnings.groups {
 		line := group.String()
-		if a.warnings.isBrief {
+		if a.warnings.keepsAll && a.tally.walked {
 			line = group.brief()
 		}
 		a.note("%s", shell.Printable(line))

@@ -37,6 +37,11 @@ func EditKustomizationFrom(src, manifests []byte, c Change, ts ...Target) ([]byt
 	return requireMatches(Scope{Targets: ts}.EditKustomizationFrom(Host{Text: src}, manifests, c))
 }
 
+// KustomizationNames returns the file names that kustomize looks for in a folder, the usual one first.
+func KustomizationNames() []string {
+	return kustomization.FileNames()
+}
+
 // Host is a file that holds kustomize patches: a kustomization.yaml, or manifests
 // with a release among them. That is Flux's Kustomization; its HelmRelease, whose
 // last post-renderer takes them; or Argo CD's Application or ApplicationSet, unless

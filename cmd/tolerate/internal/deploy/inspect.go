@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
+	"tolerate.example/tolerate/patch"
 )
 
 // inspection is what a kustomization includes, at any depth. Kustomize has no switch that keeps it
@@ -48,7 +49,7 @@ var errNoKustomization = errors.New("the folder has no kustomization")
 // so that the two cannot differ on what it refers to.
 func readKustomization(folder string) (fields, error) {
 	var found []string
-	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
+	for _, name := range patch.KustomizationNames() {
 		if _, err := os.Stat(filepath.Join(folder, name)); err == nil {
 			found = append(found, name)
 		}

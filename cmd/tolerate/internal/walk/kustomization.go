@@ -4,14 +4,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-)
 
-// kustomizationNames are the names that kustomize looks for in a folder.
-var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+	"tolerate.example/tolerate/patch"
+)
 
 // IsKustomization reports whether a file has one of the names that kustomize looks for.
 func IsKustomization(path string) bool {
-	return slices.Contains(kustomizationNames, filepath.Base(path))
+	return slices.Contains(patch.KustomizationNames(), filepath.Base(path))
 }
 
 // KustomizationPath returns the file to edit, or to create, when the user gives
@@ -22,7 +21,7 @@ func IsKustomization(path string) bool {
 // already, whichever name it has. Any other path stands for itself.
 func KustomizationPath(path string) string {
 	if IsFolder(path) {
-		return kustomizationIn(path, filepath.Join(path, kustomizationNames[0]))
+		return kustomizationIn(path, filepath.Join(path, patch.KustomizationNames()[0]))
 	}
 
 	if _, err := os.Stat(path); err != nil && IsKustomization(path) {
@@ -33,7 +32,7 @@ func KustomizationPath(path string) string {
 }
 
 func kustomizationIn(folder, fallback string) string {
-	for _, name := range kustomizationNames {
+	for _, name := range patch.KustomizationNames() {
 		if path := filepath.Join(folder, name); IsRegular(path) {
 			return path
 		}

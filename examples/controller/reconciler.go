@@ -1,5 +1,8 @@
 // Package controller has a reconciler, a controller that taints nodes, and a
 // mutating webhook. None imports a client, so the module does not require one.
+//
+// The reconciler patches directly, which suits a workload that nobody else applies.
+// For one that Helm or kubectl applies, copy examples/placer instead.
 package controller
 
 import (

@@ -30,6 +30,7 @@ require (
 )
 
 require (
+	tolerate.example/tolerate/examples/placer v0.0.0
 	github.com/agext/levenshtein v1.2.1 // indirect
 	github.com/apparentlymart/go-textseg/v15 v15.0.0 // indirect
 	github.com/apparentlymart/go-textseg/v17 v17.0.1 // indirect
@@ -108,3 +109,5 @@ tool (
 	golang.org/x/exp/cmd/apidiff
 	sigs.k8s.io/controller-tools/cmd/controller-gen
 )
+
+replace tolerate.example/tolerate/examples/placer => ../../examples/placer

@@ -50,6 +50,10 @@ func TestAdoptionWithAnotherWant(t *testing.T) {
 		"an affinity that is not narrowed is the user's": {
 			[]step{user(req("u g", "v"))}, req("g"), []step{{"a", "", req("u g", "v")}},
 		},
+		"what is not there is not claimed": {
+			[]step{user(tol("k:1", "k:2")), {"b", tol("k:1"), tol("k:1", "k:2")}}, tol("k:3") + ", " + req("g"),
+			[]step{{"a", "", tol("k:1", "k:2")}, {"b", "", tol("k:1", "k:2")}},
+		},
 		"a record wins": {
 			[]step{user(ssd), {"a", tol("k"), ssd + ", " + tol("k")}}, ssd, []step{{"a", tol("m"), ssd + ", " + tol("m")}},
 		},

@@ -27,6 +27,15 @@ func pools(items ...string) string {
 	return "pools: [" + strings.Join(written, ", ") + "]"
 }
 
+// numbered returns eleven items, so that some indexes have two digits.
+func numbered(prefix string) []string {
+	var items []string
+	for i := range 11 {
+		items = append(items, fmt.Sprint(prefix, i))
+	}
+	return items
+}
+
 func withPools(t *testing.T, items ...string) *subject {
 	s := pod(t, pools(items...))
 	s.sites = []site.Site{siteAt("spec", "pools", "*")}
@@ -91,6 +100,17 @@ func TestUnnamedItems(t *testing.T) {
 		"values in a list": {
 			users: list{"in: [a] | hdd", "in: [b] | nvme"}, edited: list{"in: [c, b] | ssd"}, left: list{"in: [c, b] | nvme"},
 		},
+
+		"eleven with an old record": {
+			isOld: true, users: numbered("| d"), edited: append(list{"x: 1"}, slices.Repeat(list{"| ssd"}, 11)...),
+			left: append(list{"x: 1"}, numbered("| d")...),
+		},
+		"zero values are no marks": {
+			users:  list{"a: 0, b: '', c: false, z: 1 | hdd", "z: 2 | nvme"},
+			edited: list{"a: 0, b: '', c: false, z: 2 | ssd", "z: 1 | ssd"},
+			left:   list{"a: 0, b: '', c: false, z: 2 | nvme", "z: 1 | hdd"},
+		},
+		"two are merged": {users: plain, edited: list{"zone: a, size: 2 | ssd"}},
 
 		"twins":            {users: twins, edited: list{"| ssd", "| ssd"}, left: twins},
 		"a twin is gone":   {users: twins, edited: list{"| ssd"}},

@@ -165,9 +165,9 @@ func TestConflicts(t *testing.T) {
 		{"seconds", tolerating("k:1"), tolerating("k:2"), "but a owns the toleration"},
 		{"a label", hdd, ssd, "the node selector disk=ssd is wanted, but a owns the node selector disk=hdd"},
 		{"a weight", preferred(1), preferred(2), "the weight 2 for p is wanted, but a owns the weight 1 for p"},
-		{"an affinity against a label", ssd, required("!disk"), "no node can satisfy both"},
-		{"a label against an affinity", required("!disk"), ssd, "no node can satisfy both"},
-		{"two affinities", required("g"), required("!g"), ""},
+		{"an affinity against a label", ssd, required("!disk"), "that a owns"},
+		{"a label against an affinity", required("!disk"), ssd, "that a owns"},
+		{"two affinities", required("g"), required("!g"), "that a owns"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := pod(t, "")
@@ -188,6 +188,7 @@ func TestAnUnchangedWantIsNoConflict(t *testing.T) {
 		`{"version":1,"sites":[{"path":["spec"],"required":{"want":`+selector("!disk")+`}}]}`,
 	)
 	require.NoError(t, s.own(t, "a", ssd))
+	require.Contains(t, s.record(), "ssd")
 }
 
 func TestAProductPastTheLimitIsAnError(t *testing.T) {

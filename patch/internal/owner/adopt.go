@@ -24,10 +24,6 @@ func adoptSite(own, adopted codec.Placement, all []holding) error {
 // adopt gives the first holder a claim to each adopted entry that the list has with that very value.
 // One with another value has been overwritten since, and is the user's.
 func (r rules[E]) adopt(list, adopted []E, holders []holder[E]) {
-	if len(adopted) == 0 {
-		return
-	}
-
 	s := r.newSettlement(list, holders)
 	for _, e := range adopted {
 		id := r.identity(e)

@@ -54,6 +54,13 @@ func TestAdoptionWithAnotherWant(t *testing.T) {
 			[]step{user(tol("k:1", "k:2")), {"b", tol("k:1"), tol("k:1", "k:2")}}, tol("k:3") + ", " + req("g"),
 			[]step{{"a", "", tol("k:1", "k:2")}, {"b", "", tol("k:1", "k:2")}},
 		},
+		"a shared claim keeps the user's value": {
+			[]step{user(hdd), {"b", ssd, ssd}, user(nvme)}, ssd, []step{{"a", "", nvme}},
+		},
+		"another owner's affinity is not disturbed": {
+			[]step{user(req("u")), {"b", req("h"), req("u h")}, user(req("v h"))}, req("g"),
+			[]step{{"a", "", req("v h")}, {"b", "", req("v")}},
+		},
 		"a record wins": {
 			[]step{user(ssd), {"a", tol("k"), ssd + ", " + tol("k")}}, ssd, []step{{"a", tol("m"), ssd + ", " + tol("m")}},
 		},

@@ -112,6 +112,15 @@ func TestUnnamedItems(t *testing.T) {
 		},
 		"two are merged": {users: plain, edited: list{"zone: a, size: 2 | ssd"}},
 
+		"a marked item takes a twin's index": {
+			users: list{"| hdd", "| hdd", "id: c | nvme"}, edited: list{"id: c | ssd", "| ssd", "| ssd"},
+			left: list{"id: c | nvme", "| hdd", "| hdd"},
+		},
+		"an item gains a mark of one that has gone": {
+			users: list{"zone: a | hdd", "size: 2, in: 2 | nvme"}, edited: list{"zone: a, size: 2 | ssd"},
+			left: list{"zone: a, size: 2 | hdd"},
+		},
+
 		"twins":            {users: twins, edited: list{"| ssd", "| ssd"}, left: twins},
 		"a twin is gone":   {users: twins, edited: list{"| ssd"}},
 		"a twin is edited": {users: twins, edited: list{"| tape", "| ssd"}, left: list{"| tape", "| nvme"}},
@@ -239,6 +248,58 @@ func TestStepsAreFollowedFromGroupToGroup(t *testing.T) {
 		{"a", "", "steps: [[{name: new, " + ssd + "}], [" + two(nvme) + "], [" + one(hdd) + "]]"},
 	})
 	require.Empty(t, s.record())
+}
+
+func TestUnnamedStepsInGroups(t *testing.T) {
+	s := pod(t, "steps: [[{id: a, "+hdd+"}], [{id: b, "+nvme+"}]]")
+	s.sites = []site.Site{siteAt("spec", "steps", "*", "*")}
+	require.NoError(t, s.own(t, "a", ssd))
+
+	s.play(t, []step{
+		user("steps: [[{id: b, " + ssd + "}], [{id: a, " + ssd + "}]]"),
+		{"a", "", "steps: [[{id: b, " + nvme + "}], [{id: a, " + hdd + "}]]"},
+	})
+}
+
+func TestUnnamedItemsInNamedOnes(t *testing.T) {
+	zone := func(items ...string) string { return "zones: [{name: z, " + pools(items...) + "}]" }
+
+	s := pod(t, zone("id: a | hdd", "id: b | nvme"))
+	s.sites = []site.Site{siteAt("spec", "zones", "*", "pools", "*")}
+	require.NoError(t, s.own(t, "a", ssd))
+	s.play(t, []step{user(zone("id: b | ssd")), {"a", "", zone("id: b | nvme")}})
+}
+
+func TestAnotherOwnersItemHasGone(t *testing.T) {
+	withPools(t, "name: p").play(t, []step{
+		{"b", ssd, pools("name: p | ssd")}, user(pools()), {"a", ssd, pools()},
+		user(pools("name: q")), {"a", ssd, pools("name: q | ssd")},
+	})
+
+	s := withPools(t, "name: p")
+	s.play(t, []step{{"b", ssd, pools("name: p | ssd")}, user(pools("name: q")), {"a", hdd, pools("name: q | hdd")}})
+	require.Contains(t, s.root.TextAt("metadata", "annotations", "b/owned-placement"), "[name=p]")
+}
+
+func TestAMapWithANumberForAKey(t *testing.T) {
+	s := pod(t, "pools: {'7': {x: 1}}")
+	s.sites = []site.Site{siteAt("spec", "pools", "*")}
+	require.NoError(t, s.own(t, "a", ssd))
+	require.Contains(t, s.record(), `"path":["spec","pools","7"]`)
+}
+
+func TestItemsWithDifferentClaims(t *testing.T) {
+	s := withPools(t, "id: a", "id: b")
+	for index, want := range []string{ssd, tolerating("k")} {
+		s.sites = []site.Site{siteAt("spec", "pools", fmt.Sprint(index))}
+		require.NoError(t, s.own(t, "a", want))
+	}
+
+	s.sites = []site.Site{siteAt("spec", "pools", "*")}
+	for _, item := range []string{"id: c | ssd", "id: c, " + tolerating("k")} {
+		s.setSpec(t, pools(item))
+		require.ErrorIs(t, s.own(t, "a", ""), toleration.ErrAmbiguous)
+	}
 }
 
 func TestUnnamedListsInUnnamedItems(t *testing.T) {

@@ -65,7 +65,7 @@ func appendValues(values []value, n *tree.Node, path string, depth int) []value 
 		for _, item := range n.Items() {
 			values = appendValues(values, item, path+"[]", depth+1)
 		}
-	case n.IsNull() || n.Text == "" || n.Text == "0" || n.Text == "false":
+	case n.IsNull() || slices.Contains([]string{"", "0", "false"}, n.Text):
 		// A typed object has these where an unstructured one has nothing.
 	default:
 		digest := digestOf(path + "\x00" + n.Text)

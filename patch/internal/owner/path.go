@@ -91,8 +91,9 @@ func (l *listing) groupsWith(path []string) []int {
 
 // indexOf returns the index in a step such as "[0]".
 func indexOf(step string) (index int, isIndex bool) {
-	index, err := strconv.Atoi(strings.Trim(step, "[]"))
-	return index, err == nil && index >= 0 && isItemStep(step)
+	digits := strings.Trim(step, "[]")
+	index, err := strconv.Atoi(digits)
+	return index, err == nil && tree.IsIndex(digits)
 }
 
 func isIndexStep(step string) bool {

@@ -78,3 +78,22 @@ func TestTaintsRefuses(t *testing.T) {
 		})
 	}
 }
+
+func TestTaintsAreAdoptedOnlyWithoutARecord(t *testing.T) {
+	old := toleration.Taints{{Key: "old", Effect: toleration.NoSchedule}}
+	other := toleration.Taints{{Key: "other", Effect: toleration.NoSchedule}}
+	node := &corev1.Node{Spec: corev1.NodeSpec{Taints: old}}
+
+	adopted, err := owner.Taints(node, "a", other, old)
+	require.NoError(t, err)
+	require.EqualValues(t, other, adopted.Spec.Taints)
+
+	recorded, err := owner.Taints(node, "a", other, nil)
+	require.NoError(t, err)
+	released, err := owner.Taints(recorded, "a", nil, old)
+	require.NoError(t, err)
+	require.EqualValues(t, old, released.Spec.Taints)
+
+	_, err = owner.Taints(node, "a", nil, toleration.Taints{{Key: "no effect"}})
+	require.ErrorContains(t, err, "AdoptTaints")
+}

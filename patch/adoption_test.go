@@ -24,7 +24,11 @@ func ExampleOptions_adopt() {
 		old := patch.Placement{Tolerations: toleration.MustParseList(deployment.Annotations["gpu.example.com/added"])}
 		delete(deployment.Annotations, "gpu.example.com/added")
 
-		_, err := me.Edit(&deployment, patch.Placement{Tolerations: toleration.MustParseList(want)}, &patch.Options{Adopt: old})
+		_, err := me.Edit(
+			&deployment,
+			patch.Placement{Tolerations: toleration.MustParseList(want)},
+			&patch.Options{Adopt: old},
+		)
 		fmt.Println(toleration.List(spec.Tolerations), err)
 	}
 	// Output:

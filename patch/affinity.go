@@ -23,7 +23,11 @@ func (p *Placement) addAffinity(added *corev1.NodeAffinity) error {
 		return err
 	}
 
-	p.NodeAffinity = term.Replace(p.NodeAffinity, required, mergePreferred(term.Preferred(p.NodeAffinity), term.Preferred(added)))
+	p.NodeAffinity = term.Replace(
+		p.NodeAffinity,
+		required,
+		mergePreferred(term.Preferred(p.NodeAffinity), term.Preferred(added)),
+	)
 
 	return nil
 }

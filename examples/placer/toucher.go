@@ -50,7 +50,10 @@ func (t toucher) optedIn(ctx context.Context, _ client.Object) []reconcile.Reque
 
 	var requests []reconcile.Request
 	for i := range deployments.Items {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&deployments.Items[i])})
+		requests = append(
+			requests,
+			reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&deployments.Items[i])},
+		)
 	}
 
 	return requests

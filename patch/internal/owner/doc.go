@@ -33,7 +33,8 @@
 // # Items of lists
 //
 // The user may insert, delete and reorder the items that hold sites. So each call first finds the items that the
-// records were made for (follow.go, pairing.go): by name (path.go), or else by values that no other item had (marks.go).
+// records were made for (follow.go, pairing.go): by name (path.go), or else by values that no other item had
+// (marks.go).
 //
 // # Refusing and adopting
 //

@@ -44,7 +44,10 @@ func withPools(t *testing.T, items ...string) *subject {
 
 // forgetMarks makes the record of "a" one that an earlier release has written.
 func (s *subject) forgetMarks() {
-	s.annotate("a/owned-placement", regexp.MustCompile(`,"was":\{"empty":\{"item [^}]*\}\}`).ReplaceAllString(s.record(), ""))
+	s.annotate(
+		"a/owned-placement",
+		regexp.MustCompile(`,"was":\{"empty":\{"item [^}]*\}\}`).ReplaceAllString(s.record(), ""),
+	)
 }
 
 // In each case the owner wants disk=ssd, the user edits the list, and the owner releases.
@@ -160,7 +163,11 @@ func TestUnnamedItems(t *testing.T) {
 
 				if c.left == nil {
 					require.ErrorIs(t, s.own(t, "a", ""), toleration.ErrAmbiguous)
-					require.ErrorContains(t, s.own(t, "a", hdd), "spec.pools has changed, and the annotation a/owned-placement")
+					require.ErrorContains(
+						t,
+						s.own(t, "a", hdd),
+						"spec.pools has changed, and the annotation a/owned-placement",
+					)
 					continue
 				}
 				s.play(t, []step{{"a", "", pools(c.left...)}})

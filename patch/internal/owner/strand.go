@@ -53,7 +53,7 @@ func (q Request) checkNotStranded(w workload.Workload, revision workload.Revisio
 func (q Request) readingsIn(root *tree.Node, kind site.Kind) []workload.Reading {
 	var readings []workload.Reading
 	for _, sites := range [][]site.Site{q.Sites, kind.Sites} {
-		//nolint:errcheck // the picked places were read already, and a fault elsewhere is not the owner's to report
+		// The picked places were read already, and a fault elsewhere is not the owner's to report.
 		w, _ := workload.Read(manifest.ObjectOf(root), kind, sites)
 		readings = append(readings, w.Readings...)
 	}

@@ -31,7 +31,7 @@ func TestStrandingIsRefused(t *testing.T) {
 			[]step{{"a", ssd, ssd}, user(ssd + ", " + noDisk)}, nvme,
 		},
 		"a new want where only the old one had a node": {
-			[]step{{"a", ssd, ssd}, user(hdd + ", " + diskIs("ssd")), {"a", ssd, ssd + ", " + diskIs("ssd")}}, nvme,
+			[]step{{"a", ssd, ssd}, user(hdd + ", " + requiresSSD), {"a", ssd, ssd + ", " + requiresSSD}}, nvme,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -46,23 +46,21 @@ func TestStrandingIsRefused(t *testing.T) {
 	}
 }
 
-func diskIs(value string) string {
-	return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: " +
-		"{nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: In, values: [" + value + "]}]}]}}}"
-}
+const requiresSSD = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: " +
+	"{nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: In, values: [ssd]}]}]}}}"
 
 func TestWhatIsNoStranding(t *testing.T) {
 	stuck := ssd + ", " + required("!disk")
-	hopeless := hdd + ", " + diskIs("ssd")
+	hopeless := hdd + ", " + requiresSSD
 
 	for name, steps := range map[string][]step{
 		"one of the user's terms is left": {user(required("!disk", "u")), {"a", ssd, ssd + ", " + required("!disk", "u")}},
-		"the user's label is overridden":  {user(hdd), {"a", ssd + ", " + diskIs("ssd"), ssd + ", " + diskIs("ssd")}},
+		"the user's label is overridden":  {user(hdd), {"a", ssd + ", " + requiresSSD, ssd + ", " + requiresSSD}},
 		"the want is unchanged":           {{"a", ssd, ssd}, user(stuck), {"a", ssd, stuck}, {"a", "", required("!disk")}},
 		"only the tolerations change": {
 			{"a", ssd, ssd}, user(stuck), {"a", ssd + ", " + tolerating("k"), stuck + ", " + tolerating("k")},
 		},
-		"a release gives back what has no node": {user(hopeless), {"a", ssd, ssd + ", " + diskIs("ssd")}, {"a", "", hopeless}},
+		"a release gives back what has no node": {user(hopeless), {"a", ssd, ssd + ", " + requiresSSD}, {"a", "", hopeless}},
 	} {
 		t.Run(name, func(t *testing.T) { pod(t, "").play(t, steps) })
 	}

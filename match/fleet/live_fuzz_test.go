@@ -368,7 +368,9 @@ func (s *informer) extras(app string) []func(*corev1.PodSpec) {
 				{MaxSkew: 1, TopologyKey: "zone", WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: own},
 			}
 		},
-		func(spec *corev1.PodSpec) { addVolume(spec, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}) },
+		func(spec *corev1.PodSpec) {
+			addVolume(spec, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+		},
 		func(spec *corev1.PodSpec) {
 			claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: s.name("claim", 2)}
 			addVolume(spec, corev1.VolumeSource{PersistentVolumeClaim: claim})

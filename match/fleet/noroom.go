@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"tolerate.example/tolerate/match/fleet/internal/room"
 )
@@ -24,6 +25,8 @@ type NoRoom struct {
 // neighbours are the Pods that are on nodes, as a new pod meets them.
 type neighbours struct {
 	indexOf map[*pod]int
+	// expected has the index of each template that has made no Pod yet.
+	expected map[*pod]int
 	// podsOf has the Pods that each template has made.
 	podsOf map[*pod][]*pod
 	// priorityOf has the priority that each class, or the lack of one, has given to some live Pod.
@@ -37,7 +40,12 @@ func (x *explainer) knownNeighbours() *neighbours {
 		return x.neighbours
 	}
 
-	n := &neighbours{indexOf: map[*pod]int{}, podsOf: map[*pod][]*pod{}, priorityOf: map[string]int32{}}
+	n := &neighbours{
+		indexOf:    map[*pod]int{},
+		expected:   map[*pod]int{},
+		podsOf:     map[*pod][]*pod{},
+		priorityOf: map[string]int32{},
+	}
 	n.knowsSizes = slices.ContainsFunc(x.allocatable, func(a room.Amounts) bool { return a != nil })
 
 	var residents []room.Resident
@@ -57,13 +65,23 @@ func (x *explainer) knownNeighbours() *neighbours {
 			n.priorityOf[p.demands.priorityClass] = p.Priority
 		}
 	}
-	x.snapshot = x.newSnapshot(residents)
 
 	for _, f := range x.families() {
 		if f.template != nil {
 			n.podsOf[f.template] = append(n.podsOf[f.template], f.allPods()...)
 		}
 	}
+
+	// Manifests are applied together, so one may bring the partner that another's affinity needs.
+	for _, p := range x.pods {
+		isToCome := !p.template.isLive && p.node == "" && len(n.podsOf[p]) == 0
+		if isToCome && !p.isLeaving && (p.controller == nil || !p.controller.isScaledToZero) {
+			n.expected[p] = len(residents)
+			residents = append(residents, room.Resident{Pod: &p.Pod, Node: room.Nowhere, Presence: room.Expected})
+		}
+	}
+
+	x.snapshot = x.newSnapshot(residents)
 	x.neighbours = n
 
 	return n
@@ -142,13 +160,41 @@ func (n *neighbours) questionFor(p *pod) room.Question {
 		}
 		asked.Priority = priority
 	}
+	if more := revisionLabels(p.target.Kind); more != nil {
+		asked.Labels = labels.Merge(more, p.Labels)
+	}
 
 	q := room.Question{Pods: []*room.Pod{&asked}, Preempts: !p.demands.neverPreempts}
 	for _, own := range n.podsOf[p] {
 		if i, isBound := n.indexOf[own]; isBound {
 			q.Replaces = append(q.Replaces, i)
 		}
+
+		// Its Pods show the cluster's default class.
+		if p.demands.priority == nil && p.demands.priorityClass == "" {
+			asked.Priority = max(asked.Priority, own.Priority)
+		}
+	}
+	if i, isExpected := n.expected[p]; isExpected {
+		q.Replaces = append(q.Replaces, i)
 	}
 
 	return q
+}
+
+// revisionLabels returns the labels by which a controller tells the Pods of a new template
+// from all others. They are what matchLabelKeys is mostly used for.
+func revisionLabels(kind string) labels.Set {
+	const unique = "the.next.revision"
+
+	switch kind {
+	case "Deployment":
+		return labels.Set{"pod-template-hash": unique}
+	case "StatefulSet", "DaemonSet":
+		return labels.Set{"controller-revision-hash": unique}
+	case "Job", "CronJob":
+		return labels.Set{"controller-uid": unique, "batch.kubernetes.io/controller-uid": unique}
+	}
+
+	return nil
 }

@@ -2,9 +2,12 @@ package fleet
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"tolerate.example/tolerate/finding"
@@ -20,6 +23,8 @@ type move struct {
 	pods      []movingPod
 	// isForced is set if the change evicts one of them, or keeps it from its old node.
 	isForced bool
+	// pending is how many of them find no node, once that is known.
+	pending int
 }
 
 type movingPod struct {
@@ -41,10 +46,9 @@ func (f *forecast) findPending(outcomes []*outcome) {
 	}
 
 	// A pod that preempts may free more room than it takes, so those are found first.
-	preempting := f.findPreempting(outcomes, moves)
-	for _, m := range preempting {
-		f.after.snapshot.AllowForPreemption(f.after.eligible(m.placement), m.pods[0].Priority)
-	}
+	mighty := f.ableToPreempt(outcomes, moves, indexOf)
+	f.notePreempting(outcomes, moves)
+	f.allowForPreemption(f.needingToPreempt(mighty))
 
 	var claims []room.Claim
 	var claimants []*outcome
@@ -52,6 +56,7 @@ func (f *forecast) findPending(outcomes []*outcome) {
 		var obstacles []room.Obstacle
 		for _, m := range moves[i] {
 			short := f.shortfallOf(m)
+			m.pending = short.Pods
 			o.Pending += short.Pods
 			o.NotConsidered = append(o.NotConsidered, short.NotJudged...)
 			obstacles = append(obstacles, short.Obstacles...)
@@ -65,6 +70,7 @@ func (f *forecast) findPending(outcomes []*outcome) {
 	}
 
 	f.noteCompetition(claims, claimants)
+	f.nameChancePreemption(outcomes, moves, mighty)
 }
 
 // residents returns every Pod with whether it is sure to stay, and the index of each one that may move.
@@ -87,6 +93,8 @@ func (f *forecast) residents(outcomes []*outcome) ([]room.Resident, map[*pod]int
 
 		r := room.Resident{Pod: &p.Pod, Node: f.nodeOf(p)}
 		switch {
+		case p.isLeaving && p.isMadeAgain() && p.owner.kind != "ReplicaSet":
+			r.Presence = room.Moving // only a ReplicaSet is sure to have made the next one already
 		case p.isLeaving:
 			r.Presence = room.Terminating
 		case isEvicted[p]:
@@ -95,9 +103,12 @@ func (f *forecast) residents(outcomes []*outcome) ([]room.Resident, map[*pod]int
 			r.Presence = room.Staying
 		case p.isMadeAgain():
 			r.Presence = room.Moving
-			indexOf[p] = len(residents)
 		default:
 			r.Presence = room.Leaving
+		}
+
+		if r.Presence == room.Moving || p.node == "" {
+			indexOf[p] = len(residents)
 		}
 		residents = append(residents, r)
 	}
@@ -140,7 +151,7 @@ func (f *forecast) movesOf(o *outcome, indexOf map[*pod]int) []*move {
 			continue
 		}
 
-		p, pl := f.replacement(o.family, old)
+		p, pl := f.successor(o.family, old)
 		volumes, unknown := f.volumesOf(p)
 		o.NotConsidered = slices.Concat(o.NotConsidered, p.notConsidered(), unknown)
 		o.NotConsidered = distinct(o.NotConsidered)
@@ -160,6 +171,24 @@ func (f *forecast) movesOf(o *outcome, indexOf map[*pod]int) []*move {
 	}
 
 	return moves
+}
+
+// successor is [contents.replacement], with the labels and the priority that a new template gives.
+func (f *forecast) successor(family *family, old *pod) (*pod, *placement) {
+	p, pl := f.replacement(family, old)
+	if p == old {
+		return p, pl
+	}
+
+	p.Labels = labels.Merge(old.Labels, family.template.Labels)
+	if revision := family.template.controller.updateRevision; revision != "" {
+		p.Labels["controller-revision-hash"] = revision
+	}
+	if class := p.demands.priorityClass; class != old.demands.priorityClass && class != "" {
+		p.Priority = math.MaxInt32 // it may preempt any pod
+	}
+
+	return p, pl
 }
 
 // closesNode reports whether the change makes a node ineligible, now or once it is back in service.
@@ -244,32 +273,6 @@ func (s *state) shortfallWith(m *move, pods []movingPod, volumes []*room.Volume,
 	return s.snapshot.Shortfall(q)
 }
 
-// findPreempting notes the families whose pods need to preempt, and returns their moves.
-func (f *forecast) findPreempting(outcomes []*outcome, moves [][]*move) []*move {
-	var preempting []*move
-	for i, o := range outcomes {
-		pods := 0
-		for _, m := range moves[i] {
-			if !m.isForced || !m.preempts || !f.after.snapshot.HasPriorityBelow(m.pods[0].Priority) {
-				continue
-			}
-
-			if short := f.after.shortfall(m, false).Pods; short > 0 {
-				if more := short - f.after.shortfall(m, true).Pods; more > 0 {
-					pods += more
-					preempting = append(preempting, m)
-				}
-			}
-		}
-
-		if pods > 0 {
-			o.note(finding.Preempts, "%d of its new pods can only get in by preempting pods of lower priority.", pods)
-		}
-	}
-
-	return preempting
-}
-
 // concludePending puts the obstacles into words.
 func (o *outcome) concludePending(obstacles []room.Obstacle) {
 	o.NotConsidered = distinct(o.NotConsidered)
@@ -311,10 +314,14 @@ func (f *forecast) noteCompetition(claims []room.Claim, claimants []*outcome) {
 		}
 		competing = slices.Compact(competing)
 
+		who := "Its pods"
+		if len(competing) > 1 {
+			who = fmt.Sprintf("The pods of %d workloads", len(competing))
+		}
+
 		for _, o := range competing {
-			o.note(finding.TooLittleRoom,
-				"The pods of %d workloads compete for too little room: they need %s, and their nodes have %s free.",
-				len(competing), shortage.Needed, shortage.Free)
+			o.note(finding.TooLittleRoom, "%s compete for too little room: they need %s, and their nodes have %s free.",
+				who, shortage.Needed, shortage.Free)
 		}
 	}
 }

@@ -57,9 +57,12 @@ func (f *filter) attractions() []attraction {
 	mayBeFirst := !slices.ContainsFunc(partners, func(h headcount) bool { return f.holdsInPlace(h.standing) })
 	anywhere := mayBeFirst && slices.ContainsFunc(f.question.Pods, func(pod *Pod) bool { return f.isInAll(groups, pod) != no })
 
-	if slices.ContainsFunc(partners, func(h headcount) bool { return h.mayBeAnywhere() }) {
+	if slices.ContainsFunc(partners, func(h headcount) bool { return f.mayBeAnywhere(h.standing) }) {
 		anywhere = true
 	}
+
+	// An old pod is a partner of the new ones for as long as it takes to stop.
+	partners = slices.DeleteFunc(slices.Clone(f.censusOf(groups)), func(h headcount) bool { return h.node == Nowhere })
 	if len(partners) == 0 && !anywhere && !f.knowsPodsOf(groups[0]) {
 		f.unjudged = append(f.unjudged, PodAffinity)
 		anywhere = true
@@ -69,11 +72,13 @@ func (f *filter) attractions() []attraction {
 	for _, t := range f.pod.affinity {
 		a := attraction{domainSet: f.newDomainSet(t.topologyKey), anywhere: anywhere}
 		for _, h := range partners {
-			if h.node != Nowhere {
-				a.addDomainOf(h.node)
-			}
+			a.addDomainOf(h.node)
 		}
 		all = append(all, a)
+	}
+
+	if slices.ContainsFunc(partners, func(h headcount) bool { return h.doubtful }) {
+		f.unjudged = append(f.unjudged, PodAffinity+unknownNamespace)
 	}
 
 	return all
@@ -90,7 +95,7 @@ func (f *filter) holdsInPlace(s standing) bool {
 // if its pods were probably left out of the input.
 func (f *filter) knowsPodsOf(g podGroup) bool {
 	// A pod that is running had a partner when it was scheduled.
-	if len(f.question.Replaces) > 0 {
+	if slices.ContainsFunc(f.question.Replaces, f.isOnANode) {
 		return false
 	}
 
@@ -100,8 +105,12 @@ func (f *filter) knowsPodsOf(g podGroup) bool {
 	}
 
 	return !slices.ContainsFunc(namespaces, func(namespace string) bool {
-		return !slices.ContainsFunc(f.residentsOf(namespace), func(i int) bool { return f.residents[i].Node != Nowhere })
+		return !slices.ContainsFunc(f.residentsOf(namespace), f.isOnANode)
 	})
+}
+
+func (s *Snapshot) isOnANode(resident int) bool {
+	return s.residents[resident].Node != Nowhere
 }
 
 // repulsions returns the domains that the pod's own anti-affinity rules out, for each term.
@@ -122,14 +131,14 @@ func (f *filter) domainsOf(pods census, topologyKey string) domainSet {
 			domains.addDomainOf(h.node)
 		}
 		if h.doubtful {
-			f.unjudged = append(f.unjudged, namespaceSelectors)
+			f.unjudged = append(f.unjudged, PodAntiAffinity+unknownNamespace)
 		}
 	}
 
 	return domains
 }
 
-const namespaceSelectors = "pod anti-affinity (a Namespace that it selects by labels was not given)"
+const unknownNamespace = " (a Namespace that it selects by labels was not given)"
 
 // keepApart returns a limit for each term by which the pods repel each other.
 func (f *filter) keepApart() []limit {

@@ -29,9 +29,13 @@ func (v view) counts(s standing) bool {
 	return s.node != Nowhere && !s.doubtful && v.isInTheWay(s.node, s.priority, s.presence)
 }
 
-// mayBeAnywhere reports whether such pods may still be given some other node.
-func (s standing) mayBeAnywhere() bool {
-	return s.node == Nowhere || s.presence == Moving
+// mayBeAnywhere reports whether such pods may still be given some other node, as one that is preempted is.
+func (v view) mayBeAnywhere(s standing) bool {
+	if s.presence == Expected {
+		return !v.rightNow
+	}
+
+	return s.node == Nowhere || s.presence == Moving || v.MayBePreempted(s.node, s.priority)
 }
 
 // censusTaker builds a census.

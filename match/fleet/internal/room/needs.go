@@ -48,7 +48,7 @@ func (p *Pod) Likeness() Likeness {
 	like := Likeness{needs: p.key, namespace: p.Namespace, priority: p.Priority}
 	addValues := func(s podSelector) {
 		for _, key := range slices.Concat(s.matchKeys, s.mismatchKeys) {
-			like.ownValues += p.Labels[key] + ","
+			like.ownValues += fmt.Sprint(p.Labels.Has(key), "=", p.Labels[key], ",")
 		}
 	}
 

@@ -99,7 +99,7 @@ func (f *filter) repelledFrom() []domainSet {
 		case yes:
 			all = append(all, f.domainsOf(r.holders.census.without(gone[r]), r.topologyKey))
 		case maybe:
-			f.unjudged = append(f.unjudged, namespaceSelectors)
+			f.unjudged = append(f.unjudged, PodAntiAffinity+unknownNamespace)
 		}
 	}
 

@@ -3,6 +3,7 @@ package room
 import (
 	"math"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -66,6 +67,9 @@ func (n *Needs) amountOf(name corev1.ResourceName) int64 {
 type ledger struct {
 	allocatable []int64
 	taken       [][]use
+	// isElsewhere is set if a pod has the resource on a node that does not list it. Then
+	// something else hands it out, such as an extender of the scheduler or a device driver.
+	isElsewhere bool
 }
 
 // use is what the pods of one priority and presence take on a node.
@@ -97,11 +101,25 @@ func (s *Snapshot) ledger(name corev1.ResourceName) *ledger {
 	for _, r := range s.residents {
 		if amount := r.amountOf(name); amount > 0 && r.Node != Nowhere {
 			l.take(r, amount)
+			l.isElsewhere = l.isElsewhere || s.nodes[r.Node].omitsExtended(name)
+		}
+	}
+
+	for i, node := range s.nodes {
+		if l.isElsewhere && node.omitsExtended(name) {
+			l.allocatable[i] = unknown
 		}
 	}
 	s.ledgers[name] = l
 
 	return l
+}
+
+// omitsExtended reports whether the node says what it has, but not a word of an extended resource.
+func (n Node) omitsExtended(name corev1.ResourceName) bool {
+	_, listed := n.Allocatable[name]
+
+	return n.Allocatable != nil && !listed && strings.Contains(string(name), "/")
 }
 
 func (l *ledger) take(r Resident, amount int64) {
@@ -147,6 +165,10 @@ func (f *filter) demands() []demand {
 			d.freed[r.Node] = min(d.freed[r.Node]+r.amountOf(request.Name), plenty)
 		}
 		all = append(all, d)
+
+		if d.ledger.isElsewhere {
+			f.unjudged = append(f.unjudged, "requests for "+string(request.Name)+" (pods have it on nodes that do not list it)")
+		}
 	}
 
 	return all

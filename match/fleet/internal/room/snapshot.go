@@ -35,6 +35,7 @@ const (
 	Terminating          // it is being deleted, but still holds its room
 	Leaving              // it may go, and nothing makes it again on another node
 	Moving               // it may go, and be made again anywhere
+	Expected             // it is yet to be made from a template, and is Nowhere
 )
 
 // Snapshot is nodes with their pods. It builds its indexes as questions need them,
@@ -94,6 +95,11 @@ func (s *Snapshot) AllowForPreemption(nodes NodeSet, priority int32) {
 	}
 }
 
+// MayBePreempted reports whether [Snapshot.AllowForPreemption] has put the pods of a priority on a node at risk.
+func (s *Snapshot) MayBePreempted(node int, priority int32) bool {
+	return int64(priority) < s.preemptedBelow[node]
+}
+
 // view decides which residents are sure to be in a pod's way.
 type view struct {
 	*Snapshot
@@ -108,7 +114,7 @@ func (v view) isInTheWay(node int, priority int32, presence Presence) bool {
 		return true
 	}
 
-	return presence == Staying && int64(priority) >= max(v.givesWayBelow, v.preemptedBelow[node])
+	return presence == Staying && int64(priority) >= v.givesWayBelow && !v.MayBePreempted(node, priority)
 }
 
 // topology sorts the nodes into domains, by their value for one label.

@@ -89,7 +89,7 @@ func (f *filter) countSpread(c spreadConstraint) *spread {
 	s.countsItself = f.takesInAll(c.podSelector)
 
 	for _, h := range f.othersIn(group) {
-		if h.mayBeAnywhere() {
+		if f.mayBeAnywhere(h.standing) {
 			s.roaming += h.pods
 		}
 		if h.node == Nowhere || !nodes.Has(h.node) || h.presence == Terminating {

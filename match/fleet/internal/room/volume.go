@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"tolerate.example/tolerate/internal/rule/term"
 	"tolerate.example/tolerate/internal/rule/wellknown"
@@ -25,7 +26,7 @@ type Volume struct {
 
 // NewVolume takes a PersistentVolume's labels, and its required node affinity, which
 // may be nil. It returns nil for a volume that every node can reach.
-func NewVolume(labels map[string]string, required *corev1.NodeSelector) *Volume {
+func NewVolume(own labels.Set, required *corev1.NodeSelector) *Volume {
 	v := &Volume{}
 	if required != nil {
 		v.terms = required.DeepCopy().NodeSelectorTerms
@@ -35,13 +36,9 @@ func NewVolume(labels map[string]string, required *corev1.NodeSelector) *Volume 
 		v.Key += term.Key(t) + "\n\n"
 	}
 
-	for _, key := range []string{
-		corev1.LabelTopologyZone, corev1.LabelTopologyRegion,
-		corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion,
-	} {
-		if value := labels[key]; value != "" {
-			// A regional disk lists its zones in one value.
-			zones := strings.Split(value, "__")
+	for _, key := range zoneLabels() {
+		// A regional disk lists its zones in one value. The scheduler ignores a list with a gap.
+		if zones := strings.Split(own[key], "__"); !slices.Contains(zones, "") {
 			v.zones = append(v.zones, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: zones})
 		}
 	}
@@ -52,6 +49,13 @@ func NewVolume(labels map[string]string, required *corev1.NodeSelector) *Volume 
 	}
 
 	return v
+}
+
+func zoneLabels() []string {
+	return []string{
+		corev1.LabelTopologyZone, corev1.LabelTopologyRegion,
+		corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion,
+	}
 }
 
 // Terms returns the volume's node affinity, for reading only. It is empty if there is none.
@@ -79,15 +83,8 @@ func (s *Snapshot) nodesThatReach(v *Volume) NodeSet {
 
 // isReachedFrom goes by the labels alone, as the scheduler does for a volume.
 func (v *Volume) isReachedFrom(node *corev1.Node) bool {
-	for _, zone := range v.zones {
-		value, has := node.Labels[zone.Key]
-		if newer, wasRenamed := wellknown.Renamed(zone.Key); !has && wasRenamed {
-			value, has = node.Labels[newer]
-		}
-
-		if has && !slices.Contains(zone.Values, value) {
-			return false
-		}
+	if !v.isInZoneOf(node.Labels) {
+		return false
 	}
 
 	for i := range v.matchers {
@@ -97,6 +94,23 @@ func (v *Volume) isReachedFrom(node *corev1.Node) bool {
 	}
 
 	return len(v.matchers) == 0
+}
+
+// isInZoneOf goes by the volume's labels. A node that has none of their kind is taken
+// for one of a cluster without zones, but one that has any must have all of the volume's.
+func (v *Volume) isInZoneOf(node labels.Set) bool {
+	for _, zone := range v.zones {
+		key := zone.Key
+		if newer, wasRenamed := wellknown.Renamed(key); wasRenamed && !node.Has(key) {
+			key = newer
+		}
+
+		if !slices.Contains(zone.Values, node[key]) {
+			return !slices.ContainsFunc(zoneLabels(), node.Has)
+		}
+	}
+
+	return true
 }
 
 // reason says where the volume is, such as "its volume is in zone a".

@@ -71,9 +71,16 @@ const quizClaims = 8
 
 func newQuiz(s *site) *quiz {
 	q := &quiz{site: s, neighbour: s.namespace + "-neighbour"}
-	s.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: q.neighbour, Labels: map[string]string{siteLabel: s.name}}})
+	s.create(
+		&corev1.Namespace{
+			ObjectMeta: metav1.ObjectMeta{Name: q.neighbour, Labels: map[string]string{siteLabel: s.name}},
+		},
+	)
 	s.Cleanup(func() {
-		require.NoError(s, s.DeleteAllOf(s.ctx, &corev1.Pod{}, client.InNamespace(q.neighbour), client.GracePeriodSeconds(0)))
+		require.NoError(
+			s,
+			s.DeleteAllOf(s.ctx, &corev1.Pod{}, client.InNamespace(q.neighbour), client.GracePeriodSeconds(0)),
+		)
 	})
 
 	for i := range quizClaims {
@@ -127,7 +134,10 @@ func (q *quiz) ask() map[string]int {
 	q.awaitVerdict(pod)
 
 	if node := pod.Spec.NodeName; node != "" {
-		isRefused := slices.ContainsFunc(ours.WithoutRoom, func(n fleet.NoRoom) bool { return slices.Contains(n.Nodes, node) })
+		isRefused := slices.ContainsFunc(
+			ours.WithoutRoom,
+			func(n fleet.NoRoom) bool { return slices.Contains(n.Nodes, node) },
+		)
 		if isRefused || !ours.Runs() {
 			q.Fatalf("%s was bound to %s, in spite of %+v; %s", pod.Name, node, ours.WithoutRoom, q.keepAll())
 		}

@@ -162,8 +162,16 @@ func (s *busySite) tryChange(drains bool, sum *forecasts) {
 		case isExcused:
 			sum.excused++
 		default:
-			s.Errorf("%+v: %s has %d pods pending, and not %d (%s); %s, and afterwards %s",
-				change, w.Workload, left[w.Workload.Name], w.Pending, w.PendingReason, keep(s, listing), keep(s, s.listing()))
+			s.Errorf(
+				"%+v: %s has %d pods pending, and not %d (%s); %s, and afterwards %s",
+				change,
+				w.Workload,
+				left[w.Workload.Name],
+				w.Pending,
+				w.PendingReason,
+				keep(s, listing),
+				keep(s, s.listing()),
+			)
 		}
 
 		if w.Pending > 0 {
@@ -284,7 +292,10 @@ func (s *busySite) playKubelet() []corev1.Pod {
 			err = s.Delete(s.ctx, pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
 		case pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending && isOfStatefulSet(*pod):
 			pod.Status.Phase = corev1.PodRunning
-			pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.PodReady, Status: "True"})
+			pod.Status.Conditions = append(
+				pod.Status.Conditions,
+				corev1.PodCondition{Type: corev1.PodReady, Status: "True"},
+			)
 			err = s.Status().Update(s.ctx, pod)
 		}
 

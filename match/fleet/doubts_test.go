@@ -133,7 +133,9 @@ func TestDoubtsInAForecast(t *testing.T) {
 		"but not from the last one": {objects: []any{oldWeb, peer("r1"), update(byRevision)}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			cluster := doubtCluster(t, append(c.objects, doubtNode("old", 8), doubtNode("full", 4), doubtNode("small", 1))...)
+			cluster := doubtCluster(
+				t,
+				append(c.objects, doubtNode("old", 8), doubtNode("full", 4), doubtNode("small", 1))...)
 			impact, err := cluster.Impact(fleet.NodeChange{Nodes: []string{"old"}, Drain: true})
 			require.NoError(t, err)
 

@@ -55,7 +55,8 @@ func (f *filter) attractions() []attraction {
 
 	// The first of some pods that attract each other may go anywhere.
 	mayBeFirst := !slices.ContainsFunc(partners, func(h headcount) bool { return f.holdsInPlace(h.standing) })
-	anywhere := mayBeFirst && slices.ContainsFunc(f.question.Pods, func(pod *Pod) bool { return f.isInAll(groups, pod) != no })
+	anywhere := mayBeFirst &&
+		slices.ContainsFunc(f.question.Pods, func(pod *Pod) bool { return f.isInAll(groups, pod) != no })
 
 	if slices.ContainsFunc(partners, func(h headcount) bool { return f.mayBeAnywhere(h.standing) }) {
 		anywhere = true
@@ -151,8 +152,11 @@ func (f *filter) keepApart() []limit {
 		topology := f.topology(t.topologyKey)
 		limits = append(limits, limit{
 			topology: topology,
-			obstacle: Obstacle{Cause: AntiAffinity, Reason: "its anti-affinity allows one pod for each " + domainNoun(t.topologyKey)},
-			allowed:  slices.Repeat([]int{1}, topology.domains),
+			obstacle: Obstacle{
+				Cause:  AntiAffinity,
+				Reason: "its anti-affinity allows one pod for each " + domainNoun(t.topologyKey),
+			},
+			allowed: slices.Repeat([]int{1}, topology.domains),
 		})
 	}
 

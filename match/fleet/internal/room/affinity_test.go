@@ -35,7 +35,12 @@ func TestAffinityRightNow(t *testing.T) {
 		},
 		"a partner matches all of the terms": {
 			scene: scene{pods: one("web", near(termFor("db", zone), fast)), residents: []Resident{
-				on(a1, app("db", labelled("speed", "fast"))), on(b1, app("db")), on(b1, app("cache", labelled("speed", "fast"))),
+				on(
+					a1,
+					app("db", labelled("speed", "fast")),
+				),
+				on(b1, app("db")),
+				on(b1, app("cache", labelled("speed", "fast"))),
 			}},
 			want: []Refused{
 				{Obstacle: noPartnerOnNode, Nodes: []int{a2}},
@@ -56,11 +61,17 @@ func TestAffinityRightNow(t *testing.T) {
 			want:  refuses(noPartnerInZone, zoneless),
 		},
 		"a partner that is yet to be made": {
-			scene: scene{pods: nearDB, residents: []Resident{on(Nowhere, app("db")).as(Expected), on(a1, app("cache"))}},
-			want:  refuses(noPartnerInZone, allBut()...),
+			scene: scene{
+				pods:      nearDB,
+				residents: []Resident{on(Nowhere, app("db")).as(Expected), on(a1, app("cache"))},
+			},
+			want: refuses(noPartnerInZone, allBut()...),
 		},
 		"no pod of the namespace was given": {
-			scene:     scene{pods: nearDB, residents: []Resident{on(a1, app("db", in("other"))), on(Nowhere, app("cache"))}},
+			scene: scene{
+				pods:      nearDB,
+				residents: []Resident{on(a1, app("db", in("other"))), on(Nowhere, app("cache"))},
+			},
 			want:      refuses(noPartnerInZone, zoneless),
 			notJudged: []string{PodAffinity},
 		},
@@ -79,8 +90,12 @@ func TestAffinityRightNow(t *testing.T) {
 			notJudged: []string{PodAffinity},
 		},
 		"a pod that never ran had none": {
-			scene: scene{pods: nearDB, residents: []Resident{on(Nowhere, nearDB[0]), on(a1, app("cache"))}, replaces: []int{0}},
-			want:  refuses(noPartnerInZone, allBut()...),
+			scene: scene{
+				pods:      nearDB,
+				residents: []Resident{on(Nowhere, nearDB[0]), on(a1, app("cache"))},
+				replaces:  []int{0},
+			},
+			want: refuses(noPartnerInZone, allBut()...),
 		},
 		"a running pod whose partner was given": {
 			scene: scene{pods: nearDB, residents: []Resident{on(a1, nearDB[0]), on(a1, app("db"))}, replaces: []int{0}},
@@ -119,7 +134,9 @@ func TestAffinityWhilePodsMove(t *testing.T) {
 			scene: scene{pods: []*Pod{web}, residents: []Resident{on(b1, web)}, tainted: []int{b1}},
 			want:  stuck,
 		},
-		"one that may go does not": {scene: scene{pods: []*Pod{web}, residents: []Resident{on(b1, web).as(Leaving)}, tainted: []int{b1}}},
+		"one that may go does not": {
+			scene: scene{pods: []*Pod{web}, residents: []Resident{on(b1, web).as(Leaving)}, tainted: []int{b1}},
+		},
 		"nor does the old pod": {
 			scene: scene{pods: []*Pod{web}, residents: []Resident{on(b1, web)}, replaces: []int{0}, tainted: []int{b1}},
 		},
@@ -139,7 +156,13 @@ func TestAntiAffinityRightNow(t *testing.T) {
 	runObstacles(t, map[string]obstaclesCase{
 		"its own terms": {
 			scene: scene{pods: []*Pod{shy(termFor("web", zone), termFor("db", host))}, residents: []Resident{
-				on(a1, app("web")), on(zoneless, app("web")), on(Nowhere, app("web")), on(b1, app("db")).as(Terminating),
+				on(
+					a1,
+					app("web"),
+				),
+				on(zoneless, app("web")),
+				on(Nowhere, app("web")),
+				on(b1, app("db")).as(Terminating),
 			}},
 			want: []Refused{{Obstacle: meetsInZone, Nodes: []int{a1, a2}}, {Obstacle: meetsOnNode, Nodes: []int{b1}}},
 		},
@@ -173,10 +196,16 @@ func TestReplicasKeepApart(t *testing.T) {
 	inRack := Node{Labels: map[string]string{"rack": "1"}}
 
 	runShortfall(t, map[string]shortfallCase{
-		"as many as there are nodes":          {scene: scene{pods: apart(5, host)}},
-		"one more":                            {scene: scene{pods: apart(6, host)}, want: short(1, onePer("node"))},
-		"by zone":                             {scene: scene{pods: apart(4, zone), tainted: []int{zoneless}}, want: short(1, onePer("zone"))},
-		"by some other label":                 {scene: scene{pods: apart(2, "rack"), nodes: []Node{inRack, inRack}}, want: short(1, onePer("domain of rack"))},
+		"as many as there are nodes": {scene: scene{pods: apart(5, host)}},
+		"one more":                   {scene: scene{pods: apart(6, host)}, want: short(1, onePer("node"))},
+		"by zone": {
+			scene: scene{pods: apart(4, zone), tainted: []int{zoneless}},
+			want:  short(1, onePer("zone")),
+		},
+		"by some other label": {
+			scene: scene{pods: apart(2, "rack"), nodes: []Node{inRack, inRack}},
+			want:  short(1, onePer("domain of rack")),
+		},
 		"a node without the label takes many": {scene: scene{pods: apart(13, zone)}},
 		"as many as it has room for":          {scene: scene{pods: apart(14, zone)}, want: short(1, onePer("zone"))},
 		"a replica that stays": {

@@ -77,6 +77,10 @@ func TestTheLargestContestsAreTried(t *testing.T) {
 	}
 	claims = append(claims, only(nodes-1, 1), only(nodes-1, 1))
 
-	want := Shortage{Needed: Request{"cpu", 3000}, Free: Request{"cpu", 2000}, Claims: []int{nodes - 1, nodes, nodes + 1}}
+	want := Shortage{
+		Needed: Request{"cpu", 3000},
+		Free:   Request{"cpu", 2000},
+		Claims: []int{nodes - 1, nodes, nodes + 1},
+	}
 	require.Equal(t, []Shortage{want}, s.snapshot().Shortages(claims))
 }

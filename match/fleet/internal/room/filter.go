@@ -212,13 +212,22 @@ func (f *filter) describe(r refusal) Obstacle {
 	case volumeElsewhere:
 		return Obstacle{Cause: Volumes, Reason: f.question.Volumes[r.which].reason()}
 	case lacksSpreadLabel:
-		return Obstacle{Cause: Spread, Reason: "its topology spread needs the label " + f.spreading[r.which].topologyKey}
+		return Obstacle{
+			Cause:  Spread,
+			Reason: "its topology spread needs the label " + f.spreading[r.which].topologyKey,
+		}
 	case tooSkewed:
 		return f.spreading[r.which].limit(nil, 1).obstacle
 	case noPartner:
-		return Obstacle{Cause: Affinity, Reason: "its pod affinity finds no partner " + inTheSame(f.attracted[r.which].key)}
+		return Obstacle{
+			Cause:  Affinity,
+			Reason: "its pod affinity finds no partner " + inTheSame(f.attracted[r.which].key),
+		}
 	case ownAntiAffinity:
-		return Obstacle{Cause: AntiAffinity, Reason: "its anti-affinity meets a pod " + inTheSame(f.keptAway[r.which].key)}
+		return Obstacle{
+			Cause:  AntiAffinity,
+			Reason: "its anti-affinity meets a pod " + inTheSame(f.keptAway[r.which].key),
+		}
 	case theirAntiAffinity:
 		return Obstacle{Cause: AntiAffinity, Reason: "another pod's anti-affinity keeps it out"}
 	}

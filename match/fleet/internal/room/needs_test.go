@@ -63,7 +63,9 @@ func TestRequests(t *testing.T) {
 }
 
 func TestAnInvalidSelectorIsAnError(t *testing.T) {
-	invalid := &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "app", Operator: "Near"}}}
+	invalid := &metav1.LabelSelector{
+		MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "app", Operator: "Near"}},
+	}
 
 	for name, add := range map[string]trait{
 		"affinity":           near(corev1.PodAffinityTerm{LabelSelector: invalid}),
@@ -74,7 +76,10 @@ func TestAnInvalidSelectorIsAnError(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			pod := &corev1.Pod{}
-			pod.Spec.Affinity = &corev1.Affinity{PodAffinity: &corev1.PodAffinity{}, PodAntiAffinity: &corev1.PodAntiAffinity{}}
+			pod.Spec.Affinity = &corev1.Affinity{
+				PodAffinity:     &corev1.PodAffinity{},
+				PodAntiAffinity: &corev1.PodAntiAffinity{},
+			}
 			add(pod)
 
 			_, err := NeedsOf(pod)
@@ -88,7 +93,13 @@ func TestNeighbourRules(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, onlyNodes.NeighbourRules())
 
-	all := app("web", near(termFor("db", zone)), awayFrom(termFor("web", host)), spreads("web", zone, constraint{}), opens(http))
+	all := app(
+		"web",
+		near(termFor("db", zone)),
+		awayFrom(termFor("web", host)),
+		spreads("web", zone, constraint{}),
+		opens(http),
+	)
 	require.Equal(t, []string{PodAffinity, PodAntiAffinity, TopologySpread, "host ports"}, all.NeighbourRules())
 }
 

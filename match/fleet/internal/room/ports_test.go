@@ -30,24 +30,37 @@ func TestPortsClash(t *testing.T) {
 	taken := refuses(httpTaken, b1)
 
 	runObstacles(t, map[string]obstaclesCase{
-		"the same port":             {scene: meeting(opens(http), opens(http)), want: taken},
-		"another number":            {scene: meeting(opens(http), opens(corev1.ContainerPort{HostPort: 81}))},
-		"another protocol":          {scene: meeting(opens(http), opens(corev1.ContainerPort{HostPort: 80, Protocol: "UDP"}))},
-		"the same address":          {scene: meeting(at("192.0.2.1"), at("192.0.2.1")), want: taken},
-		"another address":           {scene: meeting(at("192.0.2.1"), at("192.0.2.2"))},
-		"ours is every address":     {scene: meeting(at("0.0.0.0"), at("192.0.2.1")), want: taken},
-		"theirs is every address":   {scene: meeting(at("192.0.2.1"), at("")), want: taken},
-		"only inside the pods":      {scene: meeting(inside, inside)},
-		"the host's network":        {scene: meeting(onHostNetwork, opens(http)), want: taken},
-		"a sidecar":                 {scene: meeting(opens(http), inInit(pointer(corev1.ContainerRestartPolicyAlways))), want: taken},
-		"an init container":         {scene: meeting(opens(http), inInit(nil))},
-		"one that is not restarted": {scene: meeting(opens(http), inInit(pointer(corev1.ContainerRestartPolicy("Never"))))},
+		"the same port":  {scene: meeting(opens(http), opens(http)), want: taken},
+		"another number": {scene: meeting(opens(http), opens(corev1.ContainerPort{HostPort: 81}))},
+		"another protocol": {
+			scene: meeting(opens(http), opens(corev1.ContainerPort{HostPort: 80, Protocol: "UDP"})),
+		},
+		"the same address":        {scene: meeting(at("192.0.2.1"), at("192.0.2.1")), want: taken},
+		"another address":         {scene: meeting(at("192.0.2.1"), at("192.0.2.2"))},
+		"ours is every address":   {scene: meeting(at("0.0.0.0"), at("192.0.2.1")), want: taken},
+		"theirs is every address": {scene: meeting(at("192.0.2.1"), at("")), want: taken},
+		"only inside the pods":    {scene: meeting(inside, inside)},
+		"the host's network":      {scene: meeting(onHostNetwork, opens(http)), want: taken},
+		"a sidecar": {
+			scene: meeting(opens(http), inInit(pointer(corev1.ContainerRestartPolicyAlways))),
+			want:  taken,
+		},
+		"an init container": {scene: meeting(opens(http), inInit(nil))},
+		"one that is not restarted": {
+			scene: meeting(opens(http), inInit(pointer(corev1.ContainerRestartPolicy("Never")))),
+		},
 		"every address, but for another port": {
-			scene: meeting(at("192.0.2.1"), opens(corev1.ContainerPort{HostPort: 80, HostIP: "192.0.2.2"}, corev1.ContainerPort{HostPort: 81})),
+			scene: meeting(
+				at("192.0.2.1"),
+				opens(corev1.ContainerPort{HostPort: 80, HostIP: "192.0.2.2"}, corev1.ContainerPort{HostPort: 81}),
+			),
 		},
 		"the first that is taken is named": {
-			scene: meeting(opens(http, corev1.ContainerPort{HostPort: 81}), opens(corev1.ContainerPort{HostPort: 81}, http)),
-			want:  taken,
+			scene: meeting(
+				opens(http, corev1.ContainerPort{HostPort: 81}),
+				opens(corev1.ContainerPort{HostPort: 81}, http),
+			),
+			want: taken,
 		},
 	})
 }

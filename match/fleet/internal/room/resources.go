@@ -167,7 +167,10 @@ func (f *filter) demands() []demand {
 		all = append(all, d)
 
 		if d.ledger.isElsewhere {
-			f.unjudged = append(f.unjudged, "requests for "+string(request.Name)+" (pods have it on nodes that do not list it)")
+			f.unjudged = append(
+				f.unjudged,
+				"requests for "+string(request.Name)+" (pods have it on nodes that do not list it)",
+			)
 		}
 	}
 

@@ -76,8 +76,12 @@ func TestResourcesRightNow(t *testing.T) {
 		},
 		"that does not matter without requests": {scene: scene{pods: one("web"), nodes: sized(nil)}},
 		"a resource that is not listed": {
-			scene: scene{pods: []*Pod{trainer}, nodes: sized(Amounts{gpu: 1}, Amounts{}), residents: []Resident{on(0, trainer)}},
-			want:  refuses(noGPU, 0, 1),
+			scene: scene{
+				pods:      []*Pod{trainer},
+				nodes:     sized(Amounts{gpu: 1}, Amounts{}),
+				residents: []Resident{on(0, trainer)},
+			},
+			want: refuses(noGPU, 0, 1),
 		},
 		"one that something else hands out": {
 			scene: scene{
@@ -89,16 +93,25 @@ func TestResourcesRightNow(t *testing.T) {
 			notJudged: []string{"requests for example.com/gpu (pods have it on nodes that do not list it)"},
 		},
 		"a node that does not say is no sign of that": {
-			scene: scene{pods: []*Pod{trainer}, nodes: sized(nil, Amounts{}), residents: []Resident{on(0, trainer)}, tainted: []int{0}},
-			want:  refuses(noGPU, 1),
+			scene: scene{
+				pods:      []*Pod{trainer},
+				nodes:     sized(nil, Amounts{}),
+				residents: []Resident{on(0, trainer)},
+				tainted:   []int{0},
+			},
+			want: refuses(noGPU, 1),
 		},
 		"nor is a pod that does not ask for it": {
 			scene: scene{pods: []*Pod{trainer}, nodes: sized(Amounts{}), residents: []Resident{on(0, app("db"))}},
 			want:  refuses(noGPU, 0),
 		},
 		"CPU is never handed out so": {
-			scene: scene{pods: one("web", cpu("2")), nodes: sized(Amounts{}), residents: []Resident{on(0, app("db", cpu("1")))}},
-			want:  refuses(noCPU, 0),
+			scene: scene{
+				pods:      one("web", cpu("2")),
+				nodes:     sized(Amounts{}),
+				residents: []Resident{on(0, app("db", cpu("1")))},
+			},
+			want: refuses(noCPU, 0),
 		},
 	})
 }
@@ -126,7 +139,10 @@ func TestWhoGivesWay(t *testing.T) {
 		"the same priority":            {scene: beside(db(0), scene{preempts: true}), want: stays},
 		"but not if it never preempts": {scene: beside(db(-1), scene{}), want: stays},
 		"another's victim":             {scene: beside(db(4), scene{preemptedBelow: map[int]int32{b1: 5}}), want: goes},
-		"only on the other's nodes":    {scene: beside(db(4), scene{preemptedBelow: map[int]int32{c1: 5}}), want: stays},
+		"only on the other's nodes": {
+			scene: beside(db(4), scene{preemptedBelow: map[int]int32{c1: 5}}),
+			want:  stays,
+		},
 	})
 }
 

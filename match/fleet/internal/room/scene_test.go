@@ -95,7 +95,10 @@ func setOf(nodes ...int) NodeSet {
 
 // allBut returns the usual nodes, less some.
 func allBut(nodes ...int) []int {
-	return slices.DeleteFunc([]int{a1, a2, b1, c1, zoneless}, func(node int) bool { return slices.Contains(nodes, node) })
+	return slices.DeleteFunc(
+		[]int{a1, a2, b1, c1, zoneless},
+		func(node int) bool { return slices.Contains(nodes, node) },
+	)
 }
 
 // obstaclesCase is what the scheduler would say of one pod right now.

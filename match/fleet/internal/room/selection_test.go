@@ -88,7 +88,11 @@ func TestWhichPodsATermSelects(t *testing.T) {
 
 				require.Equal(t, c.want == yes, refused != nil)
 				if c.want == maybe {
-					require.Equal(t, []string{"pod anti-affinity (a Namespace that it selects by labels was not given)"}, notJudged)
+					require.Equal(
+						t,
+						[]string{"pod anti-affinity (a Namespace that it selects by labels was not given)"},
+						notJudged,
+					)
 				} else {
 					require.Empty(t, notJudged)
 				}
@@ -107,7 +111,12 @@ func TestOneSnapshotAnswersManyQuestions(t *testing.T) {
 	inNone.NamespaceSelector = selecting(corev1.LabelMetadataName, "none")
 
 	snapshot := scene{residents: []Resident{
-		on(a1, app("web", labelled("revision", "1"))), on(b1, app("web", labelled("revision", "2"))), on(c1, app("web", in("other"))),
+		on(
+			a1,
+			app("web", labelled("revision", "1")),
+		),
+		on(b1, app("web", labelled("revision", "2"))),
+		on(c1, app("web", in("other"))),
 	}}.snapshot()
 
 	for _, c := range []struct {

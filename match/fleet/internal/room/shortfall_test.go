@@ -81,7 +81,13 @@ func TestShortfall(t *testing.T) {
 			scene: scene{pods: replicas(99, "web", cpu("64")), nodes: []Node{{}}},
 			want:  Shortfall{NotJudged: []string{"requests (a node has no status.allocatable)"}},
 		},
-		"but not once the others have room": {
+		"but not once the others have enough domains": {
+			scene: scene{
+				pods:  one("web", cpu("1"), awayFrom(termFor("web", host))),
+				nodes: []Node{usualNodes()[a1], {}},
+			},
+		},
+		"or enough room": {
 			scene: scene{pods: one("web", cpu("1")), nodes: []Node{{Allocatable: Amounts{"cpu": 1000}}, {}}},
 		},
 	})

@@ -26,7 +26,9 @@ func hardConstraints(all []corev1.TopologySpreadConstraint) ([]spreadConstraint,
 			continue
 		}
 
-		selector, err := compileSelector(corev1.PodAffinityTerm{LabelSelector: c.LabelSelector, MatchLabelKeys: c.MatchLabelKeys})
+		selector, err := compileSelector(
+			corev1.PodAffinityTerm{LabelSelector: c.LabelSelector, MatchLabelKeys: c.MatchLabelKeys},
+		)
 		if err != nil {
 			return nil, err
 		}
@@ -151,8 +153,11 @@ func (s *spread) limit(gains []int, pods int) limit {
 
 	return limit{
 		topology: s.counted.topology,
-		obstacle: Obstacle{Cause: Spread, Reason: "its topology spread allows no more pods " + inTheSame(s.topologyKey)},
-		allowed:  allowed,
+		obstacle: Obstacle{
+			Cause:  Spread,
+			Reason: "its topology spread allows no more pods " + inTheSame(s.topologyKey),
+		},
+		allowed: allowed,
 	}
 }
 

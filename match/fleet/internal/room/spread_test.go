@@ -32,32 +32,49 @@ func TestSpreadRightNow(t *testing.T) {
 	unselected := scene{residents: websOn(a1, b1), unselected: []int{c1}}
 
 	runObstacles(t, map[string]obstaclesCase{
-		"a node needs the label":          {scene: scene{pods: one("web", spreads("web", zone, constraint{}))}, want: refuses(needsZone, zoneless)},
-		"a zone is ahead":                 {scene: by(constraint{}, scene{residents: websOn(a1, zoneless)}), want: refuses(zoneIsFull, a1, a2)},
-		"all are level":                   {scene: by(constraint{}, scene{residents: websOn(a1, b1, c1)})},
-		"a wider skew":                    {scene: by(constraint{MaxSkew: 2}, scene{residents: websOn(a1, b1, b1)}), want: refuses(zoneIsFull, b1)},
+		"a node needs the label": {
+			scene: scene{pods: one("web", spreads("web", zone, constraint{}))},
+			want:  refuses(needsZone, zoneless),
+		},
+		"a zone is ahead": {
+			scene: by(constraint{}, scene{residents: websOn(a1, zoneless)}),
+			want:  refuses(zoneIsFull, a1, a2),
+		},
+		"all are level": {scene: by(constraint{}, scene{residents: websOn(a1, b1, c1)})},
+		"a wider skew": {
+			scene: by(constraint{MaxSkew: 2}, scene{residents: websOn(a1, b1, b1)}),
+			want:  refuses(zoneIsFull, b1),
+		},
 		"only a preference":               {scene: by(constraint{WhenUnsatisfiable: corev1.ScheduleAnyway}, closed)},
 		"an empty selector counts no pod": {scene: by(constraint{LabelSelector: &metav1.LabelSelector{}}, closed)},
 		"a terminating pod does not count": {
 			scene: by(constraint{}, scene{residents: []Resident{on(a1, app("web")).as(Terminating)}}),
 		},
-		"nor one of another namespace": {scene: by(constraint{}, scene{residents: []Resident{on(a1, app("web", in("other")))}})},
+		"nor one of another namespace": {
+			scene: by(constraint{}, scene{residents: []Resident{on(a1, app("web", in("other")))}}),
+		},
 		"nor one on a node that it does not select": {
 			scene: by(constraint{}, scene{residents: websOn(a1), unselected: []int{a1}}),
 		},
 
 		"a tainted zone caps the others": {scene: by(constraint{}, closed), want: refuses(zoneIsFull, a1, a2, b1)},
-		"also if it says so":             {scene: by(constraint{NodeTaintsPolicy: ignore}, closed), want: refuses(zoneIsFull, a1, a2, b1)},
-		"unless taints are honoured":     {scene: by(constraint{NodeTaintsPolicy: honor}, closed)},
-		"an unselected zone does not":    {scene: by(constraint{}, unselected)},
-		"nor if it says so":              {scene: by(constraint{NodeAffinityPolicy: honor}, unselected)},
+		"also if it says so": {
+			scene: by(constraint{NodeTaintsPolicy: ignore}, closed),
+			want:  refuses(zoneIsFull, a1, a2, b1),
+		},
+		"unless taints are honoured":  {scene: by(constraint{NodeTaintsPolicy: honor}, closed)},
+		"an unselected zone does not": {scene: by(constraint{}, unselected)},
+		"nor if it says so":           {scene: by(constraint{NodeAffinityPolicy: honor}, unselected)},
 		"unless the selector is ignored": {
 			scene: by(constraint{NodeAffinityPolicy: ignore}, unselected),
 			want:  refuses(zoneIsFull, a1, a2, b1),
 		},
 
 		"enough domains": {scene: by(constraint{MinDomains: pointer(int32(2))}, unselected)},
-		"too few":        {scene: by(constraint{MinDomains: pointer(int32(3))}, unselected), want: refuses(zoneIsFull, a1, a2, b1)},
+		"too few": {
+			scene: by(constraint{MinDomains: pointer(int32(3))}, unselected),
+			want:  refuses(zoneIsFull, a1, a2, b1),
+		},
 
 		"a pod that it does not count itself": {
 			scene: by(constraint{LabelSelector: selecting("app", "db")}, scene{residents: []Resident{
@@ -87,12 +104,18 @@ func TestSpreadWhilePodsMove(t *testing.T) {
 	web := app("web")
 
 	runShortfall(t, map[string]shortfallCase{
-		"the closed zone is emptied":   {scene: moving(1, websOn(c1), scene{replaces: []int{0}}), want: short(1, zoneIsFull)},
-		"a pod stays in it":            {scene: moving(3, websOn(c1), scene{}), want: short(1, zoneIsFull)},
-		"a pod may stay in it":         {scene: moving(2, []Resident{on(c1, web).as(Leaving)}, scene{})},
-		"a pod may come to it":         {scene: moving(2, websOn(Nowhere), scene{})},
-		"a preempted one may, too":     {scene: moving(2, nil, scene{preemptedBelow: map[int]int32{a1: 1}})},
-		"a terminating one is no help": {scene: moving(1, []Resident{on(c1, web).as(Terminating)}, scene{}), want: short(1, zoneIsFull)},
+		"the closed zone is emptied": {
+			scene: moving(1, websOn(c1), scene{replaces: []int{0}}),
+			want:  short(1, zoneIsFull),
+		},
+		"a pod stays in it":        {scene: moving(3, websOn(c1), scene{}), want: short(1, zoneIsFull)},
+		"a pod may stay in it":     {scene: moving(2, []Resident{on(c1, web).as(Leaving)}, scene{})},
+		"a pod may come to it":     {scene: moving(2, websOn(Nowhere), scene{})},
+		"a preempted one may, too": {scene: moving(2, nil, scene{preemptedBelow: map[int]int32{a1: 1}})},
+		"a terminating one is no help": {
+			scene: moving(1, []Resident{on(c1, web).as(Terminating)}, scene{}),
+			want:  short(1, zoneIsFull),
+		},
 		"old pods linger for all but the last": {
 			scene: moving(2, websOn(c1, c1), scene{replaces: []int{0, 1}}),
 			want:  short(1, zoneIsFull),

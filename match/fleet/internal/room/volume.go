@@ -39,7 +39,10 @@ func NewVolume(own labels.Set, required *corev1.NodeSelector) *Volume {
 	for _, key := range zoneLabels() {
 		// A regional disk lists its zones in one value. The scheduler ignores a list with a gap.
 		if zones := strings.Split(own[key], "__"); !slices.Contains(zones, "") {
-			v.zones = append(v.zones, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: zones})
+			v.zones = append(
+				v.zones,
+				corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: zones},
+			)
 		}
 	}
 	v.Key += v.zones.String()

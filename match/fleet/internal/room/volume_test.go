@@ -44,7 +44,9 @@ func TestAVolumeKeepsItsOwnTerms(t *testing.T) {
 func TestVolumeAffinity(t *testing.T) {
 	with := func(volumes ...*Volume) scene { return scene{pods: one("db"), volumes: volumes} }
 	intricate := elsewhere("its volume's node affinity rules the node out")
-	byName := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: is("metadata.name", "a1")}}}
+	byName := &corev1.NodeSelector{
+		NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: is("metadata.name", "a1")}},
+	}
 
 	runObstacles(t, map[string]obstaclesCase{
 		"zones": {
@@ -59,11 +61,19 @@ func TestVolumeAffinity(t *testing.T) {
 			scene: with(needing(is("rack", "1"))),
 			want:  refuses(elsewhere("its volume needs a node with rack in (1)"), allBut()...),
 		},
-		"either term":       {scene: with(needing(is(zone, "a"), is(host, "b1"))), want: refuses(intricate, c1, zoneless)},
-		"both requirements": {scene: with(needing(append(is(zone, "a"), is(host, "a2")...))), want: refuses(intricate, allBut(a2)...)},
+		"either term": {
+			scene: with(needing(is(zone, "a"), is(host, "b1"))),
+			want:  refuses(intricate, c1, zoneless),
+		},
+		"both requirements": {
+			scene: with(needing(append(is(zone, "a"), is(host, "a2")...))),
+			want:  refuses(intricate, allBut(a2)...),
+		},
 		"not in a zone": {
-			scene: with(needing([]requirement{{Key: zone, Operator: corev1.NodeSelectorOpNotIn, Values: []string{"a"}}})),
-			want:  refuses(intricate, a1, a2),
+			scene: with(
+				needing([]requirement{{Key: zone, Operator: corev1.NodeSelectorOpNotIn, Values: []string{"a"}}}),
+			),
+			want: refuses(intricate, a1, a2),
 		},
 		"the scheduler does not match the node's name": {scene: with(NewVolume(nil, byName))},
 		"two volumes": {

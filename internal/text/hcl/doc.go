@@ -15,8 +15,8 @@
 //	- {key: gpu, toleration_seconds: 60}
 //	node_selector: {disk: ssd}
 //
-// Nothing is evaluated. A variable, an operator, a loop, an interpolation or a
-// function that computes something is an error, which says what to give instead.
+// Only the encoders and the type conversions are evaluated. A variable, an operator,
+// a loop, an interpolation or any other function is an error, which says what to give instead.
 //
 // [Recognise] tells HCL from the other notations. [Body] and [Expression] write it.
 package hcl

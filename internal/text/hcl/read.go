@@ -12,7 +12,7 @@ import (
 // that are named for one of lists, or for its singular, are gathered under it.
 // The result is nil if the text holds only comments, and of no use after an error.
 func Read(text string, lists ...string) (*tree.Node, *source.Error) {
-	r := reader{scanner: scanner{text: text}, lists: lists}
+	r := reader{scanner: scanner{text: text}, lists: lists, isString: map[*tree.Node]bool{}}
 	r.skip()
 	if r.done() {
 		return nil, r.err
@@ -40,15 +40,14 @@ var (
 	reference = lazyPattern(`^[\w.*-]+`)
 )
 
-// transparent are the functions that leave a literal what it was, as far as a
-// parser cares: the encoders, and the conversions that "tofu console" prints.
-var transparent = []string{"jsonencode", "yamlencode", "tolist", "toset", "tomap", "tostring", "tonumber", "tobool"}
-
 // reader is the grammar. Its methods return a node even after an error, which the
 // scanner keeps, so that none of them has to check for one.
 type reader struct {
 	scanner
 	lists []string
+
+	// isString holds the results of the encoders, and tostring(null). Terraform takes each for a string.
+	isString map[*tree.Node]bool
 }
 
 // body reads attributes and blocks, up to a closing brace or the end of the text.
@@ -188,7 +187,7 @@ func (r *reader) value(depth int) *tree.Node {
 	return tree.NewNull()
 }
 
-// named reads true, false, null or a transparent call, and refuses any other name.
+// named reads true, false, null or a call of one of the functions, and refuses any other name.
 func (r *reader) named(depth int) *tree.Node {
 	start := r.at
 	variable := reference().FindString(r.rest())
@@ -198,8 +197,8 @@ func (r *reader) named(depth int) *tree.Node {
 	r.skipInLine()
 
 	switch {
-	case slices.Contains(transparent, word) && r.sees("("):
-		return r.enclosed(depth)
+	case slices.Contains(functions, word) && r.sees("("):
+		return r.call(word, start, depth)
 	case function != "":
 		r.notLiteral(start, function, "a function call")
 	case variable != "true" && variable != "false" && variable != "null":

@@ -25,12 +25,17 @@ func (s *scanner) number() *tree.Node {
 	written, exponent := match[0], match[1]
 	s.at += len(written)
 
-	if len(written) > longestNumber || isTooLarge(exponent) {
+	if isTooLong(written, exponent) {
 		s.fail(source.Errorf(start, written, "this number has more than %d digits, which is the limit", longestNumber))
 		return tree.NewNull()
 	}
 
-	// SetString takes all that the pattern matches, and a decimal has a finite number of places.
+	return tree.Spelt(decimal(written)).Between(start, s.at)
+}
+
+// decimal returns a number without an exponent, and without needless zeros.
+func decimal(written string) string {
+	// SetString takes all that the patterns match, and a decimal has a finite number of places.
 	exact, _ := new(big.Rat).SetString(written)
 	places, _ := exact.FloatPrec()
 	text := exact.FloatString(places)
@@ -39,11 +44,14 @@ func (s *scanner) number() *tree.Node {
 	if exact.Sign() == 0 && written[0] == '-' {
 		text = "-0"
 	}
-	return tree.Spelt(text).Between(start, s.at)
+	return text
 }
 
-// isTooLarge reports whether the digits of an exponent, if there are any, pass longestNumber.
-func isTooLarge(exponent string) bool {
+// isTooLong reports whether a number, or the digits of its exponent if it has one, pass longestNumber.
+func isTooLong(written, exponent string) bool {
+	if len(written) > longestNumber {
+		return true
+	}
 	if exponent == "" {
 		return false
 	}

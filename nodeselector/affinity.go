@@ -55,7 +55,7 @@ func (p *affinityParser) read(in lex.Input, depth int) *source.Error {
 	whole := paste.Text{Source: in.Text, Depth: depth}
 
 	in.BlankComments()
-	if isDocument(lex.Word{Text: in.Text}.Trim()) {
+	if isDocument(lex.Word{Text: in.Text}.Trim()) || paste.IsScript(whole.Source) {
 		return p.readYAML(whole)
 	}
 

@@ -69,6 +69,9 @@ func newParser() parser {
 func (p *parser) read(in lex.Input, depth int) *source.Error {
 	// YAML and HCL have quotes, within which a "#" is no comment, so they get the text as it is.
 	whole := paste.Text{Source: in.Text, Depth: depth}
+	if paste.IsScript(whole.Source) {
+		return p.readYAML(whole)
+	}
 	if hcl.Recognise(whole.Source) {
 		return p.readHCL(whole)
 	}

@@ -116,3 +116,21 @@ func TestFlag(t *testing.T) {
 	require.Empty(t, new(nodeselector.Flag).String())
 	require.Error(t, nodeselector.NewFlag[nodeselector.Labels](nil).Set("a=b"))
 }
+
+func TestParseReadsScripts(t *testing.T) {
+	for _, text := range []string{
+		"nodeSelector: { 'kubernetes.io/os': 'linux', pool: 'batch' },",
+		"nodeSelector+: {\n  ['kubernetes.io/os']: 'linux', // no Windows\n  pool: 'batch',\n},\ntolerations: [],",
+		"'kubernetes.io/os': 'linux',\npool: 'batch',",
+		"/* a */ const selector = { 'kubernetes.io/os': 'linux', pool: 'batch', zone: undefined };",
+	} {
+		got, err := nodeselector.Parse(text)
+		require.NoError(t, err, text)
+		require.Equal(t, "kubernetes.io/os=linux,pool=batch", got.String())
+	}
+
+	affinity, err := nodeselector.ParseAffinity(`const a = { requiredDuringSchedulingIgnoredDuringExecution: {
+		nodeSelectorTerms: [{ matchExpressions: [{ key: 'gpu', operator: 'Exists' }] }] } };`)
+	require.NoError(t, err)
+	require.Len(t, affinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms, 1)
+}

@@ -8,6 +8,7 @@ import (
 	"tolerate.example/tolerate/internal/rule/wellknown"
 	"tolerate.example/tolerate/internal/text/hcl"
 	"tolerate.example/tolerate/internal/text/lex"
+	"tolerate.example/tolerate/internal/text/paste"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/spell"
 	"tolerate.example/tolerate/internal/text/tree"
@@ -15,8 +16,8 @@ import (
 )
 
 // detect picks a notation by the shape of the text. It never tries parsers in
-// turn, which would turn typos into valid entries. It returns YAML for JSON too,
-// and Auto for groups of compact items and fields, which readGroups tells apart.
+// turn, which would turn typos into valid entries. It returns YAML for JSON and scripts
+// too, and Auto for groups of compact items and fields, which readGroups tells apart.
 func (p *parser) detect(s string) Syntax {
 	text := lex.Word{Text: s}
 	first := firstLine(text)
@@ -24,6 +25,8 @@ func (p *parser) detect(s string) Syntax {
 	switch {
 	case gotext.Recognise(s):
 		return Go
+	case paste.IsScript(s):
+		return YAML
 	case hcl.Recognise(s):
 		return HCL
 	case tree.Opens(first.Text):

@@ -60,6 +60,9 @@ func (p *parser) readDocuments(text lex.Word, roots []*tree.Node) *source.Error 
 		return err
 	}
 	if list != nil {
+		if p.notesUnread {
+			p.unread = append(p.unread, entry.UnreadLists(p.kind(), roots, list)...)
+		}
 		return p.readList(text, list)
 	}
 

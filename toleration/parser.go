@@ -30,6 +30,9 @@ type parser struct {
 	list   List
 	taints []corev1.Taint
 	seen   taintSet // of taints
+
+	notesUnread bool     // unread is wanted
+	unread      []string // the paths of a document's other lists
 }
 
 func newTaintParser() parser {

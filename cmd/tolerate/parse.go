@@ -11,6 +11,7 @@ import (
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 	"tolerate.example/tolerate/internal/text/shell"
+	"tolerate.example/tolerate/internal/text/spell"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/toleration"
 )
@@ -105,11 +106,28 @@ func (j *parseJob) parseInput(args []string) (toleration.List, error) {
 }
 
 func (j *parseJob) parse(text string) (toleration.List, error) {
+	j.warnOfOtherLists(text)
+
 	if j.taints {
 		return j.tolerationsForTaints(text)
 	}
 
 	return librarySyntax(j.from).Parse(text)
+}
+
+// warnOfOtherLists names the lists of a document that the result lacks, such as extraTolerations beside tolerations.
+func (j *parseJob) warnOfOtherLists(text string) {
+	tolerations, taints := librarySyntax(j.from).Unread(text)
+
+	key, unread := "tolerations", tolerations
+	if j.taints {
+		key, unread = "taints", taints
+	}
+
+	if len(unread) > 0 {
+		j.note("warning: only the %q key was read, and not %s; to convert another list, give it alone",
+			key, spell.Or(unread))
+	}
 }
 
 // tolerationsForTaints returns a toleration for every taint, in order. That is

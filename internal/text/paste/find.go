@@ -26,6 +26,31 @@ func (f Field) Find(roots []*tree.Node) (*tree.Node, *source.Error) {
 	return f.findOnly(roots, f.Variant)
 }
 
+// mostUnread is how many paths Unread returns. Each may be as long as the text.
+const mostUnread = 10
+
+// Unread returns the paths of the variants that hold something, other than the value that Find has returned.
+func (f Field) Unread(roots []*tree.Node, found *tree.Node) (paths []string) {
+	visit := func(parent []string, key, value *tree.Node) bool {
+		if len(paths) == mostUnread || value == found {
+			return false
+		}
+		if !f.Variant(key.Text, value) || isLabel(parent, value) {
+			return true
+		}
+
+		isBlank := value.Type() == tree.Text && tree.IsBlank(value.Text)
+		if !value.IsEmpty() && !isBlank {
+			paths = append(paths, source.Clip(tree.PathString(append(parent, key.Text))))
+		}
+		return false
+	}
+	for _, root := range roots {
+		root.Walk(visit)
+	}
+	return paths
+}
+
 func (f Field) hasName(key string, _ *tree.Node) bool { return strings.EqualFold(key, f.Name) }
 
 // mostListed is how many places an error names. The search may stop there, since

@@ -18,11 +18,12 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// Roots reads YAML or JSON, or a fragment that was cut from the middle of JSON.
+// Roots reads YAML or JSON, a fragment that was cut from the middle of JSON, or a
+// literal that was cut from TypeScript or Jsonnet.
 func Roots(text string) ([]*tree.Node, *source.Error) {
-	text = withoutLastComma(text)
+	trimmed := withoutLastComma(text)
 
-	fragment, err := readFragment(text)
+	fragment, err := readFragment(trimmed)
 	if err != nil {
 		return nil, err
 	}
@@ -30,6 +31,20 @@ func Roots(text string) ([]*tree.Node, *source.Error) {
 		return []*tree.Node{fragment}, nil
 	}
 
+	script := readScript(text)
+	if script != nil && script.fault == nil {
+		return []*tree.Node{script.root}, nil
+	}
+
+	// What would be a variable in a script is a plain string in YAML, so valid YAML stays YAML.
+	roots, err := readDocuments(trimmed)
+	if script != nil && (err != nil || script.isDeclared) {
+		return nil, script.fault
+	}
+	return roots, err
+}
+
+func readDocuments(text string) ([]*tree.Node, *source.Error) {
 	var roots []*tree.Node
 	for doc, err := range tree.Documents(text) {
 		if err != nil {

@@ -12,9 +12,11 @@ import (
 // the API server's flags say otherwise.
 const defaultSeconds = 300
 
-// WithPodDefaults returns l as a Pod has it after admission, which adds 300
-// seconds on a node that is not ready or unreachable. Compare a desired list
-// with a live Pod's through this, or every Pod looks as if it had drifted.
+// WithPodDefaults returns l as a Pod has it after admission. Admission adds tolerations of
+// 300 seconds for a node that is not ready or is unreachable.
+//
+// Call it on a template's tolerations before you compare them with a live Pod's. Otherwise
+// every Pod seems to have drifted.
 func WithPodDefaults(l toleration.List) toleration.List {
 	out := l.Clone()
 	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {

@@ -9,9 +9,10 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Eligible reports whether the scheduler's placement rules let the pod onto the
-// node: the cordon, taints, the nodeSelector and required node affinity. Without
-// node affinity it does not allocate; for many nodes, [Prepare] the pod or
+// Eligible reports whether the scheduler would let the pod onto the node, going by the
+// cordon, the taints, the nodeSelector and the required node affinity.
+//
+// It does not allocate for a pod without node affinity. For many nodes, use [Prepare] or
 // build an [Index].
 func Eligible(pod *corev1.PodSpec, node *corev1.Node) bool {
 	pod = orEmpty(pod)

@@ -19,9 +19,10 @@ type Eviction struct {
 	Taint corev1.Taint  `json:"taint"` // the one that decides
 }
 
-// Evicts reports whether a pod with these tolerations is evicted from a node
-// with these taints. For each NoExecute taint the first matching entry counts,
-// and not the longest; across taints the shortest time wins.
+// Evicts reports whether a pod with these tolerations is evicted from a node with these
+// taints, and when. For each NoExecute taint, the first toleration that matches sets the
+// time, even if a later one is longer. If there are several taints, the shortest time
+// wins.
 func Evicts(l toleration.List, taints []corev1.Taint) (Eviction, bool) {
 	var soonest Eviction
 	evicted := false
@@ -37,11 +38,15 @@ func Evicts(l toleration.List, taints []corev1.Taint) (Eviction, bool) {
 	return soonest, evicted
 }
 
-// EvictsAt is [Evicts] for controllers that count from each taint's TimeAdded, or
-// from now if it has none. Kubernetes' own does not: it counts from when it sees the taint.
+// EvictsAt is like [Evicts], for a controller that counts the seconds from each taint's
+// TimeAdded. Kubernetes' own controller does not do that: it counts from the moment when
+// it sees the taint.
 //
-// It returns the earliest time, which may be in the past, and the taint that sets
-// it. Stamp new taints with [toleration.Taints.Stamp], or their time moves with now.
+// EvictsAt returns the earliest time of eviction, which may be in the past, the taint that
+// sets that time, and whether the pod is evicted at all.
+//
+// A taint without a TimeAdded counts from now, so its deadline moves with each call. To
+// avoid that, pass new taints through [toleration.Taints.Stamp].
 func EvictsAt(l toleration.List, taints []corev1.Taint, now time.Time) (time.Time, corev1.Taint, bool) {
 	var earliest time.Time
 	var cause corev1.Taint

@@ -17,12 +17,13 @@ const (
 	termsField       = "affinity.nodeAffinity." + shape.Required + ".nodeSelectorTerms"
 )
 
-// Explain gives the verdict of [Eligible], with every obstacle.
+// Explain gives the same answer as [Eligible], with every reason why the node is not
+// eligible.
 func Explain(pod *corev1.PodSpec, node *corev1.Node) Result {
 	return Prepare(pod).Explain(node)
 }
 
-// Explain is the package's [Explain].
+// Explain is like the function [Explain], for the prepared pod.
 func (p *Pod) Explain(node *corev1.Node) Result {
 	p = orEmpty(p)
 	node = orEmpty(node)

@@ -28,9 +28,9 @@ import (
 // by the nodes that are stored for a label (indexlabels.go). zone=b leaves bits 1
 // and 3. No step looks at the nodes one by one.
 
-// Index answers [Eligible] for a set of nodes at once. It is an immutable
-// snapshot, safe for concurrent use, and its size follows the number of labels
-// and taints. The zero Index, and a nil one, have no nodes.
+// Index answers [Eligible] for many nodes at once. It is an immutable snapshot, and is
+// safe for concurrent use. Its size grows with the number of labels and taints. A zero or
+// nil Index has no nodes.
 type Index struct {
 	nodes []snapshot // in input order
 	bitOf []int      // the bit of each of the nodes

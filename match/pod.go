@@ -13,8 +13,8 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Pod is a pod spec that is prepared for many nodes. It is immutable, and safe
-// for concurrent use. Only its Explain allocates.
+// Pod is a pod spec that [Prepare] has compiled, for testing against many nodes. It is
+// immutable, and is safe for concurrent use. Of its methods, only [Pod.Explain] allocates.
 type Pod struct {
 	tolerations     toleration.List
 	finder          taintmatch.Finder
@@ -88,7 +88,7 @@ func compilePreferences(terms []corev1.PreferredSchedulingTerm) []preference {
 	return compiled
 }
 
-// Eligible is the package's [Eligible].
+// Eligible is like the function [Eligible], for the prepared pod.
 func (p *Pod) Eligible(node *corev1.Node) bool {
 	p = orEmpty(p)
 	node = orEmpty(node)
@@ -131,9 +131,8 @@ func (p *Pod) Selects(node *corev1.Node) bool {
 	return p.required == nil
 }
 
-// Preference returns the sum of the weights of the preferred terms that the node
-// matches. If the scheduler cannot parse one of the terms it scores by none of
-// them, and the sum is 0.
+// Preference returns the total weight of the preferred terms that the node matches. If the
+// scheduler cannot parse one of the terms, it uses none of them, so the total is 0.
 func (p *Pod) Preference(node *corev1.Node) (sum int64) {
 	p = orEmpty(p)
 	node = orEmpty(node)

@@ -10,14 +10,14 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Result is the verdict on one pod and one node.
+// Result says whether one node is eligible for one pod, and why not.
 type Result struct {
 	Node        string         `json:"node"`
 	Reasons     []Reason       `json:"reasons,omitempty"`     // every obstacle, in the scheduler's order
 	Discouraged []corev1.Taint `json:"discouraged,omitempty"` // untolerated PreferNoSchedule taints
 }
 
-// Eligible reports whether there is no obstacle.
+// Eligible reports whether the node is eligible, which it is if there are no Reasons.
 func (r Result) Eligible() bool {
 	return len(r.Reasons) == 0
 }
@@ -40,7 +40,7 @@ func (r Result) String() string {
 	return shell.Printable(prefix + strings.Join(parts, "; "))
 }
 
-// Cause is the kind of an obstacle.
+// Cause is the kind of a [Reason].
 type Cause string
 
 // The causes, in the order in which the scheduler finds them.
@@ -52,8 +52,10 @@ const (
 	InvalidAffinity  Cause = "InvalidAffinity" // a term that the scheduler cannot parse
 )
 
-// Reason is one obstacle. Terms of an affinity are alternatives, so clearing
-// the reasons of any one term is enough; Field tells the terms apart.
+// Reason is one thing that keeps a pod off a node.
+//
+// The terms of a node affinity are alternatives, so it is enough to fix the reasons of any
+// one term. Field says which term a reason belongs to.
 type Reason struct {
 	Cause Cause `json:"cause"`
 	// Field is the part of the PodSpec that is at fault, such as "tolerations"

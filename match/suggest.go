@@ -12,13 +12,14 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Suggest returns the narrowest tolerations to merge into have so that none of
-// the taints blocks: one with Equal for each, sorted, so that the result does
-// not depend on the taints' order. PreferNoSchedule never blocks.
+// Suggest returns the narrowest tolerations to merge into have, so that none of the taints
+// blocks the pod. There is one Equal toleration for each taint that blocks, and a
+// PreferNoSchedule taint never blocks. The result is sorted, so it does not depend on the
+// order of the taints.
 //
-// Every taint that is given counts, even a [Transient] one. For a taint without
-// a value the result is Equal to "". Lint warns about such an entry, since it
-// does not see the taint.
+// Unlike [Pin], Suggest also tolerates [Transient] taints. For a taint without a value,
+// the toleration is Equal to "". [toleration.List.Lint] warns about such an entry, because
+// it does not see the taint.
 func Suggest(have toleration.List, taints []corev1.Taint) toleration.List {
 	var needed []toleration.Toleration
 	for _, taint := range have.Untolerated(taints) {
@@ -31,9 +32,11 @@ func Suggest(have toleration.List, taints []corev1.Taint) toleration.List {
 	return toleration.ListOf(slices.Compact(needed)...)
 }
 
-// Pin returns the narrowest tolerations that let a pod onto every node that
-// pool selects, [Transient] taints aside. With pool as the nodeSelector, the pod
-// runs there and nowhere else. A pool without labels or without nodes is an error.
+// Pin returns the narrowest tolerations that let a pod onto every node that has the labels
+// in pool. It leaves out [Transient] taints. If you also set pool as the pod's
+// nodeSelector, the pod runs on those nodes and nowhere else.
+//
+// Pin returns an error if pool has no labels, or if no node has them.
 func Pin(nodes []*corev1.Node, pool nodeselector.Labels) (toleration.List, error) {
 	if len(pool) == 0 {
 		return nil, errors.New("the pool is empty: it needs at least one label")

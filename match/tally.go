@@ -7,15 +7,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Tally is an obstacle, and the number of nodes that have it.
+// Tally is a reason, and the number of nodes to which it applies.
 type Tally struct {
 	Reason Reason `json:"reason"`
 	Nodes  int    `json:"nodes"`
 }
 
-// Tally returns the obstacles that [Explain] finds on all the nodes, commonest
-// first. A node counts under each of its obstacles. A hint is kept only if it
-// holds for all the nodes that are counted.
+// Tally returns the reasons that [Explain] gives for all the nodes, with the commonest
+// first. A node with several reasons is counted under each of them. A reason keeps its
+// hint only if the hint is true of every node that is counted.
 func (x *Index) Tally(pod *corev1.PodSpec) []Tally {
 	x = orEmpty(x)
 	prepared := Prepare(pod)

@@ -17,12 +17,13 @@ import (
 // affinityName is the key under which a manifest or a values file has a node affinity.
 const affinityName = "nodeAffinity"
 
-// ParseAffinity reads a node affinity, and validates it. It takes a NodeAffinity as
-// YAML or JSON, bare or under one nodeAffinity key, where it may be a string. It
-// also takes requirements as for [ParseRequirements], which become one required term.
+// ParseAffinity reads a node affinity, and validates it. An error is a [*ParseError].
 //
-// The result is nil if the text asks for nothing, as "", "{}" and "null" do. An
-// error is a [*ParseError].
+// It reads a NodeAffinity in YAML or JSON, either alone or as the value of one
+// nodeAffinity key in a document. That key may also hold a string. It also reads the
+// syntax of [ParseRequirements], and makes one required term of it.
+//
+// The result is nil if the text has no constraint, as with "", "{}" and "null".
 func ParseAffinity(s string) (*corev1.NodeAffinity, error) {
 	in, refusal := lex.Clean(s)
 	if refusal != nil {
@@ -141,7 +142,7 @@ func checkNoStrayPart(roots []*tree.Node, affinity *tree.Node) *source.Error {
 	}
 
 	if stray != nil {
-		return stray.Word().Errorf("%q stands outside %s; move it under that key", stray.Word(), affinityName)
+		return stray.Word().Errorf("%q is outside %s; indent it under that key", stray.Word(), affinityName)
 	}
 	return nil
 }

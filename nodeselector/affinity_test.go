@@ -104,7 +104,7 @@ func TestParseAffinityErrors(t *testing.T) {
 		"labels":            {"zone: a", 1, 1, "unknown field"},
 		"a list":            {"- key: zone", 1, 1, "must be"},
 		"a manifest":        {"apiVersion: v1\nkind: Pod", 1, 1, `no "nodeAffinity" key`},
-		"a lost indent":     {"nodeAffinity:\n" + inZone + preferredKey + ": []", 2, 1, "stands outside"},
+		"a lost indent":     {"nodeAffinity:\n" + inZone + preferredKey + ": []", 2, 1, "is outside"},
 		"two keys":          {"a: {nodeAffinity: {}}\nb: {nodeAffinity: {}}", 2, 5, "several"},
 		"two documents":     {inZone + "---\n" + inZone, 8, 1, "second node affinity"},
 		"bad YAML":          {"{a: b}}", 1, 7, ""},

@@ -12,12 +12,12 @@ import (
 // maxTerms limits the result of And, since the numbers of terms multiply.
 const maxTerms = 1000
 
-// And returns the selector for the nodes that both a and b select. A nil
-// selector selects every node.
+// And returns a selector for the nodes that both a and b select. A nil selector selects
+// every node.
 //
-// Each term of a gains the requirements of b, once for each of b's terms. A
-// term that already has them is kept as it is, so repeating And changes nothing.
-// It is an error if the result would have more than 1,000 terms.
+// The result has a term for each pair of a term of a and a term of b. A term of a that
+// already has the requirements of b is kept as it is, so calling And again with the same b
+// changes nothing. And returns an error if the result would have more than 1,000 terms.
 func And(a, b *corev1.NodeSelector) (*corev1.NodeSelector, error) {
 	if a == nil {
 		return b.DeepCopy(), nil

@@ -1,21 +1,43 @@
 // Package nodeselector parses, validates and combines the two ways in which a
 // pod chooses its nodes: a nodeSelector and node affinity.
 //
-// [Labels] is a nodeSelector. It is a map[string]string, so it assigns to and
-// from a PodSpec, and [Parse] reads it from flags, JSON and YAML:
+// This sets a pod spec's nodeSelector from a user's text:
 //
-//	pool=batch,kubernetes.io/os=linux
+//	labels, err := nodeselector.Parse("pool=batch,kubernetes.io/os=linux")
+//	if err != nil {
+//		return err
+//	}
+//	spec.NodeSelector = labels
 //
-// [Requirements] is one term of a node affinity, all of which must hold.
-// [ParseRequirements] reads the syntax of "kubectl get -l":
+// Most programs need only [Parse] or [NewFlag] for a nodeSelector, and
+// [ParseAffinity] for node affinity.
+//
+// # Node selectors
+//
+// [Labels] is a map[string]string with methods, so you can assign it to and from a
+// PodSpec's NodeSelector. [Parse] reads key=value pairs, or a map in JSON, YAML or
+// HCL. [Labels.Intersect] combines two selectors.
+//
+// # Node affinity
+//
+// [Requirements] is one term of a node affinity. A node must meet all the
+// requirements of a term. [ParseRequirements] reads the syntax of "kubectl get -l":
 //
 //	zone in (a,b),!spot,generation>4
 //
-// [ParseAffinity] reads those too, or a whole node affinity in YAML or JSON.
+// [ParseAffinity] reads the same syntax, or a whole node affinity in YAML or JSON.
 //
-// The terms of an affinity are alternatives, so appending one, as [Or] does, lets a pod
-// run on more nodes, not fewer. To add a constraint, use [And], which narrows every term.
+// The terms of an affinity are alternatives. Appending a term, as [Or] does,
+// therefore lets a pod run on more nodes. To add a constraint, use [And], which
+// adds the constraint to every term.
 //
-// The Validate methods and [ValidateAffinity] give the API server's verdict.
-// Functions leave their arguments alone and return unshared memory.
+// # Validation
+//
+// [Labels.Validate], [Requirements.Validate] and [ValidateAffinity] return the
+// errors that the API server would return. The parsers validate what they read.
+//
+// # Memory
+//
+// Functions and methods do not change their arguments, and their results share no
+// memory with the arguments.
 package nodeselector

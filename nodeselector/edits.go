@@ -7,9 +7,9 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 )
 
-// ParseEdits reads the arguments of "kubectl label", separated as for [Parse] or
-// by spaces: key=value sets a label, and key- removes it. Doing both to one key
-// is an error, and an error is a [*ParseError].
+// ParseEdits reads the arguments of "kubectl label": key=value sets a label, and key-
+// removes it. Arguments are separated by spaces, ",", ";" or line breaks. Setting and
+// removing the same key is an error. An error is a [*ParseError].
 func ParseEdits(s string) (set Labels, unset []string, err error) {
 	in, refusal := lex.Clean(s)
 	if refusal != nil {
@@ -68,7 +68,7 @@ func (p *editParser) read(edit lex.Word) *source.Error {
 	case isRemoval:
 		return p.remove(edit.Slice(0, len(edit.Text)-1))
 	default:
-		fault := edit.Errorf("%q is no edit; write key=value to set a label, or key- to remove it", edit)
+		fault := edit.Errorf("%q neither sets nor removes a label; write key=value to set one, or key- to remove one", edit)
 		return fault.SuggestWhole(regroup(edit.Words()))
 	}
 }

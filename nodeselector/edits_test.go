@@ -18,7 +18,7 @@ func TestParseEdits(t *testing.T) {
 	require.Equal(t, []string{"d", "example.com/e"}, unset)
 
 	for text, want := range map[string]string{
-		"a": "is no edit", "a=b-": `did you mean "a-"?`, "a=b a-": "both set and removed", "a- a=b": "both set and removed",
+		"a": "neither sets nor removes", "a=b-": `did you mean "a-"?`, "a=b a-": "both set and removed", "a- a=b": "both set and removed",
 		"a=b a=c": "conflicting values", "-": "invalid key", "a=b:NoSchedule": "reads as a taint", "a!=b": "expression",
 		strings.Repeat("a- ", 10_001): "limit",
 	} {

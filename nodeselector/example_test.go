@@ -103,3 +103,12 @@ preferredDuringSchedulingIgnoredDuringExecution:
 	fmt.Println(preferred.Weight, nodeselector.Requirements(preferred.Preference.MatchExpressions))
 	// Output: 50 spot in (true)
 }
+
+func ExampleParseEdits() {
+	set, unset, err := nodeselector.ParseEdits("pool=batch spot-")
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(set, unset)
+	// Output: pool=batch [spot]
+}

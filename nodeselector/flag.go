@@ -23,8 +23,8 @@ type Flag struct {
 	madeBy *Flag
 }
 
-// NewFlag returns a flag that stores into dst, which may be a PodSpec's
-// NodeSelector. What dst holds is the default.
+// NewFlag returns a flag that stores into dst, which may point to a PodSpec's
+// NodeSelector. The value that dst already holds is the default.
 func NewFlag[M ~map[string]string](dst *M) *Flag {
 	if dst == nil {
 		return &Flag{fed: entry.FedNowhere}
@@ -36,12 +36,13 @@ func NewFlag[M ~map[string]string](dst *M) *Flag {
 	}
 }
 
-// Set reads an argument with [Parse]. The first replaces the default, and later
-// ones go through [Labels.Intersect]. On an error the value is unchanged.
+// Set reads one argument of the flag with [Parse]. The first argument replaces the
+// default. Later arguments are added with [Labels.Intersect], so two values for one key
+// are an error. After an error the value is unchanged.
 func (f *Flag) Set(text string) error { return f.feed(text, entry.FedByArgument) }
 
-// UnmarshalText is [Flag.Set] for text from a variable or a file. The first Set
-// after it replaces its value, so that an argument overrides the environment.
+// UnmarshalText is like [Flag.Set], for text from an environment variable or a file. The
+// next call of Set replaces the value, so that an argument overrides the environment.
 func (f *Flag) UnmarshalText(b []byte) error { return f.feed(string(b), entry.FedByText) }
 
 // feed adds the labels of a text to the value, or replaces a value that came from another feeder.

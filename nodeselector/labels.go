@@ -10,14 +10,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// ErrConflict is wrapped by the error for one key with two values.
+// ErrConflict is wrapped by the error for a selector that would need two values for one
+// key.
 var ErrConflict = errors.New("conflicting values")
 
 // Labels is a nodeSelector: the labels that a node must have.
 type Labels map[string]string
 
-// Matches reports whether a node with these labels is selected. An empty value
-// still needs the label to exist.
+// Matches reports whether l selects a node with the given labels. If a value in l is
+// empty, the node must still have that label.
 func (l Labels) Matches(node map[string]string) bool {
 	for key, want := range l {
 		if got, ok := node[key]; !ok || got != want {

@@ -81,7 +81,7 @@ func TestParseEditsRefusals(t *testing.T) {
 	requireRefusals(t, parse, []refusal{
 		{name: "not UTF-8", text: "\xff", message: "UTF-8"},
 		{name: "settings and removals share the limit", text: strings.Repeat("a=b c- ", 5001), message: "limit"},
-		{name: "a colon for an equals sign", text: "a:b", message: "is no edit", suggestion: "a=b"},
+		{name: "a colon for an equals sign", text: "a:b", message: "neither sets nor removes", suggestion: "a=b"},
 	})
 
 	_, err := parse("a=b a=c")

@@ -6,12 +6,12 @@ import (
 	"tolerate.example/tolerate/internal/rule/term"
 )
 
-// Or returns the selector for the nodes that a or b selects. A nil selector
-// selects every node, so if either is nil the result is nil too. To join many,
-// start from the first, or from a selector without terms, which selects no node.
+// Or returns a selector for the nodes that a or b selects. A nil selector selects every
+// node, so the result is nil if either argument is nil. To join many selectors in a loop,
+// start from the first one, or from a selector without terms, which selects no node.
 //
-// The result has the terms of a as they are, and then those of b that it lacks,
-// so repeating Or changes nothing.
+// The result has the terms of a unchanged, followed by the terms of b that a lacks. So
+// calling Or again with the same b changes nothing.
 func Or(a, b *corev1.NodeSelector) *corev1.NodeSelector {
 	if a == nil || b == nil {
 		return nil

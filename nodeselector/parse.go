@@ -19,9 +19,11 @@ import (
 // ParseError says what is wrong with some text, where, and what to type.
 type ParseError = toleration.ParseError
 
-// Parse reads a nodeSelector, and validates it. It takes k=v, k==v, k:v and k=,
-// separated by ",", ";" or line breaks; or a JSON, YAML or HCL map, bare or under
-// one nodeSelector key, where it may be a string. An error is a [*ParseError].
+// Parse reads a nodeSelector, and validates it. An error is a [*ParseError].
+//
+// It reads k=v, k==v, k:v and k=, separated by ",", ";" or line breaks. It also reads a
+// map in JSON, YAML or HCL. The map may stand alone, or be the value of one nodeSelector
+// key in a document. That key may also hold a string in any of these forms.
 func Parse(s string) (Labels, error) {
 	in, refusal := lex.Clean(s)
 	if refusal != nil {

@@ -29,8 +29,8 @@ func (r Requirements) Matches(node map[string]string) bool {
 	return true
 }
 
-// Split returns what a nodeSelector can say of r, and the rest. Together they
-// select what r does.
+// Split divides r into the labels that a nodeSelector can express, and the remaining
+// requirements. Together they select the same nodes as r.
 func (r Requirements) Split() (Labels, Requirements) {
 	labels := Labels{}
 	var rest Requirements

@@ -8,7 +8,8 @@ import (
 	"tolerate.example/tolerate/internal/rule/term"
 )
 
-// Satisfiable reports whether some node could be selected.
+// Satisfiable reports whether any set of labels meets all the requirements. It is false
+// for "zone=a,zone=b".
 func (r Requirements) Satisfiable() bool {
 	if !term.Parses(corev1.NodeSelectorTerm{MatchExpressions: r}) {
 		return false

@@ -11,8 +11,8 @@ import (
 	"tolerate.example/tolerate/internal/rule/term"
 )
 
-// Validate returns the errors that the API server gives for l at path p, such
-// as spec.nodeSelector. They come in key order, whereas the server's is random.
+// Validate returns the errors that the API server gives for l at path p, such as
+// spec.nodeSelector. The errors are sorted by key, whereas the server's order is random.
 func (l Labels) Validate(p *field.Path) field.ErrorList {
 	if p == nil {
 		p = field.NewPath(fieldName)

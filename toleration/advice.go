@@ -135,7 +135,7 @@ func (p *parser) wrongSubject(s Syntax, text string, fault *source.Error) *sourc
 		return nil
 	}
 
-	err := source.Errorf(fault.At, fault.Token, "these are taints, which a node has, where a pod's tolerations belong")
+	err := source.Errorf(fault.At, fault.Token, "these are taints of a node, but tolerations of a pod are expected")
 	meant := narrowest(taints).String()
 	areTooMany := p.wantsOne && len(taints) > 1
 	if areTooMany || len(meant) > lex.MaxSuggestion {

@@ -13,7 +13,7 @@ import (
 
 // adviseFields tells how to write an entry that Auto takes for a mistake. Its
 // arguments are the key and the operator.
-const adviseFields = "if it is meant, use the fields form, such as key=%s,operator=%s"
+const adviseFields = "if you mean that, use the fields form, such as key=%s,operator=%s"
 
 // maxGuessedEntries keeps a suggestion short enough to read.
 const maxGuessedEntries = 10
@@ -36,7 +36,7 @@ func likelyMistake(e *entry.Entry) *source.Error {
 // mistakenValue refuses "gpu=NoSchedule" and "op=Exists".
 func mistakenValue(e *entry.Entry) *source.Error {
 	if effect, ok := spell.Find(e.Value.Text, effects); ok {
-		err := e.Value.Errorf("%w: the effect %s stands as a value; "+adviseFields+",value=%s",
+		err := e.Value.Errorf("%w: %s is an effect, but it is written as the value; "+adviseFields+",value=%s",
 			ErrAmbiguous, effect, e.Key, e.Operator, e.Value)
 		return err.SuggestWhole(e.Key.String() + ":" + string(effect))
 	}

@@ -2,12 +2,12 @@ package toleration
 
 import "cmp"
 
-// Compare orders tolerations by key, value, effect, operator and seconds, with
-// "for ever" last. It returns -1, 0 or +1, and 0 only if a == b. So it tells an
-// omitted operator from Equal, which [From] fills in.
+// Compare orders tolerations by key, value, effect, operator and seconds, where no limit
+// on the seconds sorts last. It returns -1, 0 or +1, and returns 0 only if a == b. An
+// omitted operator therefore differs from Equal, unless [From] has filled it in.
 //
-// It is for sets and keys. Do not sort a pod's own list, since the first entry
-// that matches a taint decides when the pod is evicted.
+// Use Compare for sets and stable keys. Do not sort a pod's own list, because the first
+// entry that matches a taint decides when the pod is evicted.
 func Compare(a, b Toleration) int {
 	return cmp.Or(
 		cmp.Compare(a.Key, b.Key),

@@ -20,8 +20,8 @@ import (
 // unmentioned stands for every key or value that a list does not name. No valid entry can name it.
 const unmentioned = "\x00other"
 
-// Equivalent reports whether no taint tells the lists apart: they tolerate the
-// same taints, and each NoExecute taint for the same time.
+// Equivalent reports whether the lists behave the same for every taint. They must tolerate
+// the same taints, and tolerate each NoExecute taint for the same time.
 func (l List) Equivalent(m List) bool {
 	// Equal lists are the usual case in a controller, and need no memory.
 	return l.Equal(m) || l.agreesOnWitnesses(m)
@@ -39,8 +39,8 @@ func (l List) agreesOnWitnesses(m List) bool {
 	return true
 }
 
-// Simplify returns l less the entries that affect neither matching nor
-// eviction. The result is [List.Equivalent] to l. Of two equal entries, the first stays.
+// Simplify returns l without the entries that affect neither scheduling nor eviction. The
+// result is [List.Equivalent] to l. Of two equal entries, the first is kept.
 func (l List) Simplify() List {
 	needed := l.needed(l.decisions(taintmatch.NewIndex(l)))
 

@@ -21,8 +21,8 @@ type ParseError struct {
 	Err          error  // errors.As reaches a *field.Error through it, if validation failed
 }
 
-// Error gives the position, the cause and the suggestion. It leaves the line
-// number out on the first line, where most flag values end.
+// Error returns the position, the cause and the suggestion. For an error on the first line
+// it omits the line number, because most flag values have only one line.
 func (e *ParseError) Error() string {
 	message := e.Message()
 	if e.Line > 1 {

@@ -48,7 +48,7 @@ func ExampleSyntax_Format() {
 	fmt.Println(err)
 	// Output:
 	// drain:NoExecute op=Exists for 300s <nil>
-	// the keys notation cannot hold drain:NoExecute:300: it names a key, and tolerates it with any value and effect
+	// the keys notation cannot hold drain:NoExecute:300: it has only keys, each tolerated with any value and effect
 }
 
 func ExampleList_Merge() {
@@ -207,4 +207,34 @@ func ExampleTaints_Stamp() {
 	taints = taints.Stamp(noon).Stamp(noon.Add(time.Hour))
 	fmt.Println(taints[0].TimeAdded.Format(time.Kitchen))
 	// Output: 12:00PM
+}
+
+func Example() {
+	spec := corev1.PodSpec{Tolerations: []corev1.Toleration{{Key: "gpu", Operator: corev1.TolerationOpExists}}}
+
+	extra, err := toleration.ParseList("pool=batch:NoSchedule,drain:NoExecute:5m")
+	if err != nil {
+		panic(err)
+	}
+	spec.Tolerations = toleration.List(spec.Tolerations).Merge(extra)
+
+	fmt.Println(toleration.List(spec.Tolerations))
+	// Output: gpu,pool=batch:NoSchedule,drain:NoExecute:300
+}
+
+func ExampleSyntax_Unread() {
+	const values = `{"tolerations": ["gpu"], "worker": {"extraTolerations": ["spot"]}}`
+	fmt.Println(toleration.MustParseList(values))
+
+	unread, _ := toleration.Auto.Unread(values)
+	fmt.Println("not read:", unread)
+	// Output:
+	// gpu
+	// not read: [worker.extraTolerations]
+}
+
+func ExampleValidateTaints() {
+	taints := []corev1.Taint{{Key: "gpu"}}
+	fmt.Println(toleration.ValidateTaints(taints, field.NewPath("spec", "taints")))
+	// Output: [spec.taints[0].effect: Required value: a taint needs an effect]
 }

@@ -28,9 +28,11 @@ type Flag struct {
 	mergerOf *Flag // the flag that made the merger, which a copy must not share
 }
 
-// NewFlag returns a flag that stores into dst, which may be a PodSpec's
-// Tolerations. What dst holds is the default. Like the parsers, it accepts Gt
-// and Lt; [List.Validate] says whether a cluster does.
+// NewFlag returns a flag that reads the notation s and stores into dst, which may point to
+// a PodSpec's Tolerations. The value that dst already holds is the default.
+//
+// Like the parsers, the flag accepts Gt and Lt. Use [List.Validate] to find out whether a
+// cluster accepts them.
 func NewFlag[L ~[]corev1.Toleration](dst *L, s Syntax) *Flag {
 	if dst == nil {
 		return &Flag{fed: entry.FedNowhere}
@@ -43,14 +45,15 @@ func NewFlag[L ~[]corev1.Toleration](dst *L, s Syntax) *Flag {
 	}
 }
 
-// Set parses an argument. The first replaces the default, and later ones go
-// through [List.Merge], so their seconds win. On an error the value is unchanged.
+// Set parses one argument of the flag. The first argument replaces the default. Later
+// arguments are added with [List.Merge], so the seconds of a later argument win. After an
+// error the value is unchanged.
 func (f *Flag) Set(text string) error {
 	return f.feed(text, entry.FedByArgument)
 }
 
-// UnmarshalText is [Flag.Set] for text from a variable or a file. The first Set
-// after it replaces its value, so that an argument overrides the environment.
+// UnmarshalText is like [Flag.Set], for text from an environment variable or a file. The
+// next call of Set replaces the value, so that an argument overrides the environment.
 func (f *Flag) UnmarshalText(b []byte) error {
 	return f.feed(string(b), entry.FedByText)
 }
@@ -120,8 +123,8 @@ func (f *Flag) Get() any {
 	return f.List()
 }
 
-// String prints the value as Set would take it. A default that the flag's
-// notation cannot hold is printed as by [List.String].
+// String prints the value in a form that [Flag.Set] accepts. If the flag's notation cannot
+// express the default, String prints it as [List.String] does.
 func (f *Flag) String() string {
 	l := f.value()
 	if len(l) == 0 {

@@ -124,7 +124,7 @@ func isHelmSet(line lex.Word) bool {
 
 func formatHelmSet(l List) (string, error) {
 	if len(l) == 0 {
-		return "", source.Unsupported("helm --set cannot spell an empty list; use --set-json 'tolerations=[]'")
+		return "", source.Unsupported("helm --set cannot express an empty list; use --set-json 'tolerations=[]'")
 	}
 
 	return formatEach(l, ",", func(i int, t Toleration) (string, error) {

@@ -12,14 +12,16 @@ import (
 	"tolerate.example/tolerate/internal/text/tree"
 )
 
-// MarshalJSON returns the Kubernetes object.
+// MarshalJSON encodes t as a corev1.Toleration is encoded.
 func (t Toleration) MarshalJSON() ([]byte, error) {
 	return json.Marshal(t.Core())
 }
 
-// UnmarshalJSON reads a string for [Parse], or the Kubernetes object. The object
-// is not validated, but an unknown or repeated field is an error, since dropping
-// a misspelt "key" would widen the toleration.
+// UnmarshalJSON reads either a string, which it passes to [Parse], or an object with the
+// fields of a corev1.Toleration.
+//
+// The object is not validated. But an unknown or repeated field is an error, because
+// ignoring a mistyped "key" would make the toleration match more taints.
 func (t *Toleration) UnmarshalJSON(b []byte) error {
 	b = bytes.TrimSpace(b)
 

@@ -31,8 +31,8 @@ func formatKeys(l List) (string, error) {
 	return formatEach(l, ",", func(_ int, t Toleration) (string, error) {
 		keyAlone := Toleration{Key: t.Key, Operator: Exists}
 		if t.Key == "" || t != keyAlone {
-			return "", source.Unsupported("the keys notation cannot hold %s: it names a key, "+
-				"and tolerates it with any value and effect", t)
+			return "", source.Unsupported("the keys notation cannot hold %s: it has only keys, "+
+				"each tolerated with any value and effect", t)
 		}
 
 		return t.Key, nil

@@ -9,9 +9,11 @@ import (
 	"tolerate.example/tolerate/internal/rule/taintmatch"
 )
 
-// List is tolerations as a PodSpec stores them. Its methods never reorder
-// entries, and never rewrite one beyond its seconds: filling in an omitted
-// operator would restart a workload, and is forbidden on a live Pod.
+// List is a list of tolerations, as a PodSpec stores them.
+//
+// Its methods never reorder entries, and change nothing in an entry but its seconds. Even
+// filling in an omitted operator would restart a workload's pods, and the API server
+// forbids it on a live Pod.
 type List []corev1.Toleration
 
 // ListOf returns a list of the given tolerations.
@@ -70,14 +72,15 @@ func (l List) Untolerated(taints []corev1.Taint) []corev1.Taint {
 	return untolerated
 }
 
-// Contains reports whether some entry is t, seconds aside.
+// Contains reports whether l has an entry that equals t, ignoring the seconds.
 func (l List) Contains(t Toleration) bool {
 	return slices.ContainsFunc(l, func(stored corev1.Toleration) bool {
 		return From(stored).identity() == t.identity()
 	})
 }
 
-// Covers reports whether one entry covers t. It is the test for an allow-list.
+// Covers reports whether a single entry of l tolerates every taint that t does, for at
+// least as long. Use it to check t against an allow-list.
 func (l List) Covers(t Toleration) bool {
 	return slices.ContainsFunc(l, func(stored corev1.Toleration) bool {
 		return From(stored).Covers(t)
@@ -92,7 +95,8 @@ func (l List) Equal(m List) bool {
 	})
 }
 
-// Without returns l less the entries that equal one of m, seconds aside.
+// Without returns l without the entries that equal an entry of m, ignoring the seconds. It
+// keeps an entry that m merely covers, so removing "gpu" keeps "gpu=a100".
 func (l List) Without(m List) List {
 	drop := make(map[Toleration]bool, len(m))
 	for _, t := range m.All() {
@@ -104,8 +108,9 @@ func (l List) Without(m List) List {
 	})
 }
 
-// Effective returns l less the entries that a cluster with these features never
-// matches: Gt and Lt without their gate or without an integer, and unknown operators.
+// Effective returns l without the entries that never match in a cluster with the features
+// f. Those are entries with an unknown operator, and Gt and Lt entries that lack their
+// feature gate or an integer value.
 func (l List) Effective(f Features) List {
 	return l.keep(func(i int) bool {
 		switch l[i].Operator {

@@ -1,8 +1,10 @@
 package toleration
 
-// Merge returns l followed by the entries of m that it lacks. An entry that
-// differs only in seconds is updated where it stands. Among entries of one list
-// that differ only in seconds, the first counts, as it does for eviction.
+// Merge returns l followed by the entries of m that l lacks. If an entry of m differs from
+// an entry of l only in its seconds, the seconds are updated in place.
+//
+// If one list has several entries that differ only in their seconds, the first of them
+// counts, as it does for eviction.
 func (l List) Merge(m List) List {
 	merged := newMerger(l)
 	merged.merge(m)

@@ -57,7 +57,7 @@ func TestLikelyMistakes(t *testing.T) {
 		{
 			name:       "an effect as the value",
 			text:       "gpu=NoSchedule",
-			mentions:   "stands as a value",
+			mentions:   "is written as the value",
 			suggestion: "gpu:NoSchedule",
 		},
 		{name: "describe's wildcard", text: "op=Exists", mentions: `to tolerate every key, write "*"`},

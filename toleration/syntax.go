@@ -11,11 +11,11 @@ import (
 	"tolerate.example/tolerate/internal/text/spell"
 )
 
-// Syntax names a notation for lists of tolerations.
+// Syntax names a notation, which is a way of writing a list of tolerations.
 type Syntax string
 
-// The notations. Auto reads all but Keys, choosing by the shape of the text,
-// and prints what [List.String] does.
+// The notations. Auto recognises every notation except Keys by the shape of the text,
+// and prints as [List.String] does.
 const (
 	Auto     Syntax = ""
 	Compact  Syntax = "compact"  // pool=batch:NoSchedule,gpu,drain:NoExecute:300
@@ -24,7 +24,7 @@ const (
 	Describe Syntax = "describe" // drain:NoExecute op=Exists for 300s
 	HelmSet  Syntax = "helm-set" // tolerations[0].key=pool,tolerations[0].value=batch
 	JSON     Syntax = "json"     // a list, one object, or a document with one tolerations key
-	YAML     Syntax = "yaml"     // likewise
+	YAML     Syntax = "yaml"     // as JSON; it also reads literals of TypeScript and Jsonnet
 	HCL      Syntax = "hcl"      // [{ key = "pool", value = "batch" }], or toleration blocks
 	Go       Syntax = "go"       // []corev1.Toleration{{Key: "pool", Value: "batch"}}, or what fmt prints
 )
@@ -56,7 +56,7 @@ func notations() []notation {
 	}
 }
 
-// Syntaxes returns the named notations, which is all but Auto.
+// Syntaxes returns every notation except [Auto].
 func Syntaxes() []Syntax {
 	var all []Syntax
 	for _, n := range notations() {
@@ -87,8 +87,8 @@ func (s Syntax) check() error {
 	return nil
 }
 
-// Parse reads a list, and validates it with every feature on. An error in the
-// text is a [*ParseError].
+// Parse reads a list in the notation s, and validates it as for a cluster that has all the
+// [Features]. An error in the text is a [*ParseError].
 func (s Syntax) Parse(text string) (List, error) {
 	var p parser
 	if err := p.parse(s, text); err != nil {
@@ -98,8 +98,8 @@ func (s Syntax) Parse(text string) (List, error) {
 	return p.list, nil
 }
 
-// Format prints a valid list so that [Syntax.Parse] reads it back. If the
-// notation cannot hold the list, the error is an [errors.ErrUnsupported].
+// Format prints a valid list in the notation s, so that [Syntax.Parse] reads it back. If
+// the notation cannot express the list, the error wraps [errors.ErrUnsupported].
 func (s Syntax) Format(l List) (string, error) {
 	if err := s.check(); err != nil {
 		return "", err
@@ -140,7 +140,10 @@ func formatEach(l List, separator string, format func(i int, t Toleration) (stri
 	return strings.Join(texts, separator), nil
 }
 
-// ParseList reads a list in any notation that [Auto] recognises.
+// ParseList reads a list of tolerations in any notation that [Auto] recognises, and
+// validates it. An error is a [*ParseError].
+//
+// From a document, ParseList reads only one list. [Syntax.Unread] names the others.
 func ParseList(s string) (List, error) {
 	return Auto.Parse(s)
 }

@@ -12,10 +12,10 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 )
 
-// ParseTaints reads a node's taints, and validates them. It takes
-// key[=value]:Effect as kubectl does, the fields form, the output of
-// "kubectl describe node", and JSON, YAML, HCL or Go, with the lists of eksctl
-// and kOps. An error is a [*ParseError].
+// ParseTaints reads a node's taints, and validates them. It reads key[=value]:Effect as
+// kubectl does, the fields notation, and the output of "kubectl describe node". It also
+// reads JSON, YAML, HCL and Go, including the forms that eksctl and kOps use. An error is
+// a [*ParseError].
 func ParseTaints(s string) ([]corev1.Taint, error) {
 	p := newTaintParser()
 	if err := p.parse(Auto, s); err != nil {

@@ -10,8 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Taints is a node's taints. A taint's identity is its key and its effect, so
-// one key may be there with several effects, but never with two values for one.
+// Taints is the list of a node's taints. A taint is identified by its key and its effect.
+// A node may have one key with several effects, but only one value for each key and
+// effect.
 type Taints []corev1.Taint
 
 // taintID is what no two taints of a node share.
@@ -49,14 +50,14 @@ func (ts Taints) keep(isChosen func(corev1.Taint) bool) Taints {
 	return kept
 }
 
-// Has reports whether some taint has t's key and effect, whatever its value. An
-// empty effect is any.
+// Has reports whether some taint has t's key and effect, whatever its value. If t's effect
+// is empty, any effect matches.
 func (ts Taints) Has(t corev1.Taint) bool {
 	return ts.index(t) >= 0
 }
 
-// Find returns a copy of the first taint that has t's key and effect, whatever its
-// value, and reports whether there is one. An empty effect is any.
+// Find returns a copy of the first taint that has t's key and effect, whatever its value,
+// and reports whether there is one. If t's effect is empty, any effect matches.
 func (ts Taints) Find(t corev1.Taint) (corev1.Taint, bool) {
 	i := ts.index(t)
 	if i < 0 {
@@ -78,8 +79,9 @@ func (ts Taints) WithEffect(es ...Effect) Taints {
 	return ts.keep(func(t corev1.Taint) bool { return slices.Contains(es, t.Effect) })
 }
 
-// Merge returns ts followed by the taints of us that it lacks. One with another
-// value is overwritten where it stands, and an unchanged one keeps its TimeAdded.
+// Merge returns ts followed by the taints of us that ts lacks. A taint with the same key
+// and effect but a different value is overwritten in place. An unchanged taint keeps its
+// TimeAdded.
 func (ts Taints) Merge(us Taints) Taints {
 	merged := ts.Clone()
 	first := make(map[taintID]int, len(merged))
@@ -101,8 +103,9 @@ func (ts Taints) Merge(us Taints) Taints {
 	return merged
 }
 
-// Without returns ts less the taints that have the key and effect of one of us,
-// whatever their values. An empty effect is any.
+// Without returns ts without the taints that have the key and effect of a taint in us,
+// whatever their values. A taint in us with an empty effect removes its key under every
+// effect.
 func (ts Taints) Without(us Taints) Taints {
 	drop := make(taintSet, len(us))
 	for _, u := range us {
@@ -112,12 +115,12 @@ func (ts Taints) Without(us Taints) Taints {
 	return ts.keep(func(t corev1.Taint) bool { return !drop.names(t) })
 }
 
-// Diff returns what turns ts into us: ts.Without(remove).Merge(add) equals us, as
-// [Taints.Equal] judges. Both are nil if ts equals us already. A taint whose value
-// changes is only in add, since Merge overwrites it where it stands.
+// Diff returns the changes that turn ts into us, so that ts.Without(remove).Merge(add)
+// equals us according to [Taints.Equal]. Both results are nil if the lists are already
+// equal. A taint whose value changes is only in add, because Merge overwrites it in place.
 //
-// ts may be invalid. But if us has two values for one key and effect, which no
-// node can have, Merge cannot produce it.
+// The list ts may be invalid. But if us has two values for one key and effect, which no
+// node can have, Merge cannot produce us.
 func (ts Taints) Diff(us Taints) (add, remove Taints) {
 	wanted := us.withoutTimes()
 	hasCopies := ts.countIDs()
@@ -145,8 +148,8 @@ func (ts Taints) countIDs() map[taintID]int {
 	return counts
 }
 
-// Stamp returns a copy of ts in which each NoExecute taint that had no TimeAdded
-// has now. A zero time counts as none, since it is stored as null.
+// Stamp returns a copy of ts in which TimeAdded is set to now on each NoExecute taint that
+// had no time. A zero time counts as no time, because it is stored as null.
 func (ts Taints) Stamp(now time.Time) Taints {
 	stamped := ts.Clone()
 	for i, t := range stamped {
@@ -158,7 +161,8 @@ func (ts Taints) Stamp(now time.Time) Taints {
 	return stamped
 }
 
-// Equal reports whether the lists have the same taints, order and TimeAdded aside.
+// Equal reports whether the lists have the same taints, ignoring their order and their
+// TimeAdded.
 func (ts Taints) Equal(us Taints) bool {
 	return maps.Equal(ts.withoutTimes(), us.withoutTimes())
 }
@@ -177,8 +181,8 @@ func withoutTime(t corev1.Taint) corev1.Taint {
 	return t
 }
 
-// String prints the taints in order, less their times, so that [ParseTaints]
-// reads them back.
+// String prints the taints in order, without their times, so that [ParseTaints] reads them
+// back.
 func (ts Taints) String() string {
 	texts := make([]string, len(ts))
 	for i, t := range ts {

@@ -7,9 +7,9 @@ import (
 	"tolerate.example/tolerate/internal/text/lex"
 )
 
-// String prints t so that [Parse] reads it back: in the compact notation, or as
-// fields for the rare entry that Auto would refuse or read otherwise. An invalid
-// toleration prints as fields, which Parse refuses.
+// String prints t so that [Parse] reads it back. It uses the compact notation, except for
+// the rare entry that [Auto] would refuse or misread, which it prints as fields. An
+// invalid toleration is printed as fields too, and Parse refuses that text.
 func (t Toleration) String() string {
 	text, _ := t.text()
 

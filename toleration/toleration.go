@@ -47,14 +47,15 @@ type Toleration struct {
 	Seconds Seconds `mapstructure:"tolerationSeconds"`
 }
 
-// Seconds is how long a pod may stay on a node with a NoExecute taint. The zero
-// value is "for ever".
+// Seconds is how long a pod may stay on a node with a NoExecute taint. The zero value
+// means that there is no limit. Use [For] to set a limit.
 type Seconds struct {
 	N   int64
 	Set bool // without it, N is ignored; [For] sets both
 }
 
-// Features are a cluster's optional gates. The zero value is a default cluster.
+// Features says which optional feature gates a cluster has. The zero value stands for a
+// cluster with the default gates.
 type Features struct {
 	// ComparisonOperators is the gate TaintTolerationComparisonOperators, which
 	// exists from Kubernetes 1.35.
@@ -84,7 +85,7 @@ func (s Seconds) isShorterThan(other Seconds) bool {
 	return !other.Set || s.effective().N < other.effective().N
 }
 
-// From converts a stored toleration. An omitted operator becomes Equal.
+// From converts a corev1.Toleration to a Toleration. An omitted operator becomes Equal.
 func From(t corev1.Toleration) Toleration {
 	u := Toleration{Key: t.Key, Operator: cmp.Or(t.Operator, Equal), Value: t.Value, Effect: t.Effect}
 	if t.TolerationSeconds != nil {
@@ -100,7 +101,7 @@ func ForTaint(t corev1.Taint) Toleration {
 	return Toleration{Key: t.Key, Operator: Equal, Value: t.Value, Effect: t.Effect}
 }
 
-// Core converts t to the form that a PodSpec stores.
+// Core converts t to the corev1.Toleration that a PodSpec stores.
 func (t Toleration) Core() corev1.Toleration {
 	stored := corev1.Toleration{Key: t.Key, Operator: t.Operator, Value: t.Value, Effect: t.Effect}
 	if t.Seconds.Set {

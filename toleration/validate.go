@@ -18,9 +18,9 @@ var everyFeature = Features{ComparisonOperators: true}
 // ungatedOperators are those that every cluster has.
 var ungatedOperators = []Operator{Equal, Exists}
 
-// Validate returns the errors that the API server gives for t at path p, which
-// may be nil. It keeps the server's oddities: a bad value is reported at
-// ".operator", and misplaced seconds at ".effect".
+// Validate returns the errors that the API server gives for t at path p, which may be nil.
+// Like the server, it reports an invalid value at ".operator", and seconds without
+// NoExecute at ".effect".
 func (t Toleration) Validate(p *field.Path, f Features) field.ErrorList {
 	// The checks are in the server's order.
 	var errs field.ErrorList
@@ -76,17 +76,17 @@ func (l List) Validate(p *field.Path, f Features) field.ErrorList {
 }
 
 // ValidateUpdate returns the errors that the API server gives when a live Pod's
-// tolerations change from old to l. Entries may be added, reordered or given
-// other seconds, but each old one must remain, spelt as it was. A nil p stands
+// tolerations change from old to l. Entries may be added, reordered or given other
+// seconds. Otherwise each old entry must remain exactly as it was written. A nil p stands
 // for the path "tolerations".
 //
-// The errors of the entries of l come first, as from [List.Validate]. If an old
-// entry is missing, one Forbidden error at p follows them.
+// The errors of the entries of l come first, as from [List.Validate]. If an old entry is
+// missing, one Forbidden error at p follows them.
 //
-// The result differs from the server's in two ways. When no old entry is
-// missing, the server lists the errors of the entries a second time, and this
-// method lists them once. And Gt and Lt pass here, whereas the server needs its
-// feature gate for them; [List.Validate] says whether a cluster takes them.
+// The result differs from the server's in two ways. When no old entry is missing, the
+// server lists the errors of the entries twice, and this method lists them once. This
+// method also accepts Gt and Lt, for which the server needs a feature gate. Use
+// [List.Validate] to check the gate.
 func (l List) ValidateUpdate(old List, p *field.Path) field.ErrorList {
 	if p == nil {
 		p = field.NewPath("tolerations")

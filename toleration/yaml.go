@@ -10,7 +10,7 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 )
 
-// UnmarshalYAML reads what [Toleration.UnmarshalJSON] does, for the go-yaml
+// UnmarshalYAML reads the same forms as [Toleration.UnmarshalJSON]. It is for the go-yaml
 // libraries, which would otherwise drop tolerationSeconds.
 func (t *Toleration) UnmarshalYAML(unmarshal func(any) error) error {
 	// The libraries tell a string from a map only by failing to decode it. If the
@@ -48,7 +48,7 @@ func readFieldMap(fields map[string]string) (Toleration, *source.Error) {
 	return readEntry(&e)
 }
 
-// UnmarshalYAML reads a list of what [Toleration.UnmarshalYAML] does.
+// UnmarshalYAML reads a YAML list. Each item is read by [Toleration.UnmarshalYAML].
 func (l *List) UnmarshalYAML(unmarshal func(any) error) error {
 	var ts []Toleration
 	if err := unmarshal(&ts); err != nil {

@@ -11,14 +11,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// Cause is one of the API server's errors, without its wording, which changes
-// between releases.
+// Cause is the field and the type of one of the API server's errors. It omits the wording,
+// which changes between Kubernetes versions.
 type Cause struct {
 	Field string          `json:"field"`
 	Type  field.ErrorType `json:"type"`
 }
 
-// Causes reduces errors to what the cases record. It is nil if there are none.
+// Causes converts errors to the form that the cases record, so that you can compare the
+// two. It returns nil if there are no errors.
 func Causes(errs field.ErrorList) []Cause {
 	var causes []Cause
 	for _, e := range errs {
@@ -138,8 +139,8 @@ func EvictionCases() []EvictionCase {
 	return table("eviction", "kube-controller-manager", func(c *EvictionCase) *string { return &c.Source })
 }
 
-// MatchCases returns the scheduling cases that show what the taints decided:
-// the pod was bound, or there was nothing else to stop it.
+// MatchCases returns the scheduling cases whose outcome depended only on the taints. In
+// each, either the pod was bound, or nothing but a taint could have stopped it.
 func MatchCases() []MatchCase {
 	var cases []MatchCase
 	for _, c := range SchedulingCases() {

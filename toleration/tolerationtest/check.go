@@ -26,11 +26,12 @@ func generateInputs(draw func(*Generator) input) []input {
 	return inputs
 }
 
-// TestMatcher checks a function that says whether tolerations let a pod be
-// scheduled past a node's taints, of which PreferNoSchedule ones never stop it.
-// It tries the recorded cases and generated ones, all valid and without Gt or Lt.
-// The error shows the smallest input found on which the function disagrees with
-// the scheduler, or panics.
+// TestMatcher checks a function that says whether tolerations let a pod be scheduled onto
+// a node with the given taints. A PreferNoSchedule taint never stops a pod.
+//
+// It tries the recorded cases and generated ones. All of them are valid, and none has Gt
+// or Lt. The error shows the smallest input found on which the function disagrees with the
+// scheduler, or panics.
 func TestMatcher(admits func(tolerations []corev1.Toleration, taints []corev1.Taint) bool) error {
 	var inputs []input
 	for _, c := range MatchCases() {
@@ -57,10 +58,11 @@ func TestMatcher(admits func(tolerations []corev1.Toleration, taints []corev1.Ta
 	})
 }
 
-// TestValidator checks a function that returns an error for just the
-// tolerations that a default API server refuses. The error shows the smallest
-// input found on which it disagrees, or panics. To check the fields and types
-// of errors too, use [ValidationCases].
+// TestValidator checks a function that validates a toleration. The function must return an
+// error exactly when an API server with the default feature gates does.
+//
+// The error shows the smallest input found on which the function disagrees, or panics. To
+// check the fields and types of your errors too, use [ValidationCases].
 func TestValidator(validate func(corev1.Toleration) error) error {
 	var inputs []input
 	for _, c := range ValidationCases() {

@@ -7,9 +7,9 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// ByMeaning makes package cmp treat tolerations as equal if no taint tells them
-// apart. It applies [toleration.List.Equivalent] to lists and to single
-// tolerations, wherever they are in the values compared.
+// ByMeaning makes package cmp treat tolerations as equal if they behave the same for every
+// taint. It applies [toleration.List.Equivalent] to lists and to single tolerations, at
+// any depth in the values that are compared.
 func ByMeaning() cmp.Option {
 	sameLists := func(a, b []corev1.Toleration) bool {
 		return toleration.List(a).Equivalent(b)

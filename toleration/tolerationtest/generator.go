@@ -18,10 +18,10 @@ import (
 // few keys and values, so that they often match, and these include words that
 // trip parsers and YAML.
 //
-// A seed gives the same values within one release of this module. The zero
+// A seed gives the same values within one version of this module. The zero
 // Generator has the seed 0. A Generator is not safe for concurrent use.
 type Generator struct {
-	// NearlyValid makes some values invalid, each by a small slip. Otherwise
+	// NearlyValid makes some values invalid, each by a small mistake. Otherwise
 	// the API server accepts everything that is generated.
 	NearlyValid bool
 	// Features are those of the cluster to generate for.

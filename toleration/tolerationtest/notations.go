@@ -10,7 +10,7 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Subject is what a text spells.
+// Subject says whether a text holds tolerations, taints or a node selector.
 type Subject string
 
 // The subjects of a [NotationCase].

@@ -304,7 +304,7 @@ func FuzzVerifyHelmCharts(f *testing.F) {
 		dir.write("overlay/kustomization.yaml", "resources: [../base]\nnamePrefix: p-\n"+
 			oneOf(r, "", "", "patches: ["+patchEntry(".*web", defeats[0])+"]\n"))
 
-		dir.requireVerdict(dir.run("kustomize build --enable-helm overlay"), ".")
+		dir.requireVerdict(dir.run("kustomize build --enable-helm overlay"), "--exclude", "base/{one,two}.yaml", ".")
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/replace"
@@ -32,6 +33,11 @@ func (j *patchJob) hostPath() (string, error) {
 
 // editHost has edit put the patches into the file of --into, which need not exist yet.
 func (j *patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error)) error {
+	// Reading a pipe could block for ever, and it could not be replaced afterwards.
+	if info, err := os.Stat(j.into); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return blame(j.into, errors.New("it is not a regular file"))
+	}
+
 	before, err := j.read(j.into, maxManifestBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return blame(j.into, err)

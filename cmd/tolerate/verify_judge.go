@@ -2,11 +2,8 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/deploy"
@@ -15,41 +12,6 @@ import (
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
-
-// verdict is what "verify -o json" prints.
-type verdict struct {
-	Workloads  []judgedWorkload `json:"workloads"`
-	Unverified []unverified     `json:"unverified"`
-	// OtherKinds are the custom kinds that were built, are not known, and show no sign of making pods.
-	OtherKinds []string `json:"otherKinds,omitempty"`
-}
-
-type judgedWorkload struct {
-	Workload patch.Target `json:"workload"`
-	Source   string       `json:"source"`
-	Release  string       `json:"release,omitempty"`
-	Placed   bool         `json:"placed"`
-	Reason   string       `json:"reason,omitempty"`
-}
-
-type unverified struct {
-	Source  string `json:"source"`
-	Release string `json:"release,omitempty"`
-	// Object is set if it is one object that cannot be judged. The reason names it too.
-	Object *patch.Target `json:"object,omitempty"`
-	Reason string        `json:"reason"`
-}
-
-func (v verdict) placed() int {
-	placed := 0
-	for _, w := range v.Workloads {
-		if w.Placed {
-			placed++
-		}
-	}
-
-	return placed
-}
 
 // judge holds what was built against a placement.
 type judge struct {
@@ -240,88 +202,4 @@ func (j *judge) addWorkload(output deploy.Output, o deploy.Object, reasons []str
 		Placed:   why == "",
 		Reason:   why,
 	})
-}
-
-// seekNode gives the cluster the workload that was added last, under its index.
-func (j *judge) seekNode(output deploy.Output, o deploy.Object, want patch.Placement) {
-	if j.cluster == nil {
-		needsLabels := len(want.NodeSelector) > 0 || want.NodeAffinity != nil
-		if node := boundNode(o); node != "" && needsLabels {
-			j.leave(output.Origin, &o.Target, "nodeName binds it to "+node+", which may lack the labels; give --nodes")
-		}
-		return
-	}
-
-	j.cluster.Scope = j.selected.scope
-	index := strconv.Itoa(len(j.verdict.Workloads) - 1)
-
-	report, err := j.cluster.Read(index, bytes.NewReader(o.JSON), fleet.OnlyWorkloads)
-	if err != nil {
-		j.leave(output.Origin, &o.Target, messageOf(err))
-	}
-	j.leavePassedOver(output, o, report.PassedOver)
-}
-
-// askCluster fails the workloads that have the placement, and no node.
-func (j *judge) askCluster() {
-	if j.cluster == nil {
-		return
-	}
-
-	for e := range j.cluster.Explain() {
-		// Any other source is a file of nodes.
-		index, err := strconv.Atoi(e.Source)
-		if err != nil || index >= len(j.verdict.Workloads) || e.Runs() {
-			continue
-		}
-
-		w := &j.verdict.Workloads[index]
-		w.Placed = false
-		w.Reason = cmp.Or(w.Reason, whyNoNode(e))
-	}
-}
-
-func whyNoNode(e fleet.Explanation) string {
-	switch {
-	case e.Refused != "":
-		return "its pods would be refused: " + e.Refused
-	case e.Pending:
-		return "no node that it may run on has room for it"
-	case len(e.Groups) > 0 && len(e.Groups[0].Reasons) > 0:
-		return fmt.Sprintf("it has no node; on %s: %s", e.Groups[0].Nodes[0], e.Groups[0].Reasons[0])
-	default:
-		return `it has no node to stay on; "tolerate explain" says why`
-	}
-}
-
-// tidy puts the failures first, and says each thing once, however many builds have come to it.
-func (v *verdict) tidy() {
-	type identity struct{ source, release, workload string }
-
-	rank := func(w judgedWorkload) int {
-		if w.Placed {
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(v.Workloads, func(a, b judgedWorkload) int {
-		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Release, b.Release))
-	})
-
-	seen := map[identity]bool{}
-	v.Workloads = slices.DeleteFunc(v.Workloads, func(w judgedWorkload) bool {
-		id := identity{source: w.Source, release: w.Release, workload: w.Workload.String()}
-		isRepeat := seen[id] && w.Workload.Name != "" // several may have only a generateName
-		seen[id] = true
-		return isRepeat
-	})
-
-	compare := func(a, b unverified) int {
-		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Release, b.Release), cmp.Compare(a.Reason, b.Reason))
-	}
-	slices.SortFunc(v.Unverified, compare)
-	v.Unverified = slices.CompactFunc(v.Unverified, func(a, b unverified) bool { return compare(a, b) == 0 })
-
-	slices.Sort(v.OtherKinds)
-	v.OtherKinds = slices.Compact(v.OtherKinds)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -188,4 +189,25 @@ func TestVerifyInput(t *testing.T) {
 	}
 
 	tolerate("", "verify good").require(t, result{2, "", "the placement is empty"})
+}
+
+func TestVerifyJudgesTwinsApart(t *testing.T) {
+	const namespace = "---\n{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n"
+	onSSD := strings.Replace(onInfra, "{pool: infra", "{disk: ssd, pool: infra", 1)
+	inFolder(t, map[string]string{
+		"r/a.yaml":   namespace + templated("Deployment", "web, namespace: shop", onSSD),
+		"r/b.yaml":   namespace + templated("Deployment", "web, namespace: shop", onInfra),
+		"r/c.yaml":   namespace + templated("Deployment", "web, namespace: shop", onSSD),
+		"nodes.yaml": "{apiVersion: v1, kind: Node, metadata: {name: a1, labels: {pool: infra}}}",
+	})
+
+	v, status := verdictOf(t, "", verifyInfra+"--nodes nodes.yaml r")
+
+	var got []string
+	for _, w := range v.Workloads {
+		got = append(got, fmt.Sprint(w.Source, " ", w.Placed))
+	}
+	require.Equal(t, []string{"r/a.yaml false", "r/c.yaml false", "r/b.yaml true"}, got)
+	require.Empty(t, v.Unverified)
+	require.Equal(t, 1, status)
 }

@@ -31,8 +31,10 @@ type argoSource struct {
 	Helm           *argoHelm      `json:"helm"`
 	Kustomize      *argoKustomize `json:"kustomize"`
 	Plugin         map[string]any `json:"plugin"`
-	Directory      *struct {
-		Recurse bool `json:"recurse"`
+	Directory      struct {
+		Recurse bool   `json:"recurse"`
+		Include string `json:"include"`
+		Exclude string `json:"exclude"`
 	} `json:"directory"`
 }
 
@@ -124,7 +126,7 @@ func (j *argoJob) build() error {
 		return j.buildChart()
 	case s.Kustomize != nil:
 		return j.buildKustomization()
-	case s.Directory != nil:
+	case s.Directory.Recurse || s.Directory.Include != "" || s.Directory.Exclude != "":
 		return j.buildDirectory(s.Directory.Recurse)
 	case walk.IsRegular(walk.KustomizationPath(j.folder)):
 		return j.buildKustomization()

@@ -146,7 +146,12 @@ func (b *builder) inflateOne(n *node, folder string, k fields, e helmChartsEntry
 		r.hooks = nil
 	}
 
-	return slices.Concat(r.crds, r.plain, r.hooks), nil
+	// To whatever applies kustomize's output, a test is a Pod like any other.
+	if e.SkipHooks || e.SkipTests {
+		r.tests = nil
+	}
+
+	return slices.Concat(r.crds, r.plain, r.hooks, r.tests), nil
 }
 
 // valuesOfEntry returns the values that kustomize would give Helm.

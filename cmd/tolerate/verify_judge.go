@@ -156,7 +156,8 @@ func (j *judge) leavePassedOver(output deploy.Output, o deploy.Object, findings 
 			advice = j.adviceFor(output.Source, f)
 		}
 		if f.Code == finding.NoKind {
-			f.Message = "it looks like a chart's values, and no release here uses it; verify the chart with them, or --exclude it"
+			f.Message = "it looks like a chart's values, and no release here uses it; " +
+				"verify the chart with them, or --exclude it"
 		}
 
 		j.leave(output.Origin, &o.Target, f.Message+advice)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -78,8 +79,9 @@ func TestVerifyJudgesAWorkload(t *testing.T) {
 
 func TestVerifyNamesWhatItCannotJudge(t *testing.T) {
 	const (
-		widget = "{apiVersion: a.example/v1, kind: Widget, metadata: {name: w, labels: {image: a}}, "
-		crd    = `
+		heldJob = "apiVersion: batch/v1\nkind: Job\nspec: {template: {spec: {containers: [{name: c, image: i}]}}}"
+		widget  = "{apiVersion: a.example/v1, kind: Widget, metadata: {name: w, labels: {image: a}}, "
+		crd     = `
 ---
 {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: a.example, names: {kind: Widget},
   versions: [{name: v1, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {
@@ -98,6 +100,11 @@ func TestVerifyNamesWhatItCannotJudge(t *testing.T) {
 		{name: "its CRD comes later", object: widget + "spec: {image: b, " + onInfra + "}}" + crd},
 		{name: "a built-in kind", object: "{apiVersion: storage.k8s.io/v1, kind: StorageClass, parameters: {replicas: '1'}}"},
 		{name: "a group without pods", object: "{apiVersion: image.toolkit.fluxcd.io/v1, kind: ImageRepository, spec: {image: a}}"},
+		{
+			name:   "a Job in a ConfigMap",
+			object: "{apiVersion: v1, kind: ConfigMap, data: {job.yaml: " + strconv.Quote(heldJob) + "}}",
+			want:   "holds a pod spec as text",
+		},
 		{name: "k3s", object: "{apiVersion: helm.cattle.io/v1, kind: HelmChart, metadata: {name: a}}", want: "made from a chart"},
 		{name: "values", object: "{web: {tolerations: []}}", want: "looks like a chart's values"},
 		{name: "an encrypted kind", object: "{kind: 'ENC[a]', sops: {mac: a}}", want: "SOPS"},

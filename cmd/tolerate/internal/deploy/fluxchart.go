@@ -127,7 +127,8 @@ func (b *builder) openFluxChart(n *node, owner Object, wanted fluxChart) (openCh
 }
 
 func packedValuesError(file string) error {
-	return fmt.Errorf(`its values are in the chart's %s; give the chart as a folder, as "helm pull --untar" makes it`, file)
+	return fmt.Errorf(`its values are in the chart's %s; give the chart as a folder, as "helm pull --untar" makes it`,
+		file)
 }
 
 // locateFluxChart returns the path of a chart, and the one that its valuesFiles are below.

@@ -133,7 +133,14 @@ func (b *builder) newStage(n *node, isDeep bool) (*stage, error) {
 		return nil, err
 	}
 
-	return &stage{builder: b, node: n, top: walk.RealPath(top), remove: remove, isDeep: isDeep, copies: map[string]string{}}, nil
+	return &stage{
+		builder: b,
+		node:    n,
+		top:     walk.RealPath(top),
+		remove:  remove,
+		isDeep:  isDeep,
+		copies:  map[string]string{},
+	}, nil
 }
 
 // add writes k as a copy of the kustomization in folder, and returns the copy's folder.

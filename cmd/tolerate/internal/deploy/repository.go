@@ -146,7 +146,8 @@ func gitFolder(top string) string {
 	return follow(own, "commondir", "", own)
 }
 
-// normalURL makes "host/owner/name" of each way to write a repository's URL. That also keeps a password out of messages.
+// normalURL makes "host/owner/name" of each way to write a repository's URL. That also keeps
+// a password out of messages.
 func normalURL(url string) string {
 	_, rest, hasScheme := strings.Cut(strings.ToLower(url), "://")
 	if !hasScheme {

@@ -36,7 +36,8 @@ func (b *builder) readValues(path string) (values, error) {
 }
 
 func remoteValuesError(url string) error {
-	return fmt.Errorf("the values %s are remote, and are never fetched; keep a copy in the repository", withoutPassword(url))
+	return fmt.Errorf("the values %s are remote, and are never fetched; keep a copy in the repository",
+		withoutPassword(url))
 }
 
 // with merges as Helm does for two files: maps are merged, and all else is replaced.

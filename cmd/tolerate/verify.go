@@ -131,7 +131,11 @@ func (j *verifyJob) request(paths []string) (deploy.Request, error) {
 
 	for _, skipped := range listing.Skipped {
 		if skipped.Reason == walk.Hidden && deploy.HoldsManifests(skipped.Path) {
-			j.warnOfPath(skipped.Path, reason(skipped.Reason), "is hidden, and was not searched; name it to have it verified")
+			j.warnOfPath(
+				skipped.Path,
+				reason(skipped.Reason),
+				"is hidden, and was not searched; name it to have it verified",
+			)
 		}
 	}
 

@@ -48,8 +48,12 @@ func (j *judge) judgeOtherKind(output deploy.Output, o deploy.Object) {
 		return
 	}
 
-	j.leave(output.Origin, &o.Target, "the kind "+o.Kind+" of "+group+` is not known, and may make pods, since it has "`+
-		key+`"; give its CRD with --crds, or if it makes none, pass --exclude-kind `+shell.Quote(o.Kind))
+	j.leave(
+		output.Origin,
+		&o.Target,
+		"the kind "+o.Kind+" of "+group+` is not known, and may make pods, since it has "`+
+			key+`"; give its CRD with --crds, or if it makes none, pass --exclude-kind `+shell.Quote(o.Kind),
+	)
 }
 
 // isInScope reports whether the flags would pick an object, if it were a workload.

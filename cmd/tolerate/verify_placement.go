@@ -39,7 +39,10 @@ func (c *placementCheck) addLacking(current *patch.Placement) error {
 		return err
 	}
 	if !isSatisfiable(*current) {
-		c.conflicts = append(c.conflicts, "its node selector and its node affinity contradict each other or the placement")
+		c.conflicts = append(
+			c.conflicts,
+			"its node selector and its node affinity contradict each other or the placement",
+		)
 	}
 
 	return nil
@@ -61,7 +64,10 @@ func (c *placementCheck) lackingTolerations(has toleration.List) toleration.List
 		first, _ := has.Match(taint)
 		wanted, _ := c.want.Tolerations.Match(taint)
 		if t.Tolerates(taint) && isSooner(first, wanted) {
-			c.conflicts = append(c.conflicts, fmt.Sprintf("the earlier toleration %s evicts it sooner than %s", first, t))
+			c.conflicts = append(
+				c.conflicts,
+				fmt.Sprintf("the earlier toleration %s evicts it sooner than %s", first, t),
+			)
 		}
 	}
 

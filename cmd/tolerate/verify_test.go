@@ -131,7 +131,11 @@ func TestVerifyNamesWhatItCannotJudge(t *testing.T) {
 
 func TestVerifyPrintsFailuresFirst(t *testing.T) {
 	files := map[string]string{
-		"a.yaml":                    templated("Deployment", "good", onInfra) + "---\n{apiVersion: a.example/v1, kind: Route}",
+		"a.yaml": templated(
+			"Deployment",
+			"good",
+			onInfra,
+		) + "---\n{apiVersion: a.example/v1, kind: Route}",
 		"broken/kustomization.yaml": "",
 		"c.yaml":                    "a: [",
 		"z.yaml": templated("Deployment", "one", "") + templated("Deployment", "two", "") +
@@ -143,7 +147,10 @@ func TestVerifyPrintsFailuresFirst(t *testing.T) {
 	inFolder(t, files)
 
 	bin := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(bin, "kustomize"), []byte("#!/bin/sh\nprintf 'one\\n\\ntwo' >&2; exit 1"), 0o755))
+	require.NoError(
+		t,
+		os.WriteFile(filepath.Join(bin, "kustomize"), []byte("#!/bin/sh\nprintf 'one\\n\\ntwo' >&2; exit 1"), 0o755),
+	)
 	t.Setenv("PATH", bin)
 
 	got := tolerate("", verifyInfra)

@@ -65,7 +65,11 @@ func (v *verdict) tidy() {
 	})
 
 	compare := func(a, b unverified) int {
-		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Release, b.Release), cmp.Compare(a.Reason, b.Reason))
+		return cmp.Or(
+			cmp.Compare(a.Source, b.Source),
+			cmp.Compare(a.Release, b.Release),
+			cmp.Compare(a.Reason, b.Reason),
+		)
 	}
 	slices.SortFunc(v.Unverified, compare)
 	v.Unverified = slices.CompactFunc(v.Unverified, func(a, b unverified) bool { return compare(a, b) == 0 })

@@ -82,7 +82,8 @@ func placedIn(t testing.TB, manifests string) map[string]bool {
 		require.NoError(t, yaml.Unmarshal([]byte(text), &d))
 
 		spec := d.Spec.Template.Spec
-		placed[d.Name] = slices.ContainsFunc(spec.Tolerations, tolerates) && selects(spec, "infra") && !selects(spec, "old")
+		placed[d.Name] = slices.ContainsFunc(spec.Tolerations, tolerates) && selects(spec, "infra") &&
+			!selects(spec, "old")
 	}
 
 	return placed
@@ -134,7 +135,10 @@ func defeatedOverlay(t *testing.T, r *rand.Rand) folder {
 		f.write("part/kustomization.yaml", "{kind: Component, patches: ["+entry+"]}\n")
 		overlay += "components: [../part]\n"
 	case 2:
-		f.write("overlay/change.yaml", "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, "+entry[1:]+"\n")
+		f.write(
+			"overlay/change.yaml",
+			"{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, "+entry[1:]+"\n",
+		)
 		overlay += "transformers: [change.yaml]\n"
 	case 3:
 		f.write("overlay/drop.json", `[{"op": "remove", "path": "/spec/template/spec/tolerations"}]`)
@@ -186,7 +190,10 @@ func FuzzVerifyFlux(f *testing.F) {
 		case 1:
 			spec += "  patches: [" + patchEntry("api", oneOf(r, defeats...)) + "]\n"
 		case 2:
-			dir.write("extra/kustomization.yaml", "{kind: Component, patches: ["+patchEntry(".*", verifiedFields)+"]}\n")
+			dir.write(
+				"extra/kustomization.yaml",
+				"{kind: Component, patches: ["+patchEntry(".*", verifiedFields)+"]}\n",
+			)
 			spec += "  components: [../extra]\n"
 		case 3:
 			variable := oneOf(r, "${pool}", "${unset:=infra}", "${pool:-infra}", "$${pool}", "${unset}x")
@@ -195,7 +202,10 @@ func FuzzVerifyFlux(f *testing.F) {
 		}
 		dir.write("clusters/apps.yaml", strings.NewReplacer("./overlay", "./"+path).Replace(fluxKustomization)+spec)
 
-		built := dir.run("flux build kustomization apps -n default --dry-run --kustomization-file clusters/apps.yaml --path", path)
+		built := dir.run(
+			"flux build kustomization apps -n default --dry-run --kustomization-file clusters/apps.yaml --path",
+			path,
+		)
 		dir.requireVerdict(built, ".")
 	})
 }
@@ -219,7 +229,17 @@ func (f folder) writeChart(path string) {
 }
 
 func randomValues(r *rand.Rand) string {
-	return "{" + oneOf(r, verifiedFields, verifiedFields, verifiedFields, "", "agent: true", defeats[0], defeats[1], defeats[2]) + "}"
+	return "{" + oneOf(
+		r,
+		verifiedFields,
+		verifiedFields,
+		verifiedFields,
+		"",
+		"agent: true",
+		defeats[0],
+		defeats[1],
+		defeats[2],
+	) + "}"
 }
 
 // Law 15, for releases as Helm renders them, with each host's order of values.
@@ -263,7 +283,10 @@ spec:
 		if pool != "" {
 			from += ", {kind: ConfigMap, name: db, valuesKey: pool, targetPath: nodeSelector.pool}"
 		}
-		patches := "[" + patchEntry(oneOf(r, ".*", "db-web", "none"), oneOf(r, verifiedFields, defeats[0], defeats[3])) + "]"
+		patches := "[" + patchEntry(
+			oneOf(r, ".*", "db-web", "none"),
+			oneOf(r, verifiedFields, defeats[0], defeats[3]),
+		) + "]"
 
 		dir.write("repo/app/kustomization.yaml", `resources: [release.yaml]
 generatorOptions: {disableNameSuffixHash: true}
@@ -298,9 +321,18 @@ func FuzzVerifyHelmCharts(f *testing.F) {
 		dir.write("base/charts/shop/values.yaml", oneOf(r, verifiedChart["values.yaml"], "{"+verifiedFields+"}"))
 
 		// With no repo, kustomize has nowhere to pull from.
-		dir.write("base/kustomization.yaml", "helmCharts:\n- name: shop\n  releaseName: db\n  valuesInline: "+randomValues(r)+"\n"+
-			oneOf(r, "", "  valuesFile: one.yaml\n")+oneOf(r, "", "", "  additionalValuesFiles: [two.yaml]\n")+
-			oneOf(r, "", "", "  valuesMerge: merge\n", "  valuesMerge: replace\n")+oneOf(r, "", "  skipHooks: true\n"))
+		dir.write(
+			"base/kustomization.yaml",
+			"helmCharts:\n- name: shop\n  releaseName: db\n  valuesInline: "+randomValues(r)+"\n"+
+				oneOf(r, "", "  valuesFile: one.yaml\n")+oneOf(r, "", "", "  additionalValuesFiles: [two.yaml]\n")+
+				oneOf(
+					r,
+					"",
+					"",
+					"  valuesMerge: merge\n",
+					"  valuesMerge: replace\n",
+				)+oneOf(r, "", "  skipHooks: true\n"),
+		)
 		dir.write("overlay/kustomization.yaml", "resources: [../base]\nnamePrefix: p-\n"+
 			oneOf(r, "", "", "patches: ["+patchEntry(".*web", defeats[0])+"]\n"))
 
@@ -395,7 +427,11 @@ spec:
 		got[w.Workload.Name] = w.Placed
 	}
 	require.Empty(t, report.Unverified)
-	require.Equal(t, map[string]bool{"db-web": true, "db-hook": true, "later": true, "in-crds": false, "with-api": false}, got)
+	require.Equal(
+		t,
+		map[string]bool{"db-web": true, "db-hook": true, "later": true, "in-crds": false, "with-api": false},
+		got,
+	)
 }
 
 // BenchmarkVerify has 50 releases, each with values of its own, beside a shell loop that runs the same programs.
@@ -410,8 +446,11 @@ func BenchmarkVerify(b *testing.B) {
 
 		f.write("values/"+name+".yaml", values)
 		f.write("repo/"+name+"/kustomization.yaml", "resources: [release.yaml]\n")
-		f.write("repo/"+name+"/release.yaml", "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: "+
-			name+"}, spec: {chart: {spec: {chart: shop}}, values: "+values+"}}\n")
+		f.write(
+			"repo/"+name+"/release.yaml",
+			"{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: "+
+				name+"}, spec: {chart: {spec: {chart: shop}}, values: "+values+"}}\n",
+		)
 	}
 	for _, name := range []string{"tolerate", "kustomize", "helm"} {
 		need(b, name)

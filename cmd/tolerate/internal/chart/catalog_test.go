@@ -48,7 +48,11 @@ func TestCatalog(t *testing.T) {
 	}
 	for _, name := range []string{"sub", "git"} {
 		_, err = c.Find(name, "")
-		require.EqualError(t, err, "the chart "+name+` was not given; "helm pull" it into a folder, and give that with --charts`)
+		require.EqualError(
+			t,
+			err,
+			"the chart "+name+` was not given; "helm pull" it into a folder, and give that with --charts`,
+		)
 	}
 
 	c, err = ReadCatalog([]string{"e.tar.gz"})
@@ -67,8 +71,14 @@ func TestComplete(t *testing.T) {
 		"app/values.yaml":           "of: app",
 		"app/charts/own/Chart.yaml": "name: own",
 		"lib/Chart.yaml":            "{name: lib, type: library, dependencies: [{name: db}]}",
-		"given/db.tgz":              tree{"Chart.yaml": chartYAML("db", "1.2.0"), "values.yaml": "of: db"}.archive(t, "db/"),
-		"loop/Chart.yaml":           "{name: loop, dependencies: [{name: loop, repository: 'file://.'}]}",
+		"given/db.tgz": tree{
+			"Chart.yaml":  chartYAML("db", "1.2.0"),
+			"values.yaml": "of: db",
+		}.archive(
+			t,
+			"db/",
+		),
+		"loop/Chart.yaml": "{name: loop, dependencies: [{name: loop, repository: 'file://.'}]}",
 	}.folder(t)
 	t.Chdir(top)
 	c, err := ReadCatalog([]string{"given"})
@@ -154,8 +164,17 @@ func TestRender(t *testing.T) {
 	withHelm(t, "echo")
 	folder := tree{"Chart.yaml": "name: a", "values.schema.json": `{"$ref": "a.json"}`}.folder(t)
 	request := Request{
-		Path: folder, Name: "r", Namespace: "n", ValueFiles: []string{"/a,b.yaml"}, Values: []byte("a: 1"),
-		Parameters: []Parameter{{Flag: "set", Assignment: "a=2"}}, IncludeCRDs: true, KubeVersion: "1.30", APIVersions: []string{"a/v1"},
+		Path:       folder,
+		Name:       "r",
+		Namespace:  "n",
+		ValueFiles: []string{"/a,b.yaml"},
+		Values:     []byte("a: 1"),
+		Parameters: []Parameter{
+			{Flag: "set", Assignment: "a=2"},
+		},
+		IncludeCRDs: true,
+		KubeVersion: "1.30",
+		APIVersions: []string{"a/v1"},
 	}
 	var r Renderer
 

@@ -179,7 +179,11 @@ func sortRendered(out []byte) (rendering, error) {
 func endOfCRDs(out []byte) int {
 	offset := 0
 	for line := range bytes.Lines(out) {
-		if source, ok := bytes.CutPrefix(line, []byte("# Source: ")); ok && bytes.Contains(source, []byte("/templates/")) {
+		if source, ok := bytes.CutPrefix(
+			line,
+			[]byte("# Source: "),
+		); ok &&
+			bytes.Contains(source, []byte("/templates/")) {
 			return offset
 		}
 		offset += len(line)

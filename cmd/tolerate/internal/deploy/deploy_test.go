@@ -79,7 +79,11 @@ func build(t *testing.T, archive string, adjust func(*Request)) Result {
 	catalog, err := chart.ReadCatalog([]string{"../given"})
 	require.NoError(t, err)
 
-	request := Request{Paths: []string{"."}, Charts: catalog, Programs: Programs{Kustomize: fakeKustomize, Helm: fakeHelm}}
+	request := Request{
+		Paths:    []string{"."},
+		Charts:   catalog,
+		Programs: Programs{Kustomize: fakeKustomize, Helm: fakeHelm},
+	}
 	if adjust != nil {
 		adjust(&request)
 	}
@@ -110,7 +114,10 @@ func describe(result Result) string {
 			}
 
 			if !o.IsRelease && o.Kind != "" {
-				add(output.Origin, strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", o, shown.Show, output.Condition)), " "))
+				add(
+					output.Origin,
+					strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", o, shown.Show, output.Condition)), " "),
+				)
 			}
 		}
 	}

@@ -68,7 +68,10 @@ func chartOfArtifact(repository Object) (fluxChart, error) {
 	tag, _, _ := strings.Cut(spec.Ref.Tag, "@")
 	version := cmp.Or(spec.Ref.SemVer, tag)
 	if version == "" && spec.Ref.Digest != "" {
-		return fluxChart{}, fmt.Errorf("%s gives its chart by a digest alone; give the version as its tag too", repository)
+		return fluxChart{}, fmt.Errorf(
+			"%s gives its chart by a digest alone; give the version as its tag too",
+			repository,
+		)
 	}
 	if version == "latest" {
 		version = ""

@@ -61,8 +61,11 @@ func (b *builder) locate(n *node, at location) (top string, err error) {
 	case len(remotes) == 0 && below(top, at.path) != top:
 		n.assumed = append(n.assumed, assumption{origin: n.origin, top: top, url: url})
 	default:
-		return "", fmt.Errorf(`%s is no remote of this clone; if it is this repository, "git remote add" it, or else %w`,
-			url, errElsewhere)
+		return "", fmt.Errorf(
+			`%s is no remote of this clone; if it is this repository, "git remote add" it, or else %w`,
+			url,
+			errElsewhere,
+		)
 	}
 
 	n.note(url, `was taken for this repository, which has its paths; if that is right, "git remote add" it`)
@@ -83,7 +86,10 @@ func conflictsAmong(assumed []assumption) []Gap {
 	var gaps []Gap
 	for _, a := range assumed {
 		if len(names[a.top]) > 1 {
-			err := fmt.Errorf(`%s is one of several repositories that this one may be; "git remote add" the right one`, a.url)
+			err := fmt.Errorf(
+				`%s is one of several repositories that this one may be; "git remote add" the right one`,
+				a.url,
+			)
 			gaps = append(gaps, Gap{Origin: a.origin, Err: err})
 		}
 	}

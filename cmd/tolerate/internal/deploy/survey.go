@@ -60,7 +60,10 @@ func (b *builder) survey() []*candidate {
 	for _, skipped := range b.Listing.Skipped {
 		if err := b.whyUnread(skipped); err != nil {
 			report := func(*node) error { return err }
-			candidates = append(candidates, &candidate{id: walk.RealPath(skipped.Path), source: skipped.Path, build: report})
+			candidates = append(
+				candidates,
+				&candidate{id: walk.RealPath(skipped.Path), source: skipped.Path, build: report},
+			)
 		}
 	}
 

@@ -42,3 +42,13 @@ func TestASelectorTriesOnlyThePodsWithItsLabel(t *testing.T) {
 		require.Equal(t, want, s.snapshot().candidates(pod.affinity[0].groupFor(pod)))
 	}
 }
+
+func TestEachIndexIsBuiltOnce(t *testing.T) {
+	s := scene{residents: websOn(a1)}.snapshot()
+	volume := needing(is(zone, "a"))
+
+	require.Same(t, s.ledger("cpu"), s.ledger("cpu"))
+	require.Same(t, s.topology(zone), s.topology(zone))
+	require.Same(t, &s.nodesThatReach(volume)[0], &s.nodesThatReach(volume)[0])
+	require.Same(t, &s.residentsByValue("shop", "app")["web"][0], &s.residentsByValue("shop", "app")["web"][0])
+}

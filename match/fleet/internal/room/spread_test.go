@@ -133,6 +133,16 @@ func TestSpreadWhilePodsMove(t *testing.T) {
 			},
 			want: short(3, zoneIsFull),
 		},
+		"an old pod on a node that it no longer selects is no help": {
+			scene: scene{
+				pods:       replicas(3, "web", spreads("web", zone, constraint{})),
+				residents:  websOn(a2, a2, a2),
+				replaces:   []int{0, 1, 2},
+				unselected: []int{a2},
+				tainted:    []int{a1, zoneless},
+			},
+			want: short(1, zoneIsFull),
+		},
 		"no node has the label": {
 			scene: scene{pods: one("web", spreads("web", zone, constraint{})), tainted: allBut(zoneless)},
 			want:  short(1, needsZone),

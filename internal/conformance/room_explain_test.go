@@ -88,13 +88,14 @@ func newQuiz(s *site) *quiz {
 	}
 
 	// Some pods have got past the scheduler, and of those some are over or on their way out.
+	// The former come first: when one of two pods with the same port ends, the scheduler takes the port for free.
 	for i := range 9 {
 		pod := q.randomPod(s.namespace)
 		pod.Spec.NodeName = s.nodeName()
 		delete(pod.Spec.Containers[0].Resources.Limits, gpu)
 		s.create(pod)
 
-		switch i % 3 {
+		switch i / 3 {
 		case 0:
 			pod.Status.Phase = corev1.PodPhase(s.oneOf("Succeeded", "Failed"))
 			require.NoError(s, s.Status().Update(s.ctx, pod))

@@ -29,7 +29,6 @@ func (a *app) explainCommand() *cobra.Command {
 		Short: "Say which nodes a workload may run on, why not the others, and what would fix it",
 		Long: `Say which nodes a workload or a Pod may run on, why not the others, and what would fix it.
 
-
 A node is eligible if its cordon, its taints and its labels allow the pod. Of those,
 explain names the ones that have no room: too few resources, a host port that is
 taken, a volume elsewhere, or neighbours that its affinity or spread rule out. Give
@@ -107,25 +106,26 @@ func (j *explainJob) run(paths []string) error {
 
 // explanationJSON is one element of what "explain -o json" prints.
 type explanationJSON struct {
-	Workload            patch.Target     `json:"workload"`
-	Node                string           `json:"node,omitempty"`
-	Total               int              `json:"total"`
-	Eligible            []string         `json:"eligible"`
-	Discouraged         []string         `json:"discouraged,omitempty"`
-	Groups              []groupJSON      `json:"groups"`
-	Evictions           []fleet.Eviction `json:"evictions,omitempty"`
-	Elsewhere           *fleet.Elsewhere `json:"elsewhere,omitempty"`
-	Ignored             toleration.List  `json:"ignored,omitempty"`
-	NotConsidered       []string         `json:"notConsidered,omitempty"`
-	SchedulerSays       string           `json:"schedulerSays,omitempty"`
-	Pools               int              `json:"pools,omitempty"`
-	Assumed             []string         `json:"assumed,omitempty"`
-	Refused             string           `json:"refused,omitempty"`
-	MissingRuntimeClass string           `json:"missingRuntimeClass,omitempty"`
-	WithoutRoom         []fleet.NoRoom   `json:"withoutRoom,omitempty"`
-	Pending             bool             `json:"pending,omitempty"`
-	Controller          patch.Target     `json:"controller,omitzero"`
-	Bypassed            []corev1.Taint   `json:"bypassed,omitempty"`
+	Workload            patch.Target        `json:"workload"`
+	Node                string              `json:"node,omitempty"`
+	Total               int                 `json:"total"`
+	Eligible            []string            `json:"eligible"`
+	Discouraged         []string            `json:"discouraged,omitempty"`
+	Groups              []groupJSON         `json:"groups"`
+	Evictions           []fleet.Eviction    `json:"evictions,omitempty"`
+	Elsewhere           *fleet.Elsewhere    `json:"elsewhere,omitempty"`
+	Ignored             toleration.List     `json:"ignored,omitempty"`
+	NotConsidered       []string            `json:"notConsidered,omitempty"`
+	SchedulerSays       string              `json:"schedulerSays,omitempty"`
+	Pools               int                 `json:"pools,omitempty"`
+	Assumed             []string            `json:"assumed,omitempty"`
+	Refused             string              `json:"refused,omitempty"`
+	MissingRuntimeClass string              `json:"missingRuntimeClass,omitempty"`
+	WithoutRoom         []fleet.NoRoom      `json:"withoutRoom,omitempty"`
+	Pending             bool                `json:"pending,omitempty"`
+	Controller          patch.Target        `json:"controller,omitzero"`
+	Bypassed            []corev1.Taint      `json:"bypassed,omitempty"`
+	SelectorPaths       map[string][]string `json:"selectorPaths,omitempty"`
 }
 
 type groupJSON struct {
@@ -162,5 +162,6 @@ func explanationJSONOf(e fleet.Explanation) explanationJSON {
 		Pending:             e.Pending,
 		Controller:          e.Controller,
 		Bypassed:            e.Bypassed,
+		SelectorPaths:       e.SelectorPaths,
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/match/fleet"
-	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -51,6 +50,8 @@ func (p *page) room(e fleet.Explanation) {
 	}
 
 	switch {
+	case e.Pending && withoutRoom == 0:
+		p.line("  It has no node, since each of those pools is at its limit or cannot reach its volumes.")
 	case e.Pending:
 		p.line("  It has no node, since none of those has room for it.")
 	case withoutRoom > 0 && withoutRoom == len(e.Eligible):
@@ -132,8 +133,7 @@ func (p *page) elsewhere(e fleet.Explanation) {
 		return
 	}
 
-	flags := flagsFor(&patch.Placement{NodeSelector: e.Elsewhere.NodeSelector})
-	p.line("    to pin it: %s", fixCommand("add", e, flags))
+	p.line("    to pin it: %s", strings.Join(pinCommands(e), " && "))
 	p.whereToFix(e)
 }
 

@@ -1,10 +1,9 @@
 package main
 
 import (
+	"maps"
 	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/labels"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,7 +11,9 @@ import (
 	"tolerate.example/tolerate/internal/text/shell"
 	"tolerate.example/tolerate/match"
 	"tolerate.example/tolerate/match/fleet"
+	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
 )
 
 // remedy is what would let a workload onto a group of nodes.
@@ -24,13 +25,18 @@ type remedy struct {
 }
 
 func remedyFor(e fleet.Explanation, group fleet.Group) remedy {
+	edits := fixEdits{e: e}
 	if group.Fix != nil {
-		return remedy{commands: []string{fixCommand("add", e, flagsFor(group.Fix))}, editsWorkload: true}
+		edits.tolerate(group.Fix.Tolerations)
+		for _, label := range group.Fix.NodeSelector.Requirements() {
+			edits.setLabel(label.Key, label.Values[0], edits.pathOf(label.Key))
+		}
+
+		return remedy{commands: edits.commands(), editsWorkload: true}
 	}
 
 	// No single addition is enough, so each obstacle gets a step of its own.
 	var r remedy
-	var addFlags, removeFlags []string
 	for _, why := range group.Reasons {
 		switch {
 		case why.Cause == fleet.MakesNoNode:
@@ -41,27 +47,38 @@ func remedyFor(e fleet.Explanation, group fleet.Group) remedy {
 		case why.Taint != nil && match.Transient(*why.Taint):
 			r.byHand = append(r.byHand, "wait for "+why.Taint.Key+" to go")
 		case why.Taint != nil:
-			addFlags = append(addFlags, "-t", match.Suggest(nil, []corev1.Taint{*why.Taint}).String())
+			edits.tolerate(match.Suggest(nil, []corev1.Taint{*why.Taint}))
 		case why.Cause != match.SelectorMismatch:
 			r.byHand = append(r.byHand, "change the node affinity")
 		case isFromAdmission(e, why.Requirement.Key):
 			r.byHand = append(r.byHand, "change what its Namespace or RuntimeClass selects")
-		case labels.Set(group.Meant).Has(why.Requirement.Key):
-			// The value that was meant takes the place of this one.
 		default:
-			removeFlags = append(removeFlags, "--node-selector", why.Requirement.Key+"="+why.Requirement.Values[0])
+			edits.replaceLabel(why.Requirement.Key, why.Requirement.Values[0], group.Meant)
 		}
 	}
 
-	// Dropping a mistyped label alone would let the pod onto any node.
-	addFlags = append(addFlags, flagsFor(&patch.Placement{NodeSelector: group.Meant})...)
-
-	edits := editCommands(e, addFlags, removeFlags)
-	r.editsWorkload = len(edits) > 0
-	r.commands = append(r.commands, edits...)
+	commands := edits.commands()
+	r.editsWorkload = len(commands) > 0
+	r.commands = append(r.commands, commands...)
 	r.byHand = slices.Compact(r.byHand)
 
 	return r
+}
+
+// pinCommands returns what keeps a workload to its pool. An operator may refuse a selector
+// that is spread over two places, so the label goes beside those that it has.
+func pinCommands(e fleet.Explanation) []string {
+	path := e.Workload.Path
+	if keys := slices.Sorted(maps.Keys(e.SelectorPaths)); len(keys) > 0 {
+		path = e.SelectorPaths[keys[0]]
+	}
+
+	edits := fixEdits{e: e}
+	for _, label := range e.Elsewhere.NodeSelector.Requirements() {
+		edits.setLabel(label.Key, label.Values[0], path)
+	}
+
+	return edits.commands()
 }
 
 func isCordon(why match.Reason) bool {
@@ -79,33 +96,94 @@ func isFromAdmission(e fleet.Explanation, key string) bool {
 	return ok
 }
 
-// editCommands returns the commands that add and remove some flags' placements. Either may be empty.
-func editCommands(e fleet.Explanation, addFlags, removeFlags []string) []string {
-	var commands []string
-	if len(addFlags) > 0 {
-		commands = append(commands, fixCommand("add", e, addFlags))
-	}
-	if len(removeFlags) > 0 {
-		commands = append(commands, fixCommand("remove", e, removeFlags))
+// fixEdits gathers the edits of one workload, with one command for each verb and path.
+type fixEdits struct {
+	e   fleet.Explanation
+	all []fixEdit
+}
+
+type fixEdit struct {
+	verb        string
+	path        []string
+	tolerations []string // flags, as are labels
+	labels      []string
+}
+
+// at returns the edit for a verb and a path, which may be a new one.
+func (f *fixEdits) at(verb string, path []string) *fixEdit {
+	i := slices.IndexFunc(f.all, func(edit fixEdit) bool { return edit.verb == verb && slices.Equal(edit.path, path) })
+	if i < 0 {
+		i = len(f.all)
+		f.all = append(f.all, fixEdit{verb: verb, path: path})
 	}
 
-	isFilter := e.Source == walk.Stdin || e.Controller.Kind != ""
-	if isFilter && len(commands) > 1 {
+	return &f.all[i]
+}
+
+// pathOf returns the path that holds a label of the workload's selector.
+func (f *fixEdits) pathOf(key string) []string {
+	if path, isElsewhere := f.e.SelectorPaths[key]; isElsewhere {
+		return path
+	}
+
+	return f.e.Workload.Path
+}
+
+func (f *fixEdits) tolerate(tolerations toleration.List) {
+	for _, t := range tolerations.All() {
+		edit := f.at("add", f.e.Workload.Path)
+		edit.tolerations = append(edit.tolerations, "-t", t.String())
+	}
+}
+
+func (f *fixEdits) setLabel(key, value string, path []string) {
+	edit := f.at("add", path)
+	edit.labels = append(edit.labels, "--node-selector", key+"="+value)
+}
+
+// replaceLabel takes a label out of the selector. Dropping a mistyped one alone would let the
+// pod onto any node, so the one that was meant takes its place. That has its key or its value.
+func (f *fixEdits) replaceLabel(key, value string, meant nodeselector.Labels) {
+	path := f.pathOf(key)
+	if meantValue, isMeant := meant[key]; isMeant {
+		f.setLabel(key, meantValue, path)
+		return
+	}
+
+	for _, label := range meant.Requirements() {
+		if label.Values[0] == value {
+			f.setLabel(label.Key, value, path)
+		}
+	}
+
+	edit := f.at("remove", path)
+	edit.labels = append(edit.labels, "--node-selector", key+"="+value)
+}
+
+// commands returns the additions and then the removals. Filters are joined into one pipeline.
+func (f *fixEdits) commands() []string {
+	slices.SortStableFunc(f.all, func(a, b fixEdit) int { return strings.Compare(a.verb, b.verb) })
+
+	workload, source := f.e.Workload, f.e.Source
+	if owner := f.e.Controller; owner.Kind != "" {
+		// Editing the dump of a live Pod would change nothing, so this is a filter for its
+		// controller's manifest. That often leaves the namespace to whatever applies it.
+		workload, source = patch.Target{Kind: owner.Kind, Name: owner.Name}, walk.Stdin
+	}
+
+	var commands []string
+	for _, edit := range f.all {
+		if f.e.Controller.Kind == "" {
+			workload.Path = edit.path
+		}
+		commands = append(commands, editCommand(edit.verb, workload, source, slices.Concat(edit.tolerations, edit.labels)))
+	}
+
+	if source == walk.Stdin && len(commands) > 1 {
 		return []string{strings.Join(commands, " | ")}
 	}
 
 	return commands
-}
-
-// fixCommand returns the command that edits an explained workload. Editing the dump of a
-// live Pod would change nothing, so for that it is a filter for its controller's manifest.
-func fixCommand(verb string, e fleet.Explanation, placementFlags []string) string {
-	if e.Controller.Kind == "" {
-		return editCommand(verb, e.Workload, e.Source, placementFlags)
-	}
-
-	// A manifest often leaves the namespace to whatever applies it.
-	return editCommand(verb, patch.Target{Kind: e.Controller.Kind, Name: e.Controller.Name}, walk.Stdin, placementFlags)
 }
 
 // editCommand returns the whole command that edits one workload in its file, or

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -89,35 +90,42 @@ func (c *controller) readBackoff(job manifest.Object) {
 	limit := numberOr(spec.At("backoffLimit"), defaultBackoffLimit)
 	c.spareFailures = limit - numberOr(job.Root.At("status", "failed"), 0)
 
-	if !spec.At("backoffLimitPerIndex").IsNull() {
+	actions := actionsOnEviction(spec.At("podFailurePolicy", "rules"))
+	isPerIndex := !spec.At("backoffLimitPerIndex").IsNull()
+
+	switch {
+	case slices.Equal(actions, []string{"FailJob"}):
+		c.spareFailures = 0
+	case slices.Equal(actions, []string{"Ignore"}):
+		c.spareFailures = math.MaxInt64
+	case isPerIndex || slices.Contains(actions, "Ignore"):
 		c.spareFailures = math.MaxInt64
 		c.mayFailSooner = true
+	default:
+		c.mayFailSooner = slices.Contains(actions, "FailJob")
+	}
+}
+
+// actionsOnEviction returns each thing that a Job may do about an evicted Pod. The first rule that matches
+// decides. Such a Pod has the condition DisruptionTarget, and an exit code that cannot be known here.
+func actionsOnEviction(rules *tree.Node) []string {
+	isForEviction := func(pattern *tree.Node) bool {
+		status := cmp.Or(pattern.TextAt("status"), "True")
+
+		return pattern.TextAt("type") == string(corev1.DisruptionTarget) && status == "True"
 	}
 
-	// The first rule that matches decides. An evicted Pod has the condition
-	// DisruptionTarget, and an exit code that cannot be known here.
-	for _, rule := range spec.At("podFailurePolicy", "rules").Items() {
-		action := rule.TextAt("action")
-		isForEviction := slices.ContainsFunc(rule.At("onPodConditions").Items(), func(pattern *tree.Node) bool {
-			return pattern.TextAt("type") == string(corev1.DisruptionTarget)
-		})
-
-		switch {
-		case isForEviction && action == "Ignore":
-			c.spareFailures = math.MaxInt64
-			return
-		case isForEviction && action == "FailJob":
-			c.spareFailures = 0
-			return
-		case isForEviction:
-			return
-		case rule.At("onExitCodes") != nil && action != "Count":
-			c.spareFailures = math.MaxInt64
-			c.mayFailSooner = true
-
-			return
+	var actions []string
+	for _, rule := range rules.Items() {
+		if slices.ContainsFunc(rule.At("onPodConditions").Items(), isForEviction) {
+			return distinct(append(actions, rule.TextAt("action")))
+		}
+		if !rule.At("onExitCodes").IsNull() {
+			actions = append(actions, rule.TextAt("action"))
 		}
 	}
+
+	return distinct(append(actions, "Count"))
 }
 
 // numberOr returns a whole number, or the default that the server gives to a field without one.

@@ -35,14 +35,14 @@ func (f *forecast) evict(o *outcome) {
 		pl := f.admit(p).placement
 
 		switch {
+		case isMovable && f.change.Drain && (!isDeleted || after > 0):
+			drained++ // a drain does not wait for a toleration's seconds
 		case isDeleted:
 			eviction.AfterSeconds = int64(after.Seconds())
 			if !spared[pl] {
 				spared[pl] = true
 				o.SparedBy = o.SparedBy.Merge(f.tolerationsForNewTaints(pl.spec.Tolerations))
 			}
-		case isMovable && f.change.Drain:
-			drained++
 		case isMovable && f.isReplaced[f.nodeOf(p)]:
 			// Karpenter drains the node, which nobody has asked for.
 		default:

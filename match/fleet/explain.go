@@ -23,6 +23,9 @@ type Explanation struct {
 	// Controller is set for a live Pod that a controller has made. It is the object
 	// whose manifest a fix belongs in, such as the Deployment above its ReplicaSet.
 	Controller patch.Target
+	// SelectorPaths has, by key, the path that holds a label of the node selector, if it can only be
+	// changed there and not at the Workload's path. A SparkApplication's spec.nodeSelector is such a place.
+	SelectorPaths map[string][]string
 	// Node is the node that the pods are bound to, if they are. No other is then
 	// considered, and on that one only what the kubelet and eviction go by.
 	Node string
@@ -134,6 +137,7 @@ func (x *explainer) explain(p *pod) Explanation {
 	e.Workload = p.target
 	e.Source = p.origin
 	e.Controller = p.manifestOwner()
+	e.SelectorPaths = p.template.selectorPaths
 	e.SchedulerSays = p.schedulerSays
 
 	e.Ignored = a.ignored

@@ -51,6 +51,8 @@ func newForecast(c *contents, ch NodeChange) (*forecast, error) {
 	f.changePools()
 
 	switch {
+	case len(f.picked) == 0 && len(ch.Nodes) > 0:
+		return nil, source.Tagged(ErrNoSuchNode, "none of the named nodes has the labels %s", ch.Selector)
 	case len(f.picked) == 0:
 		return nil, source.Tagged(ErrNoSuchNode, "the pool is empty: %s has the labels %s", noneOf(c), ch.Selector)
 	case len(f.alteredNames) == 0:

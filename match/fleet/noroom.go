@@ -100,8 +100,13 @@ func (x *explainer) judgeRoom(e *Explanation, p *pod, pl *placement) {
 	notConsidered := slices.Concat(p.notConsidered(), unknownVolumes, n.unjudgedFor(p))
 	defer func() { e.NotConsidered = distinct(notConsidered) }()
 
-	hasNode := len(e.Eligible) > 0 && !IsPool(e.Eligible[0])
-	if !hasNode || !p.demands.isRoomJudged || p.hasOtherScheduler {
+	if len(e.Eligible) == 0 || !p.demands.isRoomJudged || p.hasOtherScheduler {
+		return
+	}
+
+	// Only pools are eligible. If no node at all was given, they may have some already.
+	if IsPool(e.Eligible[0]) {
+		e.Pending = len(x.nodes) > 0 && !x.mayGetNewNode(pl, volumes)
 		return
 	}
 

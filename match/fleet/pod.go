@@ -48,6 +48,8 @@ type ownerName struct{ kind, name string }
 // template is a pod's placement as it is written. Pods that are alike share one.
 type template struct {
 	own codec.Placement
+	// selectorPaths is for [Explanation.SelectorPaths].
+	selectorPaths map[string][]string
 	// isLive is set for a Pod that has been through admission.
 	isLive bool
 	// isDaemonSet is set for a DaemonSet itself, whose controller adds tolerations.

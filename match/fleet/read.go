@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -21,6 +22,7 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/patch"
+	"tolerate.example/tolerate/toleration"
 )
 
 // Content says what to take from a stream. Namespaces, RuntimeClasses,
@@ -130,6 +132,11 @@ func (in *intake) stream(stream *source.Stream) error {
 	}
 	if in.pass.Err == nil && in.isEmpty() {
 		in.pass.Fail(manifest.Empty(start), manifest.ID{}, errNoObject())
+	}
+
+	var cut *toleration.ParseError
+	if errors.As(in.pass.Err, &cut) && errors.Is(cut, io.ErrUnexpectedEOF) {
+		cut.Err = fmt.Errorf("%w: %w", ErrIncomplete, cut.Err)
 	}
 
 	return in.pass.Err

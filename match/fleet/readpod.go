@@ -290,6 +290,7 @@ func (r *podReader) templateOf(w workload.Workload, reading *workload.Reading) *
 	}
 
 	t := &template{own: reading.InForce(), isLive: isLive, isDaemonSet: w.Kind == "DaemonSet"}
+	t.selectorPaths = reading.LabelHolders()
 	if isLive && len(reading.Doubts) == 0 {
 		r.lastSpec = reading.Node
 		r.lastTemplate = t

@@ -1,6 +1,8 @@
 package admission
 
 import (
+	"strings"
+
 	"k8s.io/apimachinery/pkg/labels"
 
 	"tolerate.example/tolerate/finding"
@@ -8,6 +10,7 @@ import (
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/rule/wellknown"
+	"tolerate.example/tolerate/internal/text/tree"
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/toleration"
 )
@@ -50,23 +53,25 @@ func ReadNamespace(o manifest.Object) *Namespace {
 		}
 	}
 
-	if text := o.Strings("metadata", "annotations")[openShiftSelector]; text != "" {
-		if err := n.addSelector(text); err != nil {
-			n.Broken = "metadata.annotations[" + openShiftSelector + "]: " + err.Error()
-		}
+	// OpenShift leaves a project alone that has Kubernetes' own annotation, even an empty one.
+	if annotations.At(wellknown.NamespaceSelector) == nil {
+		n.readProjectSelector(annotations.At(openShiftSelector))
 	}
 
 	return n
 }
 
-func (n *Namespace) addSelector(text string) error {
-	selector, err := labels.ConvertSelectorToLabelsMap(text)
-	if err != nil {
-		return err
+func (n *Namespace) readProjectSelector(annotation *tree.Node) {
+	if annotation.TextAt() == "" || codec.HasVariable(annotation) {
+		return
 	}
-	n.Defaults.NodeSelector, err = n.Defaults.NodeSelector.Intersect(nodeselector.Labels(selector))
 
-	return err
+	selector, err := labels.ConvertSelectorToLabelsMap(strings.Clone(annotation.Text))
+	if err != nil {
+		n.Broken = "metadata.annotations[" + openShiftSelector + "]: " + err.Error()
+		return
+	}
+	n.Defaults.NodeSelector = nodeselector.Labels(selector)
 }
 
 // RuntimeClass is what a RuntimeClass adds to the pods that name it.

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"io"
 	"strings"
 
 	"tolerate.example/tolerate/internal/text/source"
@@ -170,9 +171,9 @@ func (s splitter) expectEndOfDocument() bool {
 
 // failExpecting is fail for a syntax error at an offset.
 func (s splitter) failExpecting(at int, wanted string) bool {
-	problem := "expected " + wanted
 	if at >= len(s.in.Text) {
-		problem = "unexpected EOF, as in a file that is cut short"
+		cut := source.Errorf(at, "", "invalid JSON: %w, as in a file that is cut short", io.ErrUnexpectedEOF)
+		return s.fail(s.in.Locate(cut))
 	}
-	return s.fail(s.in.Locate(source.Errorf(at, "", "invalid JSON: %s", problem)))
+	return s.fail(s.in.Locate(source.Errorf(at, "", "invalid JSON: expected %s", wanted)))
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"encoding/json"
+	"io"
 
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
@@ -54,6 +55,9 @@ func parse(p part) parsedPart {
 	}
 
 	parsed, err := p.syntax.parse(p.Text)
+	if err != nil && isStartOfJSON(p.Text) {
+		err.Err = source.Tagged(io.ErrUnexpectedEOF, "%v", err.Err)
+	}
 	if err != nil {
 		p.err = p.Locate(err)
 	}

@@ -224,7 +224,8 @@ func (f *forecast) countNodes(o *outcome) {
 	}
 
 	if isStrandedLater && !o.Stranded() {
-		o.note(finding.StrandedLater, "Its only nodes are cordoned or not ready now. Once they are back, it has none.")
+		o.note(finding.StrandedLater,
+			"Its only nodes are cordoned or not ready now, and those that change will not take it once they are back.")
 	}
 	if o.template != nil && o.template.controller.isScaledToZero {
 		o.note(finding.NoPods, "It has no pods now, since it is scaled to zero.")

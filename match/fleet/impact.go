@@ -157,14 +157,13 @@ func (c *Cluster) Impact(ch NodeChange) (Impact, error) {
 // compareHarm puts first what stays pending, then what is gone for good, then what is
 // down, and then what is hurt most.
 func compareHarm(a, b Affected) int {
-	rank := func(a Affected) [8]int {
+	rank := func(a Affected) [7]int {
 		isEvicted := len(a.Evictions) > 0
 
 		return [...]int{
 			oneIf(a.Pending > 0),
 			oneIf(a.isHarmed()),
 			oneIf(isEvicted && a.NoController),
-			oneIf(isEvicted && a.Stranded()),
 			oneIf(isEvicted),
 			oneIf(a.Stranded()),
 			len(a.Evictions),

@@ -176,7 +176,7 @@ func (in *intake) putWorkload(o manifest.Object, isLive bool, pods storedWorkloa
 	first := pods[0]
 
 	isKnownByName := isLive || first.isPod() && first.node != ""
-	if !isKnownByName || in.replaces || id.name == "" {
+	if !isKnownByName || id.name == "" {
 		in.taken.put(entry{id: id, object: pods, isTwin: !in.replaces})
 		return
 	}

@@ -32,6 +32,8 @@ func selectorReason(key string) match.Reason {
 
 func TestExplanationText(t *testing.T) {
 	n1 := []string{"n1"}
+	full := []fleet.NoRoom{{Nodes: n1, Cause: "ports", Reason: "its port is taken"}}
+	noRoom := "  No room on 1 node (n1): its port is taken [ports]\n"
 	eviction := fleet.Eviction{
 		Nodes:        n1,
 		AfterSeconds: 5,
@@ -45,6 +47,44 @@ func TestExplanationText(t *testing.T) {
 	}{
 		{"nothing to add", fleet.Explanation{Total: 3, Eligible: []string{"a", "b", "c"}}, "3 of 3 nodes eligible (a, b, c)\n"},
 		{"only pools", fleet.Explanation{Total: 2, Pools: 2, Eligible: []string{"pool/a"}}, "1 of 2 pools eligible (pool/a)\n"},
+		{
+			"no room",
+			fleet.Explanation{Total: 1, Eligible: n1, Pending: true, WithoutRoom: full},
+			"1 of 1 node eligible (n1)\n  It has no node, since none of those has room for it.\n" + noRoom,
+		},
+		{
+			"no room yet",
+			fleet.Explanation{Total: 1, Eligible: n1, WithoutRoom: full},
+			"1 of 1 node eligible (n1)\n" +
+				"  None of those has room now. It can only get in by preempting, or once a terminating pod is gone.\n" + noRoom,
+		},
+		{
+			"no room on some, for many reasons",
+			fleet.Explanation{Total: 1, Eligible: n1, WithoutRoom: slices.Repeat(full, 7)},
+			"1 of 1 node eligible (n1)\n" + strings.Repeat(noRoom, 5) +
+				"  No room on other nodes for 2 more reasons; -o json has them all.\n",
+		},
+		{
+			"a pool that adds no node",
+			fleet.Explanation{Total: 1, Pools: 1, Eligible: []string{"pool/a"}, Pending: true},
+			"1 of 1 pool eligible (pool/a)\n" +
+				"  It has no node, since each of those pools is at its limit or cannot reach its volumes.\n",
+		},
+		{
+			"a pool that makes none",
+			fleet.Explanation{Total: 1, Pools: 1, Groups: []fleet.Group{
+				{Nodes: []string{"pool/a"}, Reasons: []match.Reason{{Cause: fleet.MakesNoNode, Hint: "its maxSize is 0"}}},
+			}},
+			"0 of 1 pool eligible\n  Nearest: 1 pool (pool/a)\n    it makes no node: its maxSize is 0\n",
+		},
+		{
+			"a taint that nodeName goes past",
+			fleet.Explanation{Total: 1, Eligible: n1, Node: "n1", Bypassed: []corev1.Taint{*taintReason("a").Taint}},
+			`1 of 1 node eligible (n1)
+  It is bound to n1.
+  Its nodeName takes it past the scheduler, which would keep it off for a:NoSchedule.
+`,
+		},
 		{
 			"premises",
 			fleet.Explanation{Node: "gone", Refused: "no", MissingRuntimeClass: "kata", Assumed: []string{"a", "b"}},

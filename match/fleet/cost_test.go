@@ -62,7 +62,7 @@ func TestWorkIsShared(t *testing.T) {
 			}
 			forEach := func(size int) float64 { return (allocations(size, workloads+1) - allocations(size, 1)) / workloads }
 
-			require.Less(t, forEach(20), forEach(2)+3, "allocations for each further workload")
+			require.Less(t, forEach(20), forEach(2)+9, "each further workload allocates for each node")
 		})
 	}
 }

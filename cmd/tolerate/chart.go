@@ -137,7 +137,7 @@ func (j *editJob) deliverValues(host replace.File, report helm.Report, removes b
 		return verdict
 	}
 
-	j.note("%s", describeKeys(report))
+	j.note("%s", describeKeys(report, removes))
 	if report.Placed < report.Picked {
 		return errAnswerIsNo
 	}
@@ -153,9 +153,15 @@ func onlyRemoves(change patch.Change) bool {
 	return err == nil && len(p.Tolerations) == 0 && len(p.NodeSelector) == 0 && p.NodeAffinity == nil
 }
 
-// describeKeys says how many workloads are placed, and through which keys of the values.
-func describeKeys(report helm.Report) string {
-	lines := []string{fmt.Sprintf("%d of %d workloads placed", report.Placed, report.Picked)}
+// describeKeys says how many workloads have the change, and through which keys of the values.
+func describeKeys(report helm.Report, removes bool) string {
+	outcome := "placed"
+	if removes {
+		// The count includes workloads that never had the placement, so this does not say "removed from".
+		outcome = "are now without the placement"
+	}
+
+	lines := []string{fmt.Sprintf("%d of %d workloads %s", report.Placed, report.Picked, outcome)}
 
 	for _, key := range report.Keys {
 		var workloads []string

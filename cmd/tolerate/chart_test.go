@@ -104,7 +104,7 @@ func TestChart(t *testing.T) {
 		{"an archive", "add -t a --chart app.tgz empty.yaml", result{0, tolerateA, bothPlaced}},
 		{"an alias", "add -t a --chart app --name cache empty.yaml", result{0, "cache:\n  pod:\n    tolerations:\n", "1 of 1 workloads placed\n  cache.pod.tolerations: Deployment cache\n"}},
 		{"standard input", "add -t a --chart app", result{0, tolerateA, bothPlaced}},
-		{"remove", "remove -t a --chart app --diff placed.yaml", result{0, "-- key: \"a\"\n", bothPlaced}},
+		{"remove", "remove -t a --chart app --diff placed.yaml", result{0, "-- key: \"a\"\n", "2 of 2 workloads are now without the placement"}},
 		{"nothing to remove", "remove -t b --chart app placed.yaml", result{0, tolerateA, "nothing was removed"}},
 		{"--check with a change", "add -t a --chart app --check empty.yaml", result{1, "empty.yaml: Deployment web would change", bothPlaced}},
 		{"--check without", "add -t a --chart app --name web --check placed.yaml", result{0, "", "1 of 1 workloads placed"}},

@@ -10,11 +10,11 @@ import (
 	"tolerate.example/tolerate/patch/helm/internal/chart"
 )
 
-// Defaults are a chart's own values.
+// Defaults are the default values of a chart and of its subcharts.
 type Defaults struct {
 	Values []byte // the text of values.yaml
 
-	// Subcharts are by the key that holds their values: the alias, or else the name.
+	// Subcharts holds each subchart's defaults under its alias, or under its name if it has no alias.
 	Subcharts map[string]Defaults
 }
 

@@ -6,14 +6,61 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"text/template"
 
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/helm"
 	"tolerate.example/tolerate/toleration"
 )
 
-// This renders with the Helm command. Helm's Go SDK serves as well.
 func ExampleEdit() {
+	// A Go template stands in for Helm here. The example of Chart runs Helm itself.
+	deployment := template.Must(template.New("").Parse(`
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  template:
+    spec:
+      nodeSelector:
+      {{- range $key, $value := .web.nodeSelector }}
+        {{ $key }}: {{ printf "%q" $value }}
+      {{- end }}
+`))
+	chart := helm.Chart{
+		Defaults: helm.Defaults{Values: []byte("web: {nodeSelector: {}}")},
+		Render: func(text []byte, _ helm.Release) ([]byte, error) {
+			var values map[string]any
+			if err := yaml.Unmarshal(text, &values); err != nil {
+				return nil, err
+			}
+
+			var manifests bytes.Buffer
+			err := deployment.Execute(&manifests, values)
+			return manifests.Bytes(), err
+		},
+	}
+
+	batch := patch.Placement{NodeSelector: nodeselector.MustParse("pool=batch")}
+	values, report, err := helm.Edit([]byte("replicas: 2 # for now\n"), chart, patch.Add(batch), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Printf("%d of %d workloads placed\n%s", report.Placed, report.Picked, values)
+	// Output:
+	// 1 of 1 workloads placed
+	// replicas: 2 # for now
+	// web:
+	//   nodeSelector:
+	//     pool: "batch"
+}
+
+// This chart is rendered by the helm command. You can also use Helm's Go SDK.
+func ExampleChart() {
 	defaults, err := os.ReadFile("chart/values.yaml")
 	if err != nil {
 		log.Fatal(err)

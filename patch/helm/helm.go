@@ -10,26 +10,30 @@ import (
 	"tolerate.example/tolerate/patch/helm/internal/chart"
 )
 
-// Chart is a Helm chart, as far as [Edit] needs it.
+// Chart is what [Edit] needs to know about a Helm chart. Only Render is required.
 type Chart struct {
-	// Name picks among the sources of an Application, or a kustomization's helmCharts. It may be empty.
-	Name     string
+	// Name is the name in Chart.yaml. If a file has several sources or helmCharts, Edit
+	// changes the one with this name.
+	Name string
+
+	// Defaults are the chart's own values. Edit looks in them for keys to try.
 	Defaults Defaults
 
-	// APIVersions are those that its templates ask .Capabilities.APIVersions about.
-	// Workloads that it makes only on a cluster with these APIs are placed too.
+	// APIVersions are the APIs that the chart's templates look for in .Capabilities.APIVersions.
+	// With them, Edit also places workloads that exist only on a cluster with these APIs.
 	APIVersions []string
 
-	// Render returns the chart's manifests, hooks included, as "helm template"
-	// does with a file that holds values. It should heed every field of r.
+	// Render returns the chart's manifests, hooks included, as "helm template -f" does
+	// for these values. It should use every field of r.
 	//
-	// An error for values that Edit is only trying means that the chart refuses them,
-	// unless it is [context.Canceled] or [context.DeadlineExceeded]. Those end the edit.
+	// Edit also calls Render with values that it is only trying out. It takes an error for
+	// those to mean that the chart refuses them, and goes on. To stop the edit, return
+	// [context.Canceled] or [context.DeadlineExceeded].
 	Render func(values []byte, r Release) ([]byte, error)
 }
 
-// Release is what a chart is rendered as. Where the name or the namespace is not
-// known, it is the one that "helm template" uses by default.
+// Release holds the settings to render a chart with. If the name or the namespace is
+// not known, it is the default of "helm template".
 type Release struct {
 	Name, Namespace string
 	Upgrade         bool // as with --is-upgrade
@@ -39,59 +43,67 @@ type Release struct {
 	SkipSchemaValidation bool   // as with --skip-schema-validation
 	IncludeCRDs          bool   // as with --include-crds
 
-	// OwnValues is that of [Options]. The values then take the place of the chart's
-	// values.yaml, and are not merged with it.
+	// OwnValues repeats [Options.OwnValues]. If it is set, use the values in place of
+	// the chart's values.yaml, and do not merge the two.
 	OwnValues bool
 }
 
 // Options adjust [Edit]. A nil *Options means the defaults.
 type Options struct {
-	// Scope picks among the rendered workloads. Helm's tests are never picked.
+	// Scope picks among the rendered workloads. By default all are picked, except Helm's tests.
 	Scope patch.Scope
 
-	// Release picks one of several, as [patch.Host.Release] does. For a values
-	// file, it is the "name" or "namespace/name" to render the chart with.
+	// Release picks a release in a file that has several, as "name", "namespace/name" or
+	// "Kind/name". For a values file, it is the "name" or "namespace/name" to render the chart with.
 	Release string
 
-	// Source picks one of the file's [Sources] by its number, in place of Release.
+	// Source picks a chart in the file by its [Source.Number]. Use it in place of Release.
 	Source int
 
-	// OwnValues says that the file is the chart's own values.yaml, as when an umbrella
-	// chart is edited. What it holds can then be deleted, and need not be overridden.
+	// OwnValues says that the file is the chart's own values.yaml, as when you edit an
+	// umbrella chart. Edit can then delete a default, where it would otherwise override it.
 	OwnValues bool
 }
 
-// Report is what [Edit] did. PassedOver is about the rendered manifests, and has
-// no positions; it says why a workload is not placed under the code "no-key".
+// Report says what [Edit] did. All went well if Placed equals Picked.
 //
-// Findings warn of what was not seen, such as values in other files or an upgrade
-// that the chart refuses to render, and of keys that reach no workload. If a workload is not placed, they also name
-// whatever cut the search for keys short.
+// PassedOver names each workload that is not placed, and gives the reason under the code
+// "no-key". It is about the rendered manifests, so it has no lines or columns.
+//
+// Findings are warnings. They name values in other files that Edit could not read, an
+// upgrade that the chart refused to render, and keys that no workload reads. If a workload
+// is not placed, they also name anything that cut the search for keys short.
 type Report struct {
 	patch.Report
 
-	// Placed is how many of the picked workloads have all of the change, now or already.
+	// Placed counts the picked workloads that have all of the change, including those that had it before.
 	Placed int
-	Keys   []Key
+	// Keys are the keys that Edit wrote.
+	Keys []Key
 }
 
-// Key is a key of the values that was written.
+// Key is a key of the values that [Edit] wrote.
 type Key struct {
-	Path      []string
-	Workloads []patch.Target // that it places
+	Path      []string       // such as {"controller", "tolerations"}
+	Workloads []patch.Target // the workloads that get the change through this key
 }
 
-// Edit changes the values in src so that the chart's workloads get a change, and
-// keeps every other byte. src is a values file, which may be empty, a kustomization
-// with helmCharts, or manifests with a Flux HelmRelease or an Argo CD Application or
-// ApplicationSet. Calls share nothing, so several may run at once.
+// Edit changes the values in src so that the chart's workloads get a change. It keeps
+// every other byte. src is one of these:
 //
-// A workload gets all of the change or none of it. One that no key reaches, or none
-// without harm to another, is no error: compare the report's Placed with Picked. The
-// change is called several times: on each workload, and on what each key holds.
+//   - a values file, which may be empty
+//   - manifests with a Flux HelmRelease, or an Argo CD Application or ApplicationSet
+//   - a kustomization with helmCharts
 //
-// If the change takes something away, a key that is left empty or as a mere copy of
-// the chart's default is deleted. So [patch.Remove] undoes [patch.Add] byte for byte.
+// A workload gets all of the change or none of it. It gets none if no key reaches it, or
+// if its keys would also change something that must stay. That is not an error, so compare
+// the report's Placed with Picked.
+//
+// When a change removes something, Edit deletes any key that is left empty, or left as a
+// copy of the chart's default. So [patch.Remove] undoes [patch.Add] byte for byte.
+//
+// Edit calls c several times: for each workload, and for the value of each key. Calls to
+// Edit share no state, so several may run at once.
 func Edit(src []byte, ch Chart, c patch.Change, o *Options) ([]byte, Report, error) {
 	if ch.Render == nil || c == nil {
 		return nil, Report{}, errors.New("the chart's Render function or the change is nil")

@@ -114,7 +114,7 @@ func TestHosts(t *testing.T) {
 		{name: "an ApplicationSet", src: strings.Replace(application, "Application", "ApplicationSet", 1) + "  template:\n    spec:\n      source: {path: '{{path}}'}\n", writes: "'{{path}}', helm"},
 		{name: "one of several releases", src: strings.Replace(release, "name: a", "name: b", 1) + "---\n" + release, release: "b", writes: "Exists\n---"},
 		{name: "an overlay's patch", src: strings.Replace(release, "interval", "timeout", 1), writes: "values", warns: "patch to another"},
-		{name: "another chart", src: application + "  source: {chart: other}\n", writes: "valuesObject", warns: "its chart is other"},
+		{name: "another chart", src: application + "  source: {chart: other}\n", writes: "valuesObject", warns: "it uses the chart other"},
 		{name: "several releases", src: release + "---\n" + application, refuses: "HelmRelease a or Application a"},
 		{name: "a kustomize source", src: application + "  source: {kustomize: {}}\n", refuses: "has no values"},
 		{name: "a workload", src: "{apiVersion: v1, kind: Pod, metadata: {}}", refuses: "this is a Pod"},

@@ -6,38 +6,40 @@ import (
 	"tolerate.example/tolerate/patch/helm/internal/chart"
 )
 
-// Source is one use of a chart: a Flux HelmRelease, a source of an Argo CD
-// Application or ApplicationSet, or an entry of a kustomization's helmCharts.
-// Its texts are as the file has them, so they may hold variables.
+// Source is one use of a chart: a Flux HelmRelease, a source of an Argo CD Application
+// or ApplicationSet, or an item of a kustomization's helmCharts. Its strings are copied
+// from the file, so they may contain variables.
 type Source struct {
-	// Number picks it in [Options]. The first in a file is 1, and Edit changes no numbers.
+	// Number identifies the source for [Options.Source]. The first source in a file is 1.
+	// The numbers stay the same after an [Edit].
 	Number int
-	// Object is the HelmRelease, the Application or the ApplicationSet. For an entry of
-	// helmCharts, its kind is "helmCharts", and its name is the release's or else the chart's.
+	// Object is the HelmRelease, the Application or the ApplicationSet. For an item of helmCharts,
+	// its kind is "helmCharts", and its name is the releaseName, or else the chart's name.
 	Object patch.Target
 
-	// Chart and Version say which chart it is. Version may be a range, or empty for any.
-	// Chart is empty if only Path or Ref tells.
+	// Chart and Version say which chart is used. Version may be a range, or empty for any version.
+	// Chart is empty if the file identifies the chart only by Path or Ref.
 	Chart, Version string
-	// Path is the chart's folder or archive, if it is kept among files. It starts from the
-	// root of a Git repository or a bucket, or for helmCharts from the kustomization's folder.
+	// Path is the chart's folder or archive, unless the chart comes from a Helm repository. It starts
+	// at the root of a Git repository or a bucket. For helmCharts, it starts at the kustomization's folder.
 	Path string
 	// Repository is the URL of the Helm or Git repository, if the file has it.
 	Repository string
 	// Ref is a HelmRelease's chartRef or sourceRef, with its namespace filled in.
 	Ref patch.Target
 
-	// ByFiles is set for a source of an Application that does not say that it is a chart.
-	// Argo CD takes it for one only if Path has a Chart.yaml and no kustomization.
-	// Check that before Edit, since values would make it a chart in any case.
+	// ByFiles is set if an Application's source does not say whether it is a chart. Argo CD
+	// treats it as a chart only if Path has a Chart.yaml and no kustomization. Check that before
+	// you call [Edit], because Argo CD treats any source that has values as a chart.
 	ByFiles bool
 
-	// Release is what its host renders the chart as.
+	// Release holds the settings that Flux, Argo CD or kustomize renders the chart with.
 	Release Release
 }
 
-// Sources returns the charts that some manifests or a kustomization use, in the order
-// of the file. A values file has none, and nor has an Application that some other tool builds.
+// Sources lists the charts that some manifests or a kustomization use, in the order of the
+// file. A values file has no sources. Neither does an Application that is built by a tool
+// other than Helm.
 func Sources(src []byte) ([]Source, error) {
 	found, err := chart.Sources(src)
 	if err != nil {

@@ -34,37 +34,39 @@ const (
 
 // Options describe the AddOnDeploymentConfig that carries the placement.
 type Options struct {
-	Namespace string // on the hub; required
-	Name      string // by default "tolerate-placement"
-	// APIVersion is addon.open-cluster-management.io/v1alpha1 by default, which
-	// every hub serves without a conversion webhook.
+	// Namespace is the config's namespace on the hub. It is required.
+	Namespace string
+	// Name is the config's name. The default is "tolerate-placement".
+	Name string
+	// APIVersion is the config's API version. The default is addon.open-cluster-management.io/v1alpha1,
+	// which every hub serves without a conversion webhook.
 	APIVersion string
-	// InstallNamespace is the agentInstallNamespace of a new config. If it is
-	// empty, the config says "", which leaves each add-on where it is. The field
-	// is always written, since the server's default would move some add-ons.
+	// InstallNamespace is the agentInstallNamespace of a new config. Leave it empty to keep
+	// each add-on in its current namespace. The field is written even then, because the
+	// API server's default for it would move some add-ons.
 	InstallNamespace string
 }
 
-// Patch is a JSON merge patch for one object. It carries the object's
-// resourceVersion, if that was given.
+// Patch is a JSON merge patch for one object. If the object that you gave had a
+// resourceVersion, the patch carries it, and fails if the object has changed since.
 type Patch struct {
 	Target patch.Target    `json:"target"`
 	Body   json.RawMessage `json:"body"`
 }
 
-// Plan is everything that places the klusterlet and the add-ons. A list of
-// patches leaves out the objects that are as they should be.
+// Plan lists what to create and what to patch in order to place the klusterlet and the
+// add-ons. An object that needs no change gets no patch.
 type Plan struct {
-	// Klusterlet is for the managed cluster. If no Klusterlet was given, it is
-	// a patch for the one called "klusterlet". That patch cannot see the existing
+	// Klusterlet holds the patches to apply on the managed cluster. If you gave no Klusterlet,
+	// it holds a patch for the one named "klusterlet". That patch cannot see the existing
 	// tolerations, so it replaces them.
 	Klusterlet []Patch `json:"klusterlet,omitempty"`
-	// Config is to be created on the hub. It is nil if it was given.
+	// Config is the AddOnDeploymentConfig to create on the hub. It is nil if you gave that config.
 	Config *unstructured.Unstructured `json:"config,omitempty"`
-	// Hub has the patches for what was given of the hub's objects: the config,
-	// the add-ons, ManagedClusters, KlusterletConfigs and the ClusterManager.
+	// Hub holds the patches to apply on the hub. They are for the objects that you gave: the
+	// config, the add-ons, ManagedClusters, KlusterletConfigs and the ClusterManager.
 	Hub []Patch `json:"hub,omitempty"`
-	// Annotations are for ACM's ManagedClusters that were not given.
+	// Annotations place the klusterlet on ACM. Set them on each ManagedCluster that you did not give.
 	Annotations map[string]string `json:"annotations,omitempty"`
 	// Warnings say what may keep the plan from having its intended effect.
 	Warnings []Warning `json:"warnings,omitempty"`
@@ -80,10 +82,10 @@ type Warning struct {
 
 // Place returns the plan that adds p to the klusterlet and to the add-ons.
 //
-// current are the objects that exist: each ClusterManagementAddOn or
-// ManagedClusterAddOn to place, in either API version, and optionally the
-// Klusterlet, the config, ManagedClusters, KlusterletConfigs and the
-// ClusterManager. They are left untouched.
+// Pass the objects that exist as current. Give each ClusterManagementAddOn or
+// ManagedClusterAddOn that you want to place, as v1alpha1 or v1beta1. You may also give the
+// Klusterlet, the AddOnDeploymentConfig, ManagedClusters, KlusterletConfigs and the
+// ClusterManager. Place does not modify these objects.
 func Place(p patch.Placement, o Options, current ...runtime.Object) (*Plan, error) {
 	o.Name = cmp.Or(o.Name, wellknown.Placement)
 	o.APIVersion = cmp.Or(o.APIVersion, addOnAlpha)

@@ -336,6 +336,6 @@ func (s summary) warning(lines ...string) summary {
 const getsNone = "; so it gets none of the change"
 
 func unread(keys string) string {
-	return "other-key: not written, since nothing that is rendered with these values reads them: " + keys +
-		"; set those whose part of the chart you turn on"
+	return "other-key: these keys were left alone, since the chart does not use them with your values: " + keys +
+		"; set them by hand if you enable those parts of the chart"
 }

@@ -83,7 +83,7 @@ func (s *search) warnOfOtherUses(p plan) []workload.Finding {
 		switch {
 		case len(k.showsIn) > 0 && slices.Contains(p.keys, k):
 			warnings = append(warnings, warning(finding.SharedKey, fmt.Sprintf(
-				"%s also changes %s; see that this is wanted", path, describe(k.showsIn))))
+				"%s also changes %s; check that you want that", path, describe(k.showsIn))))
 		case isLeft && len(k.showsIn) > 0:
 			settings = append(settings, fmt.Sprintf("%s (in %s)", path, describe(k.showsIn[:1])))
 		case isLeft && !s.isIdle(k):
@@ -93,13 +93,13 @@ func (s *search) warnOfOtherUses(p plan) []workload.Finding {
 
 	if len(settings) > 0 {
 		warnings = append(warnings, warning(finding.OtherKey,
-			"not written, since they reach no workload, but may place pods that are made later: "+
-				listOf(settings)+"; set those whose pods should move too"))
+			"these keys were left alone, since no workload reads them, but an operator may use them for its pods: "+
+				listOf(settings)+"; set them by hand if those pods should move too"))
 	}
 	if len(unread) > 0 {
 		warnings = append(warnings, warning(finding.OtherKey,
-			"not written, since nothing that is rendered with these values reads them: "+
-				listOf(unread)+"; set those whose part of the chart you turn on"))
+			"these keys were left alone, since the chart does not use them with your values: "+
+				listOf(unread)+"; set them by hand if you enable those parts of the chart"))
 	}
 
 	return warnings
@@ -145,14 +145,10 @@ func (s *search) warnOfUnknownKinds(passedOver []workload.Finding) []workload.Fi
 		return nil
 	}
 
-	return []workload.Finding{
-		warning(
-			finding.UnknownKind,
-			"the chart also renders kinds that are not known: "+listOf(
-				kinds,
-			)+"; if they make pods, say where they keep a placement",
-		),
-	}
+	message := "the chart also renders kinds that are not known: " + listOf(kinds) +
+		"; if they make pods, give their CRDs, or the kind and the path of their tolerations"
+
+	return []workload.Finding{warning(finding.UnknownKind, message)}
 }
 
 // runsNoPods reports whether an object is of Kubernetes itself, or of a group that charts

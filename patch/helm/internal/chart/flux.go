@@ -102,6 +102,6 @@ func (h *Host) warnOfValuesFrom(r release.Release) {
 
 	h.warnOfItems(r, steps, whole, replacesTheirs)
 	h.warnOfItems(r, steps, single, fmt.Sprintf(
-		"a targetPath wins over what is written here, so see that no placement depends on %s",
+		"a targetPath overrides the edited values, so check that no placement depends on %s",
 		source.Clip(strings.Join(targets, ", "))))
 }

@@ -120,7 +120,7 @@ func TestOpenHostRefuses(t *testing.T) {
 		{name: "an empty kustomization", src: "apiVersion: kustomize.config.k8s.io/v1beta1", want: "without helmCharts"},
 		{name: "several entries", src: twoCharts, want: "name one: helmCharts a or helmCharts b"},
 		{name: "an entry that is not there", src: twoCharts, release: "c", want: `no release is named "c"`},
-		{name: "a file that would be dropped", src: "helmCharts: [{valuesFile: a, valuesMerge: replace}]", want: "would drop"},
+		{name: "a file that would be dropped", src: "helmCharts: [{valuesFile: a, valuesMerge: replace}]", want: "would override its whole valuesFile"},
 		{name: "an entry that is no map", src: "helmCharts: [a]", want: "must be a map"},
 		{name: "a release that is not there", src: helmRelease, release: "b", want: `no release is named "b"`},
 		{name: "values that are no map", src: helmRelease + "  values: [1]", want: "must be a map"},

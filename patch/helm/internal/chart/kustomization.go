@@ -82,7 +82,7 @@ func openKustomization(file source.File, d *manifest.Document, choice Choice) (*
 	all := helmChartsIn(d)
 	if len(all) == 0 {
 		err := source.Tagged(errors.ErrUnsupported,
-			"this is a Kustomization without helmCharts, so it has no values; place its files, or give it a patch")
+			"this is a Kustomization without helmCharts, so it has no values; edit its manifests, or add a patch")
 		return nil, (*toleration.ParseError)(d.Locate(&source.Error{At: d.Root.Start, Err: err}))
 	}
 
@@ -134,7 +134,7 @@ func (h *Host) openHelmChart(s Source, chartName string) error {
 			// The file counts only for as long as there are no inline values.
 			if entry.At("valuesInline").IsEmpty() {
 				return s.in.Errorf(file, errors.ErrUnsupported,
-					"with valuesMerge replace, inline values would drop all of its valuesFile; place that file instead")
+					"with valuesMerge: replace, inline values would override its whole valuesFile; edit that file instead")
 			}
 		default:
 			h.warnOfItems(s.in, steps, []*tree.Node{file}, replacesTheirs)

@@ -143,12 +143,12 @@ func (s *search) fallbackOf(k *key) (fallback keyValue, objection string) {
 			return keyValue{}, spec.whySpared(k.field)
 		}
 		if !k.encodesAlike(k.reached[spec], fallback) {
-			return keyValue{}, "would hide something different from each of its workloads"
+			return keyValue{}, "is shared by workloads with different defaults, and one value cannot keep them all"
 		}
 	}
 
 	if s.hasPlaceholder(k.encode(fallback)) {
-		return keyValue{}, "would need a copy of a default that has the release's name or namespace, " +
+		return keyValue{}, "must keep a default that contains the release's name or namespace, " +
 			"which is not known; name the release as namespace/name"
 	}
 

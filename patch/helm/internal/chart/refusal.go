@@ -24,7 +24,7 @@ func (s *search) isolate(keys []*key, refusal error, try func([]*key) error, bla
 
 	if s.spareRenders <= 0 {
 		s.noteObstacle(anyField, fmt.Sprintf("some keys were not tried, since the chart refused them (%s), "+
-			"and the limit of %d renders for telling them apart was reached", brief(refusal), maxSpareRenders))
+			"and the limit of %d renders for finding the one at fault was reached", brief(refusal), maxSpareRenders))
 		for _, k := range keys {
 			k.ruledOut = "was among keys that the chart refused"
 		}

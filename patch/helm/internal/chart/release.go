@@ -16,8 +16,8 @@ import (
 
 // What follows from a part of a release that the chart is rendered without.
 const (
-	replacesTheirs = "a list that is written here replaces theirs, so copy any that they set into it"
-	winsOverOurs   = "they win over what is written here, so see that they set no placement"
+	replacesTheirs = "an edited list replaces the same list there, so copy over any entries that you need"
+	winsOverOurs   = "those values override the edited ones, so check that they set no placement"
 )
 
 // openSource finds the values of one use of a chart.
@@ -133,7 +133,7 @@ func (h *Host) warnOfOtherChart(named *tree.Node, chartName string) {
 	}
 
 	h.warnings.Warn(named, nil, finding.OtherChart,
-		"its chart is %s, but the keys were found in %s", source.Clip(theirs), chartName)
+		"it uses the chart %s, but the chart that you gave is %s; check that their keys are the same", source.Clip(theirs), chartName)
 }
 
 // warnOfUnseen names the items of a list in a release that the chart is rendered without.

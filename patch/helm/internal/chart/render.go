@@ -54,8 +54,8 @@ func (s *search) renderAsGiven() ([]manifest.Object, error) {
 		switch {
 		case err != nil:
 			// Some charts refuse an upgrade without the passwords of the live release, so that is only a warning.
-			s.unseen = append(s.unseen, fmt.Sprintf("the chart was judged only as an install, since it does not "+
-				"render %s (%s); see that any workload which it makes only then is placed", v.name, brief(err)))
+			s.unseen = append(s.unseen, fmt.Sprintf("the chart was checked only as an install, since it does not "+
+				"render %s (%s); check any workload that it makes only in that case", v.name, brief(err)))
 		case len(extra) > 0:
 			s.variants = append(s.variants, v)
 			objects = append(objects, extra...)

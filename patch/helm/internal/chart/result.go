@@ -106,7 +106,7 @@ func (s *search) addWorkload(r *Result, p plan, specs []*podSpec) {
 	message := "is not placed: " + strings.Join(reasons, "; ")
 	notPlaced := warning(finding.NoKey, message+"; a post-renderer can place it")
 	if specs[0].unfit {
-		notPlaced = warning(finding.Schema, message+"; its kind can be given the tolerations alone")
+		notPlaced = warning(finding.Schema, message+"; give this kind only the tolerations")
 	}
 	notPlaced.Target = target
 	r.PassedOver = append(r.PassedOver, notPlaced)
@@ -128,7 +128,7 @@ func (s *search) whyMissed(p plan, specs []*podSpec) []string {
 func (s *search) whyNotPlaced(spec *podSpec, f site.Field) string {
 	keys := keysReaching(s.keys, spec, f)
 	if len(keys) == 0 {
-		return "no key was found that reaches its " + string(f)
+		return "no key of the values was found that sets its " + string(f)
 	}
 
 	return site.Dotted(keys[0].path) + " " + cmp.Or(keys[0].ruledOut, fallsShort(f))

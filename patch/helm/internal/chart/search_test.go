@@ -381,7 +381,7 @@ func TestPlaceLosesNothing(t *testing.T) {
 		{
 			name:  "a fallback with a name that the real release may not have",
 			trial: trial{chart: withFallback("nodeSelector", "{app: release-name}"), change: addPool},
-			want: notPlaced("nodeSelector would need a copy of a default that has the release's name or namespace, " +
+			want: notPlaced("nodeSelector must keep a default that contains the release's name or namespace, " +
 				"which is not known; name the release as namespace/name"),
 		},
 		{
@@ -393,8 +393,8 @@ func TestPlaceLosesNothing(t *testing.T) {
 				}
 			}}},
 			want: summary{NotPlaced: map[string]string{
-				"web": "tolerations would hide something different from each of its workloads",
-				"api": "tolerations would hide something different from each of its workloads",
+				"web": "tolerations is shared by workloads with different defaults, and one value cannot keep them all",
+				"api": "tolerations is shared by workloads with different defaults, and one value cannot keep them all",
 			}},
 		},
 	})
@@ -440,9 +440,9 @@ func TestPlaceStaysInScope(t *testing.T) {
 			name:  "an unknown kind that is in scope",
 			trial: trial{chart: widget, change: addGPU},
 			want: wrote("tolerations", "tolerations: "+tolerating("gpu")).warning(
-				"shared-key: tolerations also changes Widget w; see that this is wanted",
+				"shared-key: tolerations also changes Widget w; check that you want that",
 				"unknown-kind: the chart also renders kinds that are not known: Widget.example.com; "+
-					"if they make pods, say where they keep a placement",
+					"if they make pods, give their CRDs, or the kind and the path of their tolerations",
 			),
 		},
 		{

@@ -40,7 +40,7 @@ func (s *search) warningsAbout(p plan) []workload.Finding {
 	// The plan does no harm, so these are workloads that were not there before.
 	for _, err := range p.outcome.unreadable {
 		warnings = append(warnings, warning(finding.UnseenValues, fmt.Sprintf(
-			"the new values add a workload that cannot be read (%s); see that it is wanted", brief(err))))
+			"the new values add a workload that cannot be read (%s); check that you want it", brief(err))))
 	}
 
 	// Where the plan's own render shows every workload to have a field, an obstacle

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const noTolerationsKey = "no key was found that reaches its tolerations"
+const noTolerationsKey = "no key of the values was found that sets its tolerations"
 
 func TestPlaceWarnsOfWhatItDidNotSee(t *testing.T) {
 	runCases(t, []placeCase{
@@ -25,8 +25,8 @@ func TestPlaceWarnsOfWhatItDidNotSee(t *testing.T) {
 				Keys:   map[string][]string{"tolerations": {"web"}},
 				Placed: 1,
 				Warnings: []string{
-					"unseen-values: the chart was judged only as an install, since it does not render as an upgrade " +
-						"(give the password); see that any workload which it makes only then is placed",
+					"unseen-values: the chart was checked only as an install, since it does not render as an upgrade " +
+						"(give the password); check any workload that it makes only in that case",
 				},
 			},
 		},
@@ -44,7 +44,7 @@ func TestPlaceWarnsOfWhatItDidNotSee(t *testing.T) {
 				Keys:   map[string][]string{"tolerations": {"web"}},
 				Placed: 1,
 				Warnings: []string{"unseen-values: the new values add a workload that cannot be read " +
-					"(the rendered Pod extra: spec.tolerations: must be a list, but is a number); see that it is wanted"},
+					"(the rendered Pod extra: spec.tolerations: must be a list, but is a number); check that you want it"},
 			},
 		},
 	})
@@ -77,7 +77,7 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 				Placed:    1,
 				NotPlaced: map[string]string{"job": noTolerationsKey},
 				Warnings: []string{
-					"no-key: keys that the values lack were not tried, since the chart refused a probe with them (not in the schema)",
+					"no-key: keys that the values lack were not tried, since the chart failed to render with them (not in the schema)",
 				},
 			},
 			renders: 5,
@@ -197,7 +197,7 @@ func TestPlaceNamesWhatCutTheSearchShort(t *testing.T) {
 				NotPlaced: map[string]string{"a": "a.tolerations does not give it the tolerations that it should have"},
 				Warnings: []string{
 					unread("b.tolerations"),
-					"no-key: the chart refused a second probe of some keys (set both)",
+					"no-key: the chart failed to render when some keys were tried again (set both)",
 				},
 			},
 		},

@@ -19,7 +19,7 @@ import (
 func TestAWorkloadGetsAllOrNothing(t *testing.T) {
 	gpu := tolerating("gpu")
 	both := patch.Chain(addGPU, addPool)
-	const noSelector = "no key was found that reaches its nodeSelector" + getsNone
+	const noSelector = "no key of the values was found that sets its nodeSelector" + getsNone
 
 	// The job has no key for a selector.
 	withJob := func(defaults string) fakeChart {
@@ -81,7 +81,7 @@ func TestAWorkloadGetsAllOrNothing(t *testing.T) {
 				Placed: 1,
 				NotPlaced: map[string]string{
 					"ceph": "spec.placement.all cannot hold nodeSelector; use node affinity instead; " +
-						"its kind can be given the tolerations alone",
+						"give this kind only the tolerations",
 				},
 			},
 		},
@@ -240,8 +240,8 @@ func TestWhatIsNoWorkloadIsNamed(t *testing.T) {
 		return beside("", func(values) string { return object(apiVersion, "Thing", "a", "{}") })
 	}
 	setting := func(object string) string {
-		return "other-key: not written, since they reach no workload, but may place pods that are made later: " +
-			"csi.tolerations (in " + object + "); set those whose pods should move too"
+		return "other-key: these keys were left alone, since no workload reads them, but an operator may use them for its pods: " +
+			"csi.tolerations (in " + object + "); set them by hand if those pods should move too"
 	}
 	const csi = "csi: {tolerations: []}"
 	operator := beside(csi, configMap("csi.tolerations"))
@@ -299,7 +299,7 @@ func TestWhatIsNoWorkloadIsNamed(t *testing.T) {
 		{
 			name:  "a key that also changes a ConfigMap",
 			trial: trial{chart: beside("", configMap("tolerations")), change: addGPU, pick: "web"},
-			want:  placed.warning("shared-key: tolerations also changes ConfigMap op; see that this is wanted"),
+			want:  placed.warning("shared-key: tolerations also changes ConfigMap op; check that you want that"),
 		},
 		{
 			name: "a known kind without a pod spec",
@@ -313,7 +313,7 @@ func TestWhatIsNoWorkloadIsNamed(t *testing.T) {
 			trial: trial{change: addGPU, chart: beside("", func(v values) string {
 				return object("v1", "ConfigMap", "op", toJSON(v.at("tolerations")+v.at("tolerations")))
 			})},
-			want: placed.warning("shared-key: tolerations also changes ConfigMap op; see that this is wanted"),
+			want: placed.warning("shared-key: tolerations also changes ConfigMap op; check that you want that"),
 		},
 		{
 			name:  "a kind that only configures",

@@ -11,10 +11,13 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Catalog is the kinds that are known. The zero value, and nil, know the
-// built-in table, which is what the package's functions use. The table wins over
-// what a catalog is taught, since it also knows which placement inherits from which.
-// To use a catalog, put it into a [Scope] or into [Options].
+// Catalog records where each kind of object keeps its placement. Use one to work with
+// custom resources that the package does not know. Teach it with [Catalog.Learn] or
+// [Catalog.Define], and then put it into a [Scope] or into [Options].
+//
+// Every Catalog knows the built-in kinds, and the zero value and nil know only those. A
+// built-in kind cannot be overridden, because the package knows more about it than a CRD
+// can say, such as which pod spec inherits from which.
 //
 // A Catalog is safe for concurrent use once Learn and Define have returned.
 type Catalog struct {
@@ -24,13 +27,15 @@ type Catalog struct {
 // kinds gives the embedded field a name that is not exported.
 type kinds = bridge.Kinds //nolint:unused // As for the field.
 
-// Learn finds where the kinds of some CustomResourceDefinitions, in YAML or JSON,
-// keep tolerations, with the selector and the affinity beside them. Other objects
-// are ignored, and so are the tolerations of devices and clusters.
+// Learn reads CustomResourceDefinitions, in YAML or JSON. It finds where each kind keeps
+// its tolerations, and the node selector and the affinity beside them. It ignores other
+// objects, and tolerations that are for devices or clusters and not for pods.
 //
-// An edit goes to each such place that an object has. It creates one only where
-// the schema shows that to be valid and to hide nothing; a [Report] names the rest.
-// On an error the catalog is unchanged.
+// A later edit changes each such map that an object has. It creates a missing map only if
+// the schema shows that the new map is valid and hides no other setting. A [Report] names
+// the maps that were not created.
+//
+// If Learn returns an error, the catalog is unchanged.
 func (c *Catalog) Learn(crds []byte) error {
 	file, err := workload.Open(crds)
 	if err != nil {
@@ -53,15 +58,18 @@ func (c *Catalog) Learn(crds []byte) error {
 	return nil
 }
 
-// Define says that each target's Kind has the fields of a pod spec at its Path,
-// which an edit may create. Without an APIVersion, that holds in every group. On
-// an error the catalog is unchanged.
+// Define teaches the catalog kinds without their CRDs. In each target, Path leads to the map
+// where objects of that Kind keep tolerations, nodeSelector and affinity, as a pod spec does.
+// An edit creates that map if it is missing. A target without an APIVersion defines the kind
+// in every API group.
+//
+// If Define returns an error, the catalog is unchanged.
 func (c *Catalog) Define(ts ...Target) error {
 	next := *bridge.Catalog(c)
 	for _, t := range ts {
 		if !isDefinition(t) {
 			return fmt.Errorf("cannot define %s: "+
-				"give a kind and a path with no empty step, and no name, namespace or labels", t)
+				"a definition needs a kind and a path with no empty step, and takes no name, namespace or labels", t)
 		}
 		if err := next.Define(t.APIVersion, t.Kind, site.ParsePath(t.Path)); err != nil {
 			return err

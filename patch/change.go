@@ -8,22 +8,26 @@ import (
 	"tolerate.example/tolerate/nodeselector"
 )
 
-// Change edits a private copy of the current placement, once for each place
-// that holds one. What it adds must be valid; what was invalid before may stay.
-// Gt and Lt tolerations count as valid here, though a default cluster refuses
-// them: [Placement.Validate] takes a cluster's features.
+// Change is a function that edits a placement. [Add], [Remove] and [Default] return the usual
+// ones, and you can write your own. A Change is called once for each pod spec, with a private
+// copy of the current placement.
+//
+// What a Change adds must be valid, but entries that were already invalid may stay. Gt and Lt
+// tolerations count as valid here, although a cluster refuses them by default. To check a
+// placement against your cluster's features, call [Placement.Validate].
 type Change func(p *Placement) error
 
-// Add returns a change that adds p to a placement:
+// Add returns a change that adds p to the current placement:
 //
-//   - Its tolerations are merged into the list.
-//   - Its selector's keys are set, over any other values.
-//   - Its required affinity narrows the one that is there, by [nodeselector.And].
-//   - Its preferred terms are appended. One that is there already gets p's weight.
+//   - The tolerations of p are merged into the list, as by toleration.List's Merge.
+//   - Each label of p's node selector is set, even if the key had another value.
+//   - The required affinity of p narrows the current one, as by [nodeselector.And].
+//   - The preferred terms of p are appended. A term that is there already gets p's weight.
 //
-// Two terms are the same if they have the same requirements, whatever the order of
-// those and of their values. What p leaves out is untouched, and a second Add
-// changes nothing.
+// Two terms are the same if they have the same requirements. The order of the requirements,
+// and of their values, does not matter.
+//
+// A field that p leaves empty is not changed. Applying the change a second time changes nothing.
 func Add(p Placement) Change {
 	p = *p.DeepCopy()
 
@@ -51,15 +55,18 @@ func Add(p Placement) Change {
 	}
 }
 
-// Remove returns a change that takes p out of a placement:
+// Remove returns a change that takes p out of the current placement:
 //
-//   - Its tolerations are dropped, whatever their seconds.
-//   - Its selector's keys are dropped where the value is the same.
-//   - Its required expressions are dropped from every term. If that empties a term,
-//     the pod may run anywhere, so the whole required affinity goes.
-//   - Its preferred terms are dropped, whatever their weights.
+//   - The tolerations of p are dropped, whatever their seconds.
+//   - A label of p's node selector is dropped if its value is the same.
+//   - The required expressions of p are dropped from every term. If that empties a term, the
+//     term no longer rules out any node, so the whole required affinity is dropped.
+//   - The preferred terms of p are dropped, whatever their weights.
 //
-// Terms are compared as for [Add].
+// Terms are compared as in [Add].
+//
+// Remove is not an exact undo of Add. It also drops an entry that was there before the Add,
+// and it does not bring back a value that Add overwrote. An [Owner] keeps track of both.
 func Remove(p Placement) Change {
 	p = *p.DeepCopy()
 
@@ -81,7 +88,7 @@ func Remove(p Placement) Change {
 	}
 }
 
-// Chain returns a change that makes several in turn, and stops at the first error.
+// Chain returns a change that applies several changes in order, and stops at the first error.
 func Chain(cs ...Change) Change {
 	cs = slices.Clone(cs)
 

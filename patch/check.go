@@ -17,29 +17,33 @@ const (
 	SeverityWarning Severity = "warning" // valid, but probably not what was meant
 )
 
-// Finding is something that [Check] found in a manifest.
+// Finding is an error or a warning about one place in a manifest. [Check] returns findings,
+// and a [Report] holds them.
 type Finding struct {
 	Target   Target   `json:"target"`
 	Line     int      `json:"line"`
 	Column   int      `json:"column"`
 	Severity Severity `json:"severity"`
-	// Code is a constant of package finding, such as "invalid". It is stable,
-	// whereas Message may be reworded.
+	// Code is a constant of package finding, such as "invalid". Compare codes and not
+	// messages: a code never changes, but a message may be reworded.
 	Code    string `json:"code"`
 	Field   string `json:"field"` // as the API server names it
 	Message string `json:"message"`
 }
 
-// Check gives the verdict of a strict API server with these features on each
-// placement, and each Node's taints, in YAML or JSON manifests. It adds
-// warnings, and looks at nothing else in them. Findings come in the order of
-// the text. The error is for text that cannot be read at all.
+// Check validates the placements and the Nodes' taints in YAML or JSON manifests. It gives
+// the errors that an API server with the features f would give under strict field validation.
+// It also warns of what is valid but probably a mistake. It checks no other field.
+//
+// The findings are in the order of the text. The error is only for text that cannot be read
+// at all, so look at each finding's Severity to tell whether the manifests are valid.
 func Check(src []byte, f toleration.Features) ([]Finding, error) {
 	report, err := Scope{}.Check(src, f)
 	return report.Findings, err
 }
 
-// Check is the package's [Check], for the objects that the scope takes in.
+// Check is like the function [Check], for the objects that the scope selects. The report's
+// PassedOver names what could not be checked.
 func (s Scope) Check(src []byte, f toleration.Features) (Report, error) {
 	judge := func(pass *workload.Pass, file source.File) ([]byte, error) {
 		check.File(pass, file, f)

@@ -11,10 +11,13 @@ import (
 	"tolerate.example/tolerate/nodeselector"
 )
 
-// Default returns a change that only fills gaps, as a webhook should. It appends
-// the tolerations that are missing, so existing seconds win. It sets the
-// selector's missing keys, and a required or a preferred affinity where there is
-// none, but leaves out whatever contradicts what the pod asks for itself.
+// Default returns a change that only fills gaps, as a mutating webhook should:
+//
+//   - It appends the tolerations that are missing. An existing toleration keeps its seconds.
+//   - It sets the node selector's missing keys. An existing key keeps its value.
+//   - It sets the required affinity if there is none, and likewise the preferred affinity.
+//
+// It leaves out a label or an affinity that contradicts what the pod itself asks for.
 func Default(p Placement) Change {
 	p = *p.DeepCopy()
 

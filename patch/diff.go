@@ -9,16 +9,16 @@ import (
 	"tolerate.example/tolerate/patch/internal/render"
 )
 
-// Diff returns the patch that applies a change to obj, or nil if nothing
-// changes. t is a JSON patch, a merge patch or, for built-in kinds, a strategic
-// merge patch.
+// Diff returns the patch that applies a change to obj, or nil if nothing changes. It does
+// not modify obj. The type t may be a JSON patch or a merge patch. For built-in kinds it may
+// also be a strategic merge patch.
 //
-// The patch carries the whole new list of tolerations, and the object's
-// resourceVersion, so the server answers 409 Conflict if obj is stale.
+// The patch carries the whole new list of tolerations. It also carries the object's
+// resourceVersion, so the API server answers 409 Conflict if obj is out of date.
 //
-// If obj is live, which is to say that it has a resourceVersion or a UID, what
-// the server forbids on Pods and Jobs is an [ErrImmutable]. An object that is
-// still being created, as in a webhook, may change freely.
+// The API server forbids some changes to an existing Pod or Job. If obj has a resourceVersion
+// or a UID, Diff refuses those changes with an error that wraps [ErrImmutable]. An object
+// that is still being created, as in a webhook, may change freely.
 func Diff(obj runtime.Object, c Change, t types.PatchType, o *Options) ([]byte, error) {
 	options := o.orDefaults()
 

@@ -12,8 +12,9 @@ var (
 	// ErrNoMatch is wrapped by the error for a target that matches no workload.
 	ErrNoMatch = errNoMatch()
 
-	// ErrUnknownKind is wrapped by the error for a kind that is not known to place
-	// pods. If a target matches nothing for that reason, its error wraps both.
+	// ErrUnknownKind is wrapped by the error for a kind whose placement the package
+	// cannot find; see [Catalog]. If a target matches nothing for that reason, its error
+	// wraps ErrNoMatch too.
 	ErrUnknownKind = errUnknownKind()
 
 	// ErrImmutable is wrapped by the error for a change that the API server forbids
@@ -25,7 +26,7 @@ var (
 	ErrTemplate = errTemplate()
 
 	// ErrInManifests is wrapped by an error of [Scope.EditKustomizationFrom] whose
-	// position is in the manifests, and not in the host.
+	// line and column are in the manifests, and not in the kustomization.
 	ErrInManifests = errInManifests()
 )
 

@@ -1,16 +1,146 @@
 package patch_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"log"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/toleration"
 )
+
+// This moves a Deployment to the batch pool, and keeps the toleration that it has.
+func Example() {
+	deployment := &appsv1.Deployment{}
+	spec := &deployment.Spec.Template.Spec
+	spec.Tolerations = toleration.MustParseList("CriticalAddonsOnly")
+
+	batch := patch.Placement{
+		Tolerations:  toleration.MustParseList("pool=batch:NoSchedule"),
+		NodeSelector: nodeselector.MustParse("pool=batch"),
+	}
+	changed, err := patch.EditObject(deployment, patch.Add(batch), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Println(changed)
+	fmt.Println(toleration.List(spec.Tolerations))
+	fmt.Println(spec.NodeSelector)
+	// Output:
+	// true
+	// CriticalAddonsOnly,pool=batch:NoSchedule
+	// map[pool:batch]
+}
+
+func ExampleAdd() {
+	spec := corev1.PodSpec{
+		Tolerations:  toleration.MustParseList("gpu,drain:NoExecute:300"),
+		NodeSelector: map[string]string{"disk": "ssd", "pool": "web"},
+	}
+	added := patch.Placement{
+		Tolerations:  toleration.MustParseList("drain:NoExecute:30,pool=batch:NoSchedule"),
+		NodeSelector: nodeselector.MustParse("pool=batch"),
+	}
+	if _, err := patch.EditSpec(&spec, patch.Add(added)); err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Println(toleration.List(spec.Tolerations))
+	fmt.Println(spec.NodeSelector)
+	// Output:
+	// gpu,drain:NoExecute:30,pool=batch:NoSchedule
+	// map[disk:ssd pool:batch]
+}
+
+func ExampleDefault() {
+	spec := corev1.PodSpec{NodeSelector: map[string]string{"pool": "web"}}
+	defaults := patch.Placement{NodeSelector: nodeselector.MustParse("pool=batch,disk=ssd")}
+	if _, err := patch.EditSpec(&spec, patch.Default(defaults)); err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Println(spec.NodeSelector)
+	// Output: map[disk:ssd pool:web]
+}
+
+func ExampleOwner_Diff() {
+	const me patch.Owner = "batch.example.com"
+	want := patch.Placement{NodeSelector: nodeselector.MustParse("pool=batch")}
+
+	deployment := &appsv1.Deployment{}
+	deployment.ResourceVersion = "41"
+	body, err := me.Diff(deployment, want, types.MergePatchType, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	// A controller sends the body with client.RawPatch. It holds the change and the owner's record.
+	var sent appsv1.Deployment
+	if err := json.Unmarshal(body, &sent); err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Println(sent.ResourceVersion, sent.Spec.Template.Spec.NodeSelector)
+	for name := range sent.Annotations {
+		fmt.Println(name)
+	}
+	// Output:
+	// 41 map[pool:batch]
+	// batch.example.com/owned-placement
+}
+
+func ExampleOwner_EditTaints() {
+	const me patch.Owner = "gpu.example.com"
+	node := &corev1.Node{}
+	node.Spec.Taints = []corev1.Taint{{Key: "spot", Effect: corev1.TaintEffectNoSchedule}}
+
+	gpu := toleration.Taints{{Key: "gpu", Value: "t4", Effect: corev1.TaintEffectNoSchedule}}
+	for _, want := range []toleration.Taints{gpu, nil} {
+		if _, err := me.EditTaints(node, want); err != nil {
+			log.Fatal(err)
+		}
+
+		fmt.Println(toleration.Taints(node.Spec.Taints))
+	}
+	// Output:
+	// spot:NoSchedule,gpu=t4:NoSchedule
+	// spot:NoSchedule
+}
+
+func ExampleCatalog() {
+	var catalog patch.Catalog
+	if err := catalog.Define(patch.Target{Kind: "Crawler", Path: []string{"spec", "pod"}}); err != nil {
+		log.Fatal(err)
+	}
+
+	const manifest = `apiVersion: example.com/v1
+kind: Crawler
+spec:
+  depth: 3
+`
+	batch := patch.Placement{NodeSelector: nodeselector.MustParse("pool=batch")}
+	out, _, err := patch.Scope{Catalog: &catalog}.EditYAML([]byte(manifest), patch.Add(batch))
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Print(string(out))
+	// Output:
+	// apiVersion: example.com/v1
+	// kind: Crawler
+	// spec:
+	//   depth: 3
+	//   pod:
+	//     nodeSelector:
+	//       "pool": "batch"
+}
 
 func ExampleDiff() {
 	batch := patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule")}
@@ -35,6 +165,7 @@ func ExampleEditSpec() {
 	// false <nil>
 }
 
+// Any function that edits a placement can serve as the change.
 func ExampleEditObject() {
 	template := &corev1.PodTemplate{}
 	changed, err := patch.EditObject(template, func(p *patch.Placement) error {
@@ -219,11 +350,13 @@ func ExampleRemove() {
 
 func ExamplePlacement_Validate() {
 	p := patch.Placement{Tolerations: toleration.MustParseList("tier>5")}
-	fmt.Println(
-		len(p.Validate(nil, toleration.Features{})),
-		len(p.Validate(nil, toleration.Features{ComparisonOperators: true})),
-	)
-	// Output: 1 0
+
+	// A cluster accepts the operator Gt only if its feature gate is on.
+	fmt.Println("errors without the gate:", len(p.Validate(nil, toleration.Features{})))
+	fmt.Println("errors with the gate:", len(p.Validate(nil, toleration.Features{ComparisonOperators: true})))
+	// Output:
+	// errors without the gate: 1
+	// errors with the gate: 0
 }
 
 func ExampleRenderFrom() {

@@ -9,7 +9,7 @@ import (
 	"tolerate.example/tolerate/patch/internal/render"
 )
 
-// Format is an output of [Render].
+// Format is a kind of output for another tool. [Render] and [RenderFrom] print it.
 type Format string
 
 // The formats.
@@ -38,8 +38,8 @@ func Formats() []Format {
 	return all
 }
 
-// Replaces reports whether applying the output discards the tolerations that
-// are already there. It is true for an unknown format, to be safe.
+// Replaces reports whether applying the output of [Render] discards a workload's existing
+// tolerations. It is true for an unknown format, to be safe.
 func (f Format) Replaces() bool {
 	format, err := render.Lookup(string(f))
 	if err != nil {
@@ -49,44 +49,55 @@ func (f Format) Replaces() bool {
 	return !format.Keeps
 }
 
-// Render prints a placement for another tool, if it is valid with every feature
-// on. It cannot see the current objects, so most formats replace their
-// tolerations; see [Format.Replaces], and prefer [Diff] or [EditYAML] where they
-// apply. Fields that p leaves empty are left out, and so are untouched.
+// Render prints a placement in a format for another tool. The placement must be valid with
+// every feature on. A field that p leaves empty is left out, so the workload keeps its own.
 //
-// Patches need a target with a known kind, or with a path. Helm's formats take a
-// target's path as the prefix of their keys, and NamespaceDefaults its namespace.
+// Render cannot see a workload's existing tolerations, so in most formats its output replaces
+// them; see [Format.Replaces]. If you have the workload, use [RenderFrom], [Diff] or [EditYAML].
 //
-// AdmissionPolicy gives policies and their bindings for each target's namespace and
-// labels. Without either they cover the whole cluster. Their rule is:
+// What a target must have depends on the format:
 //
-//   - A new Pod gets the tolerations as [Add] gives them. A live one is never touched.
-//   - It gets the node selector only if it has not chosen its nodes. It has, if it has
-//     a nodeName, is a DaemonSet's or a mirror pod, or selects or requires any label but
-//     the operating system and the architecture. Nor does it get a selector that
-//     contradicts it in those two.
-//   - A DaemonSet's template gets the tolerations when it is created or updated, and
-//     its pods keep their seconds.
+//   - A patch needs a target with a known kind, or with a path.
+//   - The Helm formats use the target's path as the prefix of their keys.
+//   - [NamespaceDefaults] uses the target's namespace.
+//   - [AdmissionPolicy] uses the target's namespace and label selector. With neither, the
+//     policies cover the whole cluster.
 //
-// For that format, node affinity, seconds beyond 2^53, a name, a path, and any kind
-// but Pod and DaemonSet are [errors.ErrUnsupported].
+// # Admission policies
+//
+// [AdmissionPolicy] prints MutatingAdmissionPolicies and their bindings, which do this:
+//
+//   - A new Pod gets the tolerations, merged as by [Add]. An existing Pod is never changed.
+//   - A new Pod gets the node selector unless it has chosen its own nodes. It has chosen them
+//     if it has a nodeName, belongs to a DaemonSet or is a mirror pod. It has also chosen them
+//     if it selects or requires a label other than the operating system and the architecture.
+//   - A Pod gets no part of a selector that contradicts its operating system or architecture.
+//   - A DaemonSet's template gets the tolerations when the DaemonSet is created or updated.
+//     Its pods keep their own tolerationSeconds.
+//
+// This format cannot hold node affinity or seconds above 2^53. Its targets cannot have a name,
+// a path, or a kind other than Pod and DaemonSet. The error for these wraps [errors.ErrUnsupported].
 func Render(f Format, p Placement, ts ...Target) ([]byte, error) {
 	return Scope{Targets: ts}.Render(f, p)
 }
 
-// RenderFrom is [Render] for objects that can be seen, so that nothing is lost.
-// It applies a change to the workloads in current that the targets pick, and
-// prints each field that the change sets, whole.
+// RenderFrom is like [Render], but it keeps what the workloads already have. It applies a
+// change to the workloads that the targets pick in current, which holds YAML or JSON manifests.
+// Then it prints the whole new value of each field that the change sets.
 //
-// The three patch formats give what [Diff] does, and so nil if nothing changes.
-// They, and the formats for Helm and Terraform, are for one workload. For
-// NamespaceDefaults, current holds the Namespaces, or objects that name them.
-// KustomizeAppend and AdmissionPolicy lose nothing as it is, and are [errors.ErrUnsupported] here.
+// Some formats have rules of their own:
+//
+//   - [StrategicMerge], [MergePatch] and [JSONPatch] give the same patch as [Diff], which is
+//     nil if nothing changes.
+//   - Those three, and the Helm and Terraform formats, take exactly one workload.
+//   - For [NamespaceDefaults], current holds the Namespaces, or objects in those namespaces.
+//   - [KustomizeAppend] and [AdmissionPolicy] keep existing tolerations anyway, so use Render
+//     for them. Here their error wraps [errors.ErrUnsupported].
 func RenderFrom(f Format, current []byte, c Change, ts ...Target) ([]byte, error) {
 	return requireMatches(Scope{Targets: ts}.RenderFrom(f, current, c))
 }
 
-// Render is the package's [Render], for the scope's targets and kinds.
+// Render is like the function [Render], for the scope's targets and kinds.
 func (s Scope) Render(f Format, p Placement) ([]byte, error) {
 	format, err := render.Lookup(string(f))
 	if err != nil {
@@ -96,7 +107,7 @@ func (s Scope) Render(f Format, p Placement) ([]byte, error) {
 	return bytesOf(format.Blind(bridge.Scope(s), codec.Placement(p)))
 }
 
-// RenderFrom is the package's [RenderFrom], with a report.
+// RenderFrom is like the function [RenderFrom], for the workloads that the scope selects. It also returns a report.
 func (s Scope) RenderFrom(f Format, current []byte, c Change) ([]byte, Report, error) {
 	format, err := render.Lookup(string(f))
 	if err != nil {

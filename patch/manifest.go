@@ -7,16 +7,19 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 )
 
-// Workload is one place in a manifest that holds a placement.
+// Workload is one placement that [Find] found in a manifest. An object with several pod
+// specs gives a Workload for each.
 type Workload struct {
-	Target    Target    `json:"target"` // the object, with the path of the place
+	Target    Target    `json:"target"` // the object, with the path of the pod spec
 	Placement Placement `json:"placement"`
-	Line      int       `json:"line"` // of the key that leads to the place, from 1
+	Line      int       `json:"line"` // the line of the pod spec's key, from 1
 }
 
-// Find returns the placements in YAML or JSON manifests, empty ones included,
-// in order. With no targets it takes every workload of a known kind. A target
-// that matches none is an [ErrNoMatch].
+// Find returns the placements in YAML or JSON manifests, in the order of the text. It
+// includes empty placements.
+//
+// With no targets, it takes every workload of a known kind. If a target matches nothing,
+// the error wraps [ErrNoMatch].
 func Find(src []byte, ts ...Target) ([]Workload, error) {
 	return Scope{Targets: ts}.findAllTargets(src)
 }
@@ -31,8 +34,8 @@ func (s Scope) findAllTargets(src []byte) ([]Workload, error) {
 	return found, nil
 }
 
-// Find returns the placements that the scope picks in YAML or JSON manifests, empty
-// ones included, in order. The report names what seems to make pods, but was not read.
+// Find is like the function [Find], for the workloads that the scope selects. The report
+// names each object that seems to make pods but was not read.
 func (s Scope) Find(src []byte) ([]Workload, Report, error) {
 	var found []Workload
 	collect := func(pass *workload.Pass, file source.File) ([]byte, error) {
@@ -70,14 +73,15 @@ func workloadsIn(pass *workload.Pass, d *manifest.Document) []Workload {
 	return found
 }
 
-// EditYAML applies a change to the workloads in YAML or JSON manifests, and
-// returns the objects that changed. Targets work as for [Find]. With none,
-// objects of unknown kinds pass through; [Check] names those that seem to hold a
-// pod spec.
+// EditYAML applies a change to the workloads in YAML or JSON manifests. It returns the new
+// text, and the objects that changed.
 //
-// It keeps every other byte: comments, quoting, indentation, line ends and the
-// encoding. It parses its own result, and refuses unless that is exactly the
-// intended object, as when an anchor would carry the edit elsewhere.
+// It keeps every other byte: comments, quoting, indentation, line ends and the encoding. It
+// parses its own result, and returns an error unless that is exactly the intended object.
+// For example, it refuses to edit a list that an alias shares with another object.
+//
+// Targets work as in [Find]. With no targets, objects of unknown kinds are left as they are.
+// Use [Scope.EditYAML] to learn which of those seem to hold a pod spec.
 func EditYAML(src []byte, c Change, ts ...Target) (out []byte, changed []Target, err error) {
 	return Scope{Targets: ts}.editAllTargets(src, c)
 }
@@ -92,7 +96,8 @@ func (s Scope) editAllTargets(src []byte, c Change) ([]byte, []Target, error) {
 	return out, report.Changed, nil
 }
 
-// EditYAML is the package's [EditYAML], with a report.
+// EditYAML is like the function [EditYAML], for the workloads that the scope selects. The
+// report lists the objects that changed, and those that were left alone.
 func (s Scope) EditYAML(src []byte, c Change) ([]byte, Report, error) {
 	return runPass(bridge.Scope(s), src, func(pass *workload.Pass, file source.File) ([]byte, error) {
 		out := pass.Edit(file, bridge.Change(c))

@@ -15,9 +15,11 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Read returns the placement of an object: typed, with or without TypeMeta, or
-// unstructured. If the object has several that differ, the error wraps
-// [toleration.ErrAmbiguous], and Options.Path picks one.
+// Read returns the placement that an object's pods get. The object may be unstructured, or
+// typed with or without its TypeMeta.
+//
+// If the object has several pod specs whose placements differ, the error wraps
+// [toleration.ErrAmbiguous]. Pick one of them with [Options.Path].
 func Read(obj runtime.Object, o *Options) (Placement, error) {
 	w, err := readObject(obj, o.orDefaults())
 	if err != nil {
@@ -38,8 +40,9 @@ func Read(obj runtime.Object, o *Options) (Placement, error) {
 	return Placement(first), nil
 }
 
-// EditObject applies a change in place, at each of the object's placements. On
-// an error the object is untouched.
+// EditObject applies a change in place to each of an object's pod specs, and reports whether
+// the object changed. The object may be typed or unstructured. If EditObject returns an
+// error, the object is unchanged.
 func EditObject(obj runtime.Object, c Change, o *Options) (changed bool, err error) {
 	revision, err := reviseObject(obj, c, o.orDefaults())
 	if err != nil {

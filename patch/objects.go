@@ -11,10 +11,10 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Objects yields the objects in a stream of YAML or JSON manifests, with the
-// items of a list one by one. It stops after an error.
+// Objects yields each object in a stream of YAML or JSON manifests. For a list, such as the
+// output of kubectl get, it yields the items one by one. It stops after the first error.
 //
-// UTF-8 and UTF-16 are read as they come, so JSON may be of any length.
+// UTF-8 and UTF-16 input is read as a stream, so JSON may be of any length.
 func Objects(r io.Reader) iter.Seq2[*unstructured.Unstructured, error] {
 	return func(yield func(*unstructured.Unstructured, error) bool) {
 		for d, refusal := range manifest.Read(source.NewStream(r)) {

@@ -4,30 +4,32 @@ import "tolerate.example/tolerate/toleration"
 
 // Options adjust the functions that take an object. A nil *Options means the defaults.
 type Options struct {
-	// Path leads to the map that holds the fields, as a pod spec does. A step is
-	// a key, an index, or "*" for all that a list or a map has. The one step "."
-	// is the top level. By default the path is found from the object's kind, or
-	// else its Go type.
+	// Path leads to the map that holds the tolerations, such as {"spec", "template", "spec"}.
+	// Each step is a key, an index, or "*" for every item of a list or a map. The path {"."} is
+	// the top level. By default, the path follows from the object's kind, or else from its Go type.
 	Path []string
 
-	// NoLock leaves resourceVersion out of Diff's patch, which may then
-	// overwrite a concurrent change.
+	// NoLock leaves the resourceVersion out of a patch from [Diff]. The patch may then
+	// overwrite a change that someone else made after you read the object.
 	NoLock bool
 
-	// Catalog is the kinds that are known. If it is nil, they are the built-in table.
+	// Catalog adds custom resources to the built-in kinds. It may be nil.
 	Catalog *Catalog
 
-	// Adopt is what an [Owner] wrote before it kept a record, so that a tool with a
-	// record of its own can switch over with no restart. If the object has no record of
-	// the owner, the entries of Adopt that it has count as the owner's: they stay while
-	// they are wanted, and are removed once they are not. An entry with another value by
-	// now is the user's. A required affinity counts if every term has been narrowed by it.
+	// Adopt lists the entries that your controller added before it used an [Owner]. It lets
+	// you switch over from a record of your own without restarting any pod.
 	//
-	// A release deletes the record, after which Adopt counts again. So take it from the
-	// old record on that very object, and delete the old record when the new one is written.
+	// Adopt applies only while the object has no record of this owner. The entries of Adopt
+	// that the object has then count as the owner's: they stay while you want them, and are
+	// removed once you do not. An entry whose value has changed since counts as the user's.
+	// A required affinity is adopted if every term has been narrowed by it.
+	//
+	// An owner that gives up all its entries deletes its record, and Adopt then applies again.
+	// So build Adopt from your old record on the same object, and delete the old record when
+	// the new one is written.
 	Adopt Placement
 
-	// AdoptTaints is Adopt for [Owner.DiffTaints].
+	// AdoptTaints does for [Owner.DiffTaints] what Adopt does for a placement.
 	AdoptTaints toleration.Taints
 }
 

@@ -10,8 +10,9 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// Placement says where pods may run. It can be a field of a custom resource:
-// controller-gen generates its schema, and uses its deep copy.
+// Placement is a pod's tolerations, node selector and node affinity. Together they say where
+// the pod may run. A Placement can be a field of your own custom resource: controller-gen
+// generates its schema, and uses its deep copy.
 type Placement struct {
 	// Tolerations let pods onto tainted nodes.
 	// +optional
@@ -25,8 +26,8 @@ type Placement struct {
 	NodeAffinity *corev1.NodeAffinity `json:"nodeAffinity,omitempty"`
 }
 
-// Validate returns the errors that the API server gives for these fields, in
-// its order, under path, which may be nil.
+// Validate returns the errors that an API server with the features f gives for these fields,
+// in the same order. Each error's field starts with path, which may be nil.
 func (p Placement) Validate(path *field.Path, f toleration.Features) field.ErrorList {
 	return codec.Placement(p).Validate(path, f)
 }
@@ -48,11 +49,18 @@ func (p *Placement) DeepCopy() *Placement {
 	return out
 }
 
-// ParsePlacement reads YAML or JSON in the shape of a [Placement], a list of
-// tolerations, or any document with one pod spec, whose other fields it passes
-// over. It finds a document's tolerations where [toleration.ParseList] does, and
-// they and the selector may be strings. It forgives what the other parsers do,
-// and validates with every feature on.
+// ParsePlacement reads a placement from YAML or JSON. The text may be:
+//
+//   - a map with tolerations, nodeSelector and nodeAffinity, as in a [Placement]
+//   - a list of tolerations
+//   - any document with one pod spec, whose other fields are ignored
+//
+// It looks for a document's tolerations where [toleration.ParseList] does. The tolerations
+// and the selector may also be strings, such as "pool=batch". It accepts the same loose input
+// as the other parsers, such as an unquoted true for a label's value.
+//
+// The result is valid with every feature on. Call [Placement.Validate] to check it against
+// a particular cluster.
 func ParsePlacement(src []byte) (Placement, error) {
 	// One byte past the limit is enough to be refused, so no more is copied.
 	input, refusal := lex.Clean(string(src[:min(len(src), lex.MaxText+1)]))

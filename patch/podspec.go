@@ -11,7 +11,7 @@ import (
 	"tolerate.example/tolerate/internal/kube/site"
 )
 
-// PlacementOf returns a copy of the placement of a pod spec, which may be nil.
+// PlacementOf returns a copy of the placement of a pod spec. For a nil spec, it is empty.
 func PlacementOf(spec *corev1.PodSpec) Placement {
 	if spec == nil {
 		return Placement{}
@@ -20,8 +20,8 @@ func PlacementOf(spec *corev1.PodSpec) Placement {
 	return Placement(sharedPlacement(spec).Clone())
 }
 
-// PodSpec returns a pod spec that has a copy of p and nothing else. Package match
-// takes it, and its JSON is that of an apply configuration.
+// PodSpec returns a pod spec that has a copy of p and nothing else. You can pass it to
+// package match, or convert it through JSON into an apply configuration.
 func (p Placement) PodSpec() *corev1.PodSpec {
 	spec := &corev1.PodSpec{}
 	for _, f := range codec.Fields() {
@@ -31,7 +31,8 @@ func (p Placement) PodSpec() *corev1.PodSpec {
 	return spec
 }
 
-// EditSpec applies a change in place. On an error the spec is untouched.
+// EditSpec applies a change to a pod spec in place, and reports whether the spec changed.
+// If it returns an error, the spec is unchanged.
 func EditSpec(spec *corev1.PodSpec, c Change) (changed bool, err error) {
 	if spec == nil {
 		return false, errors.New("the pod spec is nil")

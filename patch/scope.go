@@ -8,57 +8,62 @@ import (
 	"tolerate.example/tolerate/internal/text/source"
 )
 
-// Scope says which workloads in some manifests are meant. Its methods do what
-// the package's functions of the same names do, and those that read manifests
-// also report what they came across and passed over. A target that matches
-// nothing is in the report and is no error, so that one Scope can serve many files.
+// Scope selects the workloads to work on in some manifests. The zero Scope selects every
+// workload of a known kind.
 //
-// The zero Scope takes every workload of a known kind.
+// Its methods do the same as the package's functions of the same names, with two differences:
+//
+//   - The methods that read manifests also return a [Report]. It names each object that
+//     seems to make pods but was left alone.
+//   - A target that matches nothing is not an error, so that you can use one Scope on many
+//     files. It is recorded in [Report.TargetErrors].
 type Scope struct {
-	// Targets pick the workloads that any of them matches.
+	// Targets pick the workloads. A workload is picked if any target matches it, or if there are no targets.
 	Targets []Target
-	// ExcludeKinds are kinds to leave alone, whatever the targets pick.
+	// ExcludeKinds are kinds to leave alone, even if a target matches them.
 	ExcludeKinds []string
-	// Origin says where the text comes from, which decides what an edit may create in it.
+	// Origin says where the manifests come from. That decides what an edit may create in them.
 	Origin Origin
-	// Catalog is the kinds that are known. If it is nil, they are the built-in table.
+	// Catalog adds custom resources to the built-in kinds. It may be nil.
 	Catalog *Catalog
-	// TolerateOnly are kinds whose tolerations alone are changed, and neither their
-	// selector nor their affinity. A DaemonSet then runs on new nodes without leaving the others.
+	// TolerateOnly are kinds that get only the tolerations of a change, and keep their node selector
+	// and affinity. Use it for DaemonSets that should run on new nodes without leaving the others.
 	TolerateOnly []string
 }
 
-// Origin is where some manifests come from, for a tool that walks a repository.
+// Origin says where some manifests come from. A tool that walks a repository sets it, so
+// that a kustomize patch is not mistaken for a whole workload. Other programs can leave it out.
 type Origin int
 
 // The origins.
 const (
-	// AnyOrigin is the default. Every workload is edited, and without a kind, a
-	// target's path must exist.
+	// AnyOrigin is the default. Every workload is edited. A target that has a path but
+	// no kind matches only the documents in which that path exists.
 	AnyOrigin Origin = iota
-	// NamedFile is a file that the user asked for. If it has no kind, as a chart's
-	// values have none, or is empty, a target's path is created in it.
+	// NamedFile is a file that the user named. If the file is empty or has no kind, as
+	// with a chart's values, a target's path is created in it.
 	NamedFile
-	// FoundFile is a file from a folder. A workload in it that lacks containers
-	// or their images is taken to be in a PatchFile.
+	// FoundFile is a file that was found in a folder. If a workload in it lacks containers
+	// or their images, it is treated as in a PatchFile.
 	FoundFile
-	// PatchFile is a patch to some base; see [Host.PatchFiles]. A list is edited
-	// there but not created, since it would replace the base's.
+	// PatchFile is a kustomize patch; see [Host.PatchFiles]. Its existing lists are edited.
+	// No list is created, because a new list would replace the one in the base.
 	PatchFile
 )
 
-// Report is what one reading of some manifests came across.
+// Report says what a method of [Scope] found and did. Show PassedOver and Findings to the
+// user: a nil error does not mean that every object that makes pods was handled.
 type Report struct {
-	// Picked is how many workloads the scope took in.
+	// Picked counts the workloads that the scope selected.
 	Picked int
 	// Changed names the objects that a change altered.
 	Changed []Target
-	// Findings are the verdict of Check, or warnings about what a change did.
+	// Findings are the errors and warnings of [Scope.Check], or warnings about a change's side effects.
 	Findings []Finding
 	// PassedOver names what seems to make pods, but was left alone, and says why.
 	PassedOver []Finding
-	// TargetErrors has an element for each of the scope's targets: nil if it picked
-	// something, and otherwise an [ErrNoMatch]. errors.Join makes one error of them.
+	// TargetErrors has one element for each of the scope's targets. It is nil if the target matched,
+	// and otherwise wraps [ErrNoMatch]. Use [errors.Join] to make one error of them.
 	TargetErrors []error
 }
 

@@ -15,13 +15,15 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// DiffTaints returns the patch that replaces a node's taints with all, whoever put
-// them there, or nil if it has just those, in any order. A taint that is unchanged
-// keeps its place and its TimeAdded.
+// DiffTaints returns the patch that sets a node's taints to the list all. It removes
+// every other taint, whoever added it. A controller that shares the node with others should
+// use [Owner.DiffTaints] instead.
 //
-// No patch type merges taints, so the patch carries the node's resourceVersion,
-// as that of [Diff] does. Of the options, only NoLock applies. A controller that
-// shares the node with others wants [Owner.DiffTaints].
+// The patch is nil if the node has exactly those taints, in any order. A taint that does not
+// change keeps its position and its TimeAdded.
+//
+// No patch type merges taints, so the patch carries the node's resourceVersion, as in [Diff].
+// Of the options, only NoLock applies.
 func DiffTaints(node *corev1.Node, all toleration.Taints, t types.PatchType, o *Options) ([]byte, error) {
 	if err := object.Check(node); err != nil {
 		return nil, err
@@ -42,8 +44,9 @@ func DiffTaints(node *corev1.Node, all toleration.Taints, t types.PatchType, o *
 	return nodePatch(node, &next, t, o.orDefaults())
 }
 
-// EditTaints gives the owner its taints on a node, in place. On an error the node
-// is untouched. A taint that is there already keeps its TimeAdded.
+// EditTaints is like [Owner.Edit], for a node's taints. Pass all the taints that the owner wants.
+// A taint that is there already keeps its TimeAdded. If EditTaints returns an error, the node
+// is unchanged.
 func (w Owner) EditTaints(node *corev1.Node, want toleration.Taints) (changed bool, err error) {
 	next, err := w.withTaints(node, want, nil)
 	if err != nil {
@@ -58,8 +61,8 @@ func (w Owner) EditTaints(node *corev1.Node, want toleration.Taints) (changed bo
 	return true, nil
 }
 
-// DiffTaints returns the patch that does what [Owner.EditTaints] does, record
-// included, or nil if nothing changes. Of the options, NoLock and AdoptTaints apply.
+// DiffTaints returns the patch that does what [Owner.EditTaints] does, or nil if nothing changes.
+// The patch also updates the owner's record. Of the options, NoLock and AdoptTaints apply.
 func (w Owner) DiffTaints(node *corev1.Node, want toleration.Taints, t types.PatchType, o *Options) ([]byte, error) {
 	options := o.orDefaults()
 

@@ -2,8 +2,11 @@ package patch
 
 import "tolerate.example/tolerate/internal/kube/workload"
 
-// Target picks objects. An empty field matches anything. Where the kind alone
-// must settle the path, as in [Render], the built-in kind of that name wins.
+// Target picks objects. An empty field matches anything. In a result, such as a [Finding],
+// a Target names one object.
+//
+// Kinds in different API groups may have the same name. If there is no object to tell them
+// apart, as in [Render], a Kind without an APIVersion means the built-in kind.
 type Target struct {
 	APIVersion    string `json:"apiVersion,omitempty"`
 	Kind          string `json:"kind,omitempty"`
@@ -11,9 +14,11 @@ type Target struct {
 	Name          string `json:"name,omitempty"`
 	LabelSelector string `json:"labelSelector,omitempty"` // on the object's own labels
 
-	// Path overrides the kind's path, as [Options.Path] does. Without a Kind it
-	// matches only documents that have it, and the top level only those without
-	// a kind. For Helm it is the prefix of the keys.
+	// Path leads to the map that holds the tolerations, in place of the kind's usual path.
+	// It is written like [Options.Path]. For the Helm formats, it is the prefix of the keys.
+	//
+	// If Kind is empty, the target matches only documents that have this path. The top
+	// level, {"."}, then matches only documents that have no kind.
 	Path []string `json:"path,omitempty"`
 }
 

@@ -175,7 +175,7 @@ printf 'apiVersion: v1\nkind: Pod\nspec: {{ (merge (deepCopy .Values) .Values.co
 		{"a long name", "tolerate add -t a --chart web long.yaml", 0, "1 of 1"},
 		{"a map that is passed through", "tolerate add -t a --chart passthrough v.yaml", 0, "clusterSpec.placement.all.tolerations"},
 		{"a null in an object", "tolerate remove --node-selector pool=old --chart web null-app.yaml", 0, "[dropped-null]"},
-		{"a targetPath", "tolerate add --node-selector pool=infra --chart web targetpath.yaml", 0, "a targetPath wins"},
+		{"a targetPath", "tolerate add --node-selector pool=infra --chart web targetpath.yaml", 0, "a targetPath overrides"},
 		{"a null that kustomize drops", "tolerate remove --node-selector pool=old --chart web --release a k/kustomization.yaml", 1, "0 of 1"},
 		{"inline values that lose", "tolerate add -t a --chart web --release b k/kustomization.yaml", 1, "0 of 1"},
 		{"half of a change", "tolerate add -t a --node-selector pool=a --chart capabilities -i v.yaml || test ! -s v.yaml", 0, "none of the change"},

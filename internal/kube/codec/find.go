@@ -176,7 +176,7 @@ func (s *fieldSearch) checkOtherField(key, value *tree.Node) {
 
 	if slices.Contains(PodAffinities(), name) {
 		if !s.isPasted && !value.IsEmpty() {
-			fault := s.Note(key, path, "", "a placement cannot hold it; only node affinity is carried")
+			fault := s.Note(key, path, "", "a placement cannot hold this field, only node affinity; remove it")
 			fault.Cause = errors.ErrUnsupported
 		}
 		return

@@ -47,7 +47,7 @@ func (d *Document) IsEncrypted() bool {
 // Rewrite returns the document's text, changed as little as it takes to read as next, which is a revision of Root.
 func (d *Document) Rewrite(next *tree.Node) (string, *source.Error) {
 	if d.IsEncrypted() {
-		err := source.Unsupported("SOPS has encrypted this file, and could not decrypt it after an edit; " +
+		err := source.Unsupported("SOPS has encrypted this file, and an edit would make it impossible to decrypt; " +
 			"decrypt it first, or leave it out")
 		return "", &source.Error{At: d.Root.Start, Err: err}
 	}

@@ -27,9 +27,9 @@ func (c *Catalog) Define(apiVersion, name string, path Path) error {
 	if known := lookup(table(), apiVersion, name); known != nil {
 		// Without a version, the name of a custom resource is still free for other groups.
 		if apiVersion != "" || known.Builtin {
-			const advice = "for another place in it, give a path with the target"
+			const advice = "to edit another of its pod specs, give a target with a path"
 
-			return fmt.Errorf("%s is in the built-in table, which wins; %s", known.Name, advice)
+			return fmt.Errorf("%s is a built-in kind, and cannot be redefined; %s", known.Name, advice)
 		}
 	}
 

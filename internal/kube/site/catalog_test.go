@@ -43,8 +43,8 @@ func TestLookup(t *testing.T) {
 
 func TestDefine(t *testing.T) {
 	var catalog Catalog
-	require.ErrorContains(t, catalog.Define("", "Deployment", path("a")), "Deployment is in the built-in table")
-	require.ErrorContains(t, catalog.Define("ray.io/v1", "RayJob", path("a")), "RayJob is in the built-in table")
+	require.ErrorContains(t, catalog.Define("", "Deployment", path("a")), "Deployment is a built-in kind")
+	require.ErrorContains(t, catalog.Define("ray.io/v1", "RayJob", path("a")), "RayJob is a built-in kind")
 
 	require.NoError(t, catalog.Define("", "Fleet", path("a")))
 	copied := catalog

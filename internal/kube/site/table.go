@@ -77,7 +77,7 @@ func customKinds() []Kind {
 			strimzi("spec.kafkaExporter?.template.pod"),
 			strimzi("spec.jmxTrans?.template.pod")),
 		custom("kafka.strimzi.io/v1", "KafkaNodePool", strimzi("spec.template.pod?").
-			ifAbsent("so it takes the whole of its Kafka's, which a new one would hide; place the Kafka")),
+			ifAbsent("so it uses its Kafka's, which a new one would hide; place the Kafka instead")),
 		custom("kafka.strimzi.io/v1", "KafkaConnect", strimziPod, strimziBuildPod),
 		custom("kafka.strimzi.io/v1", "KafkaMirrorMaker2", strimziPod, strimziBuildPod),
 		custom("kafka.strimzi.io/v1", "KafkaBridge", strimziPod),

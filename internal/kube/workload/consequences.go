@@ -63,13 +63,13 @@ func (c placeChange) warnOfNarrowedDaemon() {
 	gainsRequirement := !requirementsOf(c.at.Own).Contains(requirementsOf(c.after))
 
 	if gainsLabel || gainsRequirement {
-		c.warn(finding.NarrowedDaemon, "its pods will leave the nodes that this does not select")
+		c.warn(finding.NarrowedDaemon, "its pods will leave the nodes that the new placement does not select")
 	}
 }
 
 // warnOfOverwritten warns of a value that has given way to another, since nothing brings it back.
 func (c placeChange) warnOfOverwritten() {
-	const advice = "remove will not bring that back, so leave this workload out if it needs it"
+	const advice = "remove will not restore the old value, so exclude this workload if it needs that value"
 
 	for _, key := range slices.Sorted(maps.Keys(c.at.Own.NodeSelector)) {
 		old := c.at.Own.NodeSelector[key]
@@ -104,7 +104,7 @@ func (c placeChange) warnOfSelection() {
 
 	if term.Required(c.at.Own.NodeAffinity) != nil && term.Required(c.after.NodeAffinity) == nil {
 		c.warn(finding.AffinityDropped, "its whole required node affinity is gone, "+
-			"so its pods may run on nodes that it kept them from; add back what should still hold")
+			"so its pods may now run on nodes that were ruled out; add back the terms that you still need")
 	}
 
 	if c.after.Unsatisfiable() && !c.at.Own.Unsatisfiable() {
@@ -137,7 +137,7 @@ func (c placeChange) warnOfUncoveredOuter() {
 
 		if outer != nil && isEmptied {
 			c.warn(finding.Inherited,
-				"%s has no %s of its own left, and so may inherit from %s; remove there what it should not have",
+				"%s has no %s of its own left, and so may inherit from %s; remove any unwanted entries there too",
 				site.Describe(c.at.Steps), f, site.Describe(outer.Steps))
 		}
 	}

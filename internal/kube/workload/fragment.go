@@ -36,7 +36,7 @@ func isFragment(w Workload, origin Origin) bool {
 func (r *Revision) writeInFragment(at *Reading, f site.Field, edit site.Edit) bool {
 	if field := at.Node.At(at.Fields[f][0]); field != nil && field.IsNull() {
 		r.Withheld.Warn(at.Near, nil, finding.OtherPatch,
-			"deletes the base's %s, and so undoes the placement; set that field here, or take it out", at.Fields[f][0])
+			"deletes the base's %s, and so undoes the placement; set that field here, or delete the null", at.Fields[f][0])
 
 		return false
 	}
@@ -44,7 +44,7 @@ func (r *Revision) writeInFragment(at *Reading, f site.Field, edit site.Edit) bo
 	if !fitsFragment(at, f, edit.Value) {
 		if len(r.Withheld) == 0 {
 			r.Withheld.Warn(at.Near, nil, finding.Fragment,
-				"looks like a kustomize patch, where a new list would replace the base's; it is left to the base")
+				"looks like a kustomize patch, where a new list would replace the base's; edit the base instead")
 		}
 
 		return false

@@ -193,7 +193,7 @@ func (w Workload) beyondReach(c Change) (manifest.Faults, *source.Error) {
 
 			if losesSomething(foreign.value, outcome.After) {
 				why.Warn(at.Near, manifest.FieldPath(at.Steps), finding.Inherited,
-					"also gets the %s of %s, which is not edited; to remove from that, give its path",
+					"also gets the %s of %s, which is not edited; to remove entries there, give that path",
 					foreign.field, site.Describe(foreign.from.Steps))
 			}
 		}

@@ -99,7 +99,7 @@ func uncreatedSites(o manifest.Object, k site.Kind, places []site.Place) manifes
 
 	var why manifest.Faults
 	why.Warn(o.Root, nil, finding.NoSite,
-		"has no %s, which its schema does not show to be safe to create; add what makes pods, or give its path",
+		"has no %s, and its schema does not show that creating it is safe; add it by hand, or give its path",
 		spell.Or(spell.Few(absent, mostNamed)))
 
 	return why

@@ -268,9 +268,9 @@ func TestUnplaced(t *testing.T) {
 		{name: "a site with advice", fields: "kind: Rollout", want: []string{"has no spec.template.spec, so place the workload"}},
 		{name: "which is there", fields: "kind: Rollout, spec: {template: {}}"},
 		{name: "beside another", fields: "kind: RayJob, spec: {rayClusterSpec: {headGroupSpec: {}}}", want: []string{"submits the job"}},
-		{name: "no site at all", fields: "kind: Kafka", want: []string{"has no spec.kafka.template.pod, and that is never created"}},
-		{name: "a doubled spec", fields: "kind: Kafka, spec: {spec: {kafka: {tolerations: []}}}", want: []string{"never created", "belongs at spec.kafka"}},
-		{name: "a place that the table lacks", fields: "kind: Kafka, spec: {other: {tolerations: []}}", want: []string{"never created"}},
+		{name: "no site at all", fields: "kind: Kafka", want: []string{"has no spec.kafka.template.pod, which is not safe to create"}},
+		{name: "a doubled spec", fields: "kind: Kafka, spec: {spec: {kafka: {tolerations: []}}}", want: []string{"not safe to create", "belongs at spec.kafka"}},
+		{name: "a place that the table lacks", fields: "kind: Kafka, spec: {other: {tolerations: []}}", want: []string{"not safe to create"}},
 		{name: "a doubled spec beside a place", fields: "kind: Prometheus, spec: {spec: {containers: []}}"},
 
 		{name: "a release", fields: "apiVersion: argoproj.io/v1alpha1, kind: Application", want: []string{"from a chart or from other files"}},
@@ -289,7 +289,7 @@ func TestUnplaced(t *testing.T) {
 		{name: "another list", fields: widget + "spec: {items: []}"},
 		{name: "a kind without pods", fields: "kind: Event, spec: {tolerations: []}"},
 
-		{name: "a part is missing", schema: "web: POD, db: POD", fields: fleet + "{db: {}}", want: []string{"has no spec.web, which its schema"}},
+		{name: "a part is missing", schema: "web: POD, db: POD", fields: fleet + "{db: {}}", want: []string{"has no spec.web, and its schema"}},
 		{name: "all parts are", schema: "web: POD, db: POD", fields: fleet + "{}", want: []string{"has no spec.web or spec.db"}},
 		{name: "text", schema: "web: {properties: {tolerations: {type: string}}}", fields: fleet + "{web: {}}", want: []string{"spec.web.tolerations is text"}},
 		{name: "text in a missing part", schema: "web: {properties: {tolerations: {type: string}}}", fields: fleet + "{}"},

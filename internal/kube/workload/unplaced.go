@@ -52,7 +52,7 @@ func unreachedSites(o manifest.Object, k site.Kind, places []site.Place) manifes
 
 	if len(places) == 0 && len(why) == 0 {
 		why.Warn(o.Root, nil, finding.NoSite,
-			"has no %s, and that is never created; add it, or place what makes its pods",
+			"has no %s, which is not safe to create; add it by hand, or place the object that makes its pods",
 			site.Describe(k.Sites[0].Path.Names()))
 	}
 
@@ -73,7 +73,7 @@ func unplacedRelease(o manifest.Object) manifest.Faults {
 		message = fromChart + " or from other files"
 	case o.Kind == "HelmChart":
 		// k3s writes the HelmCharts that it ships afresh at each start, which undoes an edit.
-		message = fromChart + "; in it, or in a HelmChartConfig of the same name if k3s ships it, " + setValues
+		message = fromChart + "; here (or in a HelmChartConfig of the same name, if k3s ships it), " + setValues
 	default:
 		message = fromChart + "; " + setValues
 	}

@@ -20,7 +20,7 @@ const (
 	filledInLater = "has a template or a variable where a placement may be, so that is not checked; " +
 		"check the rendered text"
 	notYAML = "has a string that may hold a placement, but cannot be read as YAML, so it is not checked; " +
-		"mend its syntax"
+		"fix its syntax"
 	nestedTooDeep = "has a string that may hold a placement, but is nested in too many others, " +
 		"so it is not checked; check it as a file of its own"
 )

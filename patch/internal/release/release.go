@@ -79,7 +79,7 @@ func Pick(all []Release, name string) (Release, error) {
 		return Release{}, fmt.Errorf(
 			"%w: there are several releases; name one: %s", toleration.ErrAmbiguous, choices(named))
 	case len(all) == 0:
-		return Release{}, source.Tagged(workload.ErrNoMatch, "there is no release, and so none is named %q", name)
+		return Release{}, source.Tagged(workload.ErrNoMatch, "there is no release named %q; the file has no releases", name)
 	}
 	return Release{}, source.Tagged(workload.ErrNoMatch, "no release is named %q; there is %s", name, choices(all))
 }
@@ -130,11 +130,11 @@ func (r Release) Doubts() manifest.Faults {
 	var warnings manifest.Faults
 	if r.isFragment() {
 		warnings.Warn(r.Root, nil, finding.Fragment,
-			"looks like a patch to another HelmRelease, whose lists a new one here replaces; place that one instead")
+			"looks like a patch to another HelmRelease, so a new list here replaces that one's; edit that one instead")
 	}
 	if override := r.templateOverride(); override != nil {
 		warnings.Warn(override, nil, finding.OtherPatch,
-			"this changes the template that was edited; see that it keeps the placement")
+			"this overrides the template that was edited; check that it keeps the placement")
 	}
 	return warnings
 }

@@ -32,7 +32,7 @@ func (r Release) sources() ([]Source, error) {
 	spec := r.Root.At(r.Spec()...)
 	if hydrator := spec.At("sourceHydrator"); !hydrator.IsNull() {
 		return nil, r.Errorf(hydrator, errors.ErrUnsupported,
-			"its manifests come from a source hydrator; place the dry source's own files")
+			"its manifests come from a source hydrator; edit the files of its dry source instead")
 	}
 
 	var all []Source
@@ -93,7 +93,7 @@ func (r Release) SourceFor(tool, chart string) (Source, manifest.Faults, error) 
 	candidates = prefer(candidates, func(s Source) bool { return s.Tool() == tool })
 	if len(candidates) > 1 {
 		return Source{}, nil, r.Errorf(candidates[1].Node, toleration.ErrAmbiguous,
-			"several of its sources could take this; give each an Application of its own, or place their own files")
+			"several of its sources could take the change; give each its own Application, or edit their files instead")
 	}
 	chosen := candidates[0]
 
@@ -123,10 +123,10 @@ func prefer(all []Source, isBetter func(Source) bool) []Source {
 // those that [Source.Tool] returns. Argo CD refuses a source with settings for two.
 func (r Release) WrongTool(s Source, tool string) error {
 	advice := map[string]string{
-		"helm":      "its source is a Helm chart, which cannot take patches; place the chart's values instead",
+		"helm":      "its source is a Helm chart, which cannot take patches; edit the chart's values instead",
 		"kustomize": "its source is a kustomization, which has no values; give it a patch instead",
-		"directory": "its source is a plain directory, which takes neither patches nor values; place its own files",
-		"plugin":    "a plugin makes its manifests, and takes neither patches nor values; place its own files",
+		"directory": "its source is a plain directory, which takes neither patches nor values; edit its files instead",
+		"plugin":    "a plugin makes its manifests, and takes neither patches nor values; edit its files instead",
 	}
 	return r.Errorf(s.Node, errors.ErrUnsupported, "%s", advice[tool])
 }

@@ -223,9 +223,9 @@ func TestBlindRefusals(t *testing.T) {
 		{"a field that the site lacks", "merge", affinity, []target{klusterlet}, "cannot hold nodeAffinity"},
 		{"two paths", "merge", a, []target{pod, klusterlet}, "whose paths differ"},
 		{"a custom resource", "strategic", a, []target{klusterlet}, "no strategic merge patch for a custom resource"},
-		{"a part of a small site", "json", a, []target{klusterlet}, "spec.nodePlacement may or may not exist"},
-		{"a site that holds more", "json", placement("a=b", "a"), []target{{Kind: "TaskRun"}}, "spec.podTemplate may or may not exist"},
-		{"a field below the site", "json", affinity, []target{pod}, "spec.affinity may or may not exist"},
+		{"a part of a small site", "json", a, []target{klusterlet}, "whether spec.nodePlacement exists"},
+		{"a site that holds more", "json", placement("a=b", "a"), []target{{Kind: "TaskRun"}}, "whether spec.podTemplate exists"},
+		{"a field below the site", "json", affinity, []target{pod}, "whether spec.affinity exists"},
 		{"an unknown kind", "apply", a, []target{{Kind: "Fleet"}}, "unknown kind"},
 		{"no name", "apply", a, []target{{Kind: "Pod"}}, "needs a name"},
 		{"no kind", "apply", a, []target{{APIVersion: "a/v1", Name: "p", Path: []string{"spec"}}}, "needs a name and a kind"},
@@ -263,7 +263,7 @@ func TestKindsThatAreLeftOut(t *testing.T) {
 
 	scope.Targets = scope.Targets[:1]
 	_, err = BlindJobs(scope, placement("", "a"))
-	require.EqualError(t, err, "every kind that is named is also left out")
+	require.EqualError(t, err, "every kind that is picked is also excluded")
 }
 
 func TestKindsThatUsersDefine(t *testing.T) {

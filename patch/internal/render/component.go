@@ -124,5 +124,5 @@ func (h tolerationHolder) selection() *tree.Node {
 }
 
 func refuseCurrentObjects(merge) (string, error) {
-	return "", source.Unsupported("kustomize-append keeps existing tolerations by itself, and takes no current objects")
+	return "", source.Unsupported("kustomize-append always keeps existing tolerations, and takes no current objects")
 }

@@ -65,7 +65,8 @@ func destinationOf(t workload.Target, c *site.Catalog) (Destination, error) {
 	d.Steps = d.Site.Path.Names()
 	if isInList(d.Site.Path) {
 		return Destination{}, source.Unsupported(
-			"%s is inside a list, which a blind patch would replace; edit the object itself", site.Describe(d.Steps))
+			"%s is inside a list, and a patch made without the current object would replace that list; "+
+				"edit the object itself", site.Describe(d.Steps))
 	}
 
 	// The label selector is printed as it was given, so it is parsed only to be checked.
@@ -89,7 +90,7 @@ func onlySite(kind site.Kind) (site.Site, error) {
 	if mustExist && only.IfAbsent != "" {
 		steps := only.Path.Names()
 		return site.Site{}, source.Unsupported(
-			"it is not safe to create %s in a %s; give the current object, or if it has that already, the path %s",
+			"it is not safe to create %s in a %s; give the current object, or if that exists already, give the path %s",
 			site.Describe(steps), kind.Name, site.Dotted(steps))
 	}
 	return only, nil
@@ -106,10 +107,10 @@ func severalSitesError(kind site.Kind) error {
 
 	if len(paths) == 0 {
 		return source.Unsupported(
-			"a %s has its placements inside lists, which a blind patch would replace; edit the object itself",
-			kind.Name)
+			"a %s has its placements inside lists, and a patch made without the current object would replace "+
+				"those lists; edit the object itself", kind.Name)
 	}
-	return source.Unsupported("a %s has several placements, and a blind patch cannot tell which exist; "+
+	return source.Unsupported("a %s has several placements, and only the current object shows which exist; "+
 		"edit the object itself, or give one path: %s", kind.Name, spell.Or(paths))
 }
 

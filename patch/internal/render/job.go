@@ -56,7 +56,7 @@ func BlindJobs(s workload.Scope, p codec.Placement) ([]Job, error) {
 		}
 	}
 	if len(jobs) == 0 {
-		return nil, errors.New("every kind that is named is also left out")
+		return nil, errors.New("every kind that is picked is also excluded")
 	}
 	return jobs, p.FirstError()
 }

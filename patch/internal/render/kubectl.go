@@ -122,7 +122,7 @@ func (e Entry) addOperations() ([]*tree.Node, error) {
 		parent := s.Path[:len(s.Path)-1]
 		isBelowSite := len(parent) > len(e.Steps)
 		if siteMayBeAbsent || isBelowSite {
-			return nil, source.Unsupported("a blind JSON patch cannot set %s, since %s may or may not exist; "+
+			return nil, source.Unsupported("a JSON patch cannot set %s without knowing whether %s exists; "+
 				"use a merge patch, or give the current object", s.Field, tree.PathString(parent))
 		}
 		operations = append(operations, operation("add", s.Path, s.Value))

@@ -104,7 +104,7 @@ func TestMergedRefusals(t *testing.T) {
 		{"a custom resource", "strategic", "kind: Klusterlet\n", keepAll, nil, "no strategic merge patch"},
 		{"a live Pod's selector", "merge", "kind: Pod\nmetadata: {uid: a, resourceVersion: \"1\"}\nspec: {}\n", replaceSelector, nil, "immutable"},
 		{"any objects", "kustomize-append", one, keepAll, nil, "takes no current objects"},
-		{"no namespace", "namespace", one, keepAll, nil, "the objects name no namespace"},
+		{"no namespace", "namespace", one, keepAll, nil, "nor the target name a namespace"},
 		{"affinity", "namespace", shop("a: b"), affine, nil, "cannot hold node affinity"},
 	} {
 		t.Run(c.format+": "+c.name, func(t *testing.T) {

@@ -106,7 +106,7 @@ func mergedNamespaces(m merge) (string, error) {
 		names = mentioned
 	}
 	if len(names) == 0 {
-		return "", errors.New("the objects name no namespace, and nor does the target")
+		return "", errors.New("neither the objects nor the target name a namespace; give one")
 	}
 
 	var documents []string

@@ -63,7 +63,7 @@ func admissionPolicies(scope workload.Scope, p codec.Placement) (string, error) 
 		p.NodeSelector = nil
 	}
 	if p.IsEmpty() {
-		return "", source.Unsupported("an admission policy gives these kinds only tolerations, and there are none; " +
+		return "", source.Unsupported("an admission policy can give these kinds only tolerations, and the placement has none; " +
 			"for a node selector, edit or patch the workloads")
 	}
 
@@ -72,7 +72,7 @@ func admissionPolicies(scope workload.Scope, p codec.Placement) (string, error) 
 		program := programFor(s, p)
 		if program.longest() > maxExpressionBytes {
 			return "", source.Unsupported("the policy would need an expression of more than %d bytes, "+
-				"which the API server refuses; give less, or edit the workloads", maxExpressionBytes)
+				"which the API server refuses; give a smaller placement, or edit the workloads", maxExpressionBytes)
 		}
 		documents = append(documents, "# "+s.describe()+"\n"+policy(s, program).YAML(), binding(s).YAML())
 	}
@@ -139,6 +139,6 @@ func mutation(expression string) *tree.Node {
 }
 
 func refuseObjectsForPolicy(merge) (string, error) {
-	return "", source.Unsupported("admission-policy keeps what each pod has by itself, and takes no current objects; " +
+	return "", source.Unsupported("admission-policy always keeps what each pod has, and takes no current objects; " +
 		"give namespaces or a label selector instead")
 }

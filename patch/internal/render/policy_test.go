@@ -234,7 +234,7 @@ func TestPolicyRefusals(t *testing.T) {
 		},
 		{
 			name: "all left out", placement: one, scope: workload.Scope{ExcludeKinds: []string{"Pod", "DaemonSet"}},
-			want: "they are left out", isMistake: true,
+			want: "both are excluded", isMistake: true,
 		},
 		{
 			name: "a bad namespace", placement: one, scope: scopeOf(target{Namespace: "a\nb"}),

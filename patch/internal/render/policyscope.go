@@ -86,7 +86,7 @@ func policyScopes(scope workload.Scope, jobs []Job) ([]policyScope, error) {
 		}
 	}
 	if len(byName) == 0 {
-		return nil, errors.New("an admission policy is for Pods and DaemonSets, and they are left out")
+		return nil, errors.New("an admission policy is for Pods and DaemonSets, and both are excluded")
 	}
 
 	var scopes []policyScope

@@ -68,7 +68,10 @@ func (p *editParser) read(edit lex.Word) *source.Error {
 	case isRemoval:
 		return p.remove(edit.Slice(0, len(edit.Text)-1))
 	default:
-		fault := edit.Errorf("%q neither sets nor removes a label; write key=value to set one, or key- to remove one", edit)
+		fault := edit.Errorf(
+			"%q neither sets nor removes a label; write key=value to set one, or key- to remove one",
+			edit,
+		)
 		return fault.SuggestWhole(regroup(edit.Words()))
 	}
 }

@@ -17,6 +17,7 @@ func TestParseListReadsScripts(t *testing.T) {
 		"other fields":       "nodeSelector: { pool: 'batch' },\r\ntolerations: [\r\n\t" + entry + ",\r\n],\r\nreplicas: 2,",
 		"comments":           "/** a */\ntolerations: [ //b\n" + entry + ", // c\n],",
 		"no spaces":          "tolerations:[{key:'pool',value:'batch',effect:'NoSchedule'}]",
+		"one entry's fields": "key: 'pool',\nvalue: 'batch',\neffect: 'NoSchedule',",
 		"a merged field":     "spec+: { tolerations+: [" + entry + "] },",
 		"a hidden field":     "tolerations:: [" + entry + "],",
 		"a declaration":      "const batch: k8s.Toleration[] = [" + entry + "];",
@@ -27,6 +28,23 @@ func TestParseListReadsScripts(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, "pool=batch:NoSchedule", got.String())
 		})
+	}
+}
+
+func TestQuotedFieldsAreNoScript(t *testing.T) {
+	got, err := toleration.ParseList("key: 'a', value: 'b',\nkey: 'c', value: 'd',")
+	require.NoError(t, err)
+	require.Equal(t, "a=b,c=d", got.String())
+}
+
+func TestParseListEvaluatesHCLFunctions(t *testing.T) {
+	got, err := toleration.ParseList(`[{ key = "a", value = tonumber("010") }]`)
+	require.NoError(t, err)
+	require.Equal(t, "a=10", got.String())
+
+	for _, call := range []string{`jsonencode("x")`, `yamlencode("x")`, `yamlencode(1)`} {
+		_, err := toleration.ParseList(`[{ key = "a", value = ` + call + ` }]`)
+		require.ErrorContains(t, err, "invalid value", call)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"tolerate.example/tolerate/internal/text/lex"
 	"tolerate.example/tolerate/internal/text/source"
 	"tolerate.example/tolerate/internal/text/tree"
 )
@@ -22,12 +23,30 @@ import (
 // IsScript reports whether a text is a list or a map of TypeScript or Jsonnet, which [Roots] reads, and is in no other
 // notation.
 func IsScript(text string) bool {
-	if !strings.ContainsAny(text, "[{") {
+	hasBracket := strings.ContainsAny(text, "[{")
+	if !hasBracket && !strings.ContainsAny(text, quotes) {
 		return false
 	}
 
 	s := readScript(text)
-	return s != nil && (s.fault == nil || s.isDeclared)
+	if s == nil || s.fault != nil && !s.isDeclared {
+		return false
+	}
+
+	// On one line, "key: 'a', value: 'b'" is the fields notation, in which the next line is another entry.
+	return hasBracket || s.hasOneFieldALine()
+}
+
+// hasOneFieldALine reports whether the text has several fields, each of which starts a line.
+func (s *script) hasOneFieldALine() bool {
+	var previous *tree.Node
+	for key, value := range s.root.Pairs() {
+		if previous != nil && !strings.ContainsAny(s.text[previous.End:key.Start], lex.Breaks) {
+			return false
+		}
+		previous = value
+	}
+	return len(s.root.Kids) > 2
 }
 
 // script is the reader, and what it has found.
@@ -199,7 +218,9 @@ func (s *script) fieldValue(key *tree.Node, isHidden bool, depth int) []*tree.No
 	// A hidden list is how Jsonnet's libraries take their settings. A hidden scalar would be missing from its entry.
 	value := s.value(depth)
 	if isHidden && value.Kind == tree.Scalar {
-		s.refuse(key.Word().Errorf(`"::" hides the field %q from Jsonnet's output; write ":", or remove it`, key.Word()))
+		s.refuse(
+			key.Word().Errorf(`"::" hides the field %q from Jsonnet's output; write ":", or remove it`, key.Word()),
+		)
 	}
 	return []*tree.Node{key, value}
 }
@@ -278,7 +299,10 @@ func (s *scriptScanner) notLiteral(start, end int) {
 	}
 
 	token := strings.TrimSpace(s.text[start:min(end, source.LineEnd(s.text, start))])
-	s.refuse(source.Errorf(start, token,
+	s.refuse(source.Errorf(
+		start,
+		token,
 		"%s is not a literal, and TypeScript and Jsonnet are not evaluated; write its value, with quotes around a string",
-		source.Clip(token)))
+		source.Clip(token),
+	))
 }

@@ -88,7 +88,10 @@ func (p *page) premises(e fleet.Explanation) {
 	}
 
 	if len(e.Bypassed) > 0 {
-		p.line("  Its nodeName takes it past the scheduler, which would keep it off for %s.", toleration.Taints(e.Bypassed))
+		p.line(
+			"  Its nodeName takes it past the scheduler, which would keep it off for %s.",
+			toleration.Taints(e.Bypassed),
+		)
 	}
 
 	if len(e.Ignored) > 0 {

@@ -176,7 +176,10 @@ func (f *fixEdits) commands() []string {
 		if f.e.Controller.Kind == "" {
 			workload.Path = edit.path
 		}
-		commands = append(commands, editCommand(edit.verb, workload, source, slices.Concat(edit.tolerations, edit.labels)))
+		commands = append(
+			commands,
+			editCommand(edit.verb, workload, source, slices.Concat(edit.tolerations, edit.labels)),
+		)
 	}
 
 	if source == walk.Stdin && len(commands) > 1 {

@@ -111,7 +111,14 @@ func TestExtendedResourceToleration(t *testing.T) {
 			cluster.ExtendedResourceToleration = c.isOn
 
 			e := slices.Collect(cluster.Explain())[0]
-			require.Equal(t, c.want, verdict{len(e.Eligible) > 0, strings.Contains(fmt.Sprint(shownGroups(e)), "ExtendedResourceToleration")})
+			require.Equal(
+				t,
+				c.want,
+				verdict{
+					len(e.Eligible) > 0,
+					strings.Contains(fmt.Sprint(shownGroups(e)), "ExtendedResourceToleration"),
+				},
+			)
 		})
 	}
 }

@@ -48,14 +48,24 @@ func TestRealReplacementsThatStayedPending(t *testing.T) {
 			objects := realCase(t, c.name)
 
 			impact := impactOf(t, objects, taintN1(t, "maint=true:NoExecute"))
-			want := []fleet.Affected{{Before: 2, After: 1, Pending: 1, PendingCauses: list(c.cause), PendingReason: c.reason}}
-			requireSame(t, want, impact.Workloads, cmpopts.IgnoreFields(fleet.Affected{}, "Workload", "Evictions", "SparedBy"))
+			want := []fleet.Affected{
+				{Before: 2, After: 1, Pending: 1, PendingCauses: list(c.cause), PendingReason: c.reason},
+			}
+			requireSame(
+				t,
+				want,
+				impact.Workloads,
+				cmpopts.IgnoreFields(fleet.Affected{}, "Workload", "Evictions", "SparedBy"),
+			)
 
 			// Now the node has the taint, and the Pod that was on it waits for another.
 			cluster := read(t, regexp.MustCompile(`"nodeName": *"n1"`).ReplaceAllString(objects, `"nodeName": ""`))
 			_, err := cluster.Set(&corev1.Node{
-				ObjectMeta: metav1.ObjectMeta{Name: "n1", Labels: map[string]string{corev1.LabelHostname: "n1", zoneLabel: "a"}},
-				Spec:       corev1.NodeSpec{Taints: toleration.Taints{{Key: "maint", Effect: toleration.NoExecute}}},
+				ObjectMeta: metav1.ObjectMeta{
+					Name:   "n1",
+					Labels: map[string]string{corev1.LabelHostname: "n1", zoneLabel: "a"},
+				},
+				Spec: corev1.NodeSpec{Taints: toleration.Taints{{Key: "maint", Effect: toleration.NoExecute}}},
 			})
 			require.NoError(t, err)
 
@@ -80,7 +90,13 @@ func TestRealCases(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			impact := impactOf(t, realCase(t, c.name), taintN1(t, c.taint))
-			requireSame(t, c.want, impact.Workloads, exceptAdvice(), cmpopts.IgnoreFields(fleet.Affected{}, "Workload", "Evictions"))
+			requireSame(
+				t,
+				c.want,
+				impact.Workloads,
+				exceptAdvice(),
+				cmpopts.IgnoreFields(fleet.Affected{}, "Workload", "Evictions"),
+			)
 			require.Equal(t, c.want != nil, impact.Harms())
 		})
 	}
@@ -96,10 +112,19 @@ func TestATaintOnANodePoolMovesItsPods(t *testing.T) {
 	ch.Selector = nodeselector.Labels{"karpenter.sh/nodepool": "default"}
 
 	impact := impactOf(t, testdata(t, "pools/karpenter.yaml", "pools/drift-nodes.yaml", "pools/drift-pod.yaml"), ch)
-	requireSame(t, []fleet.Affected{{
-		Workload: patch.Target{Kind: "ReplicaSet", Namespace: "shop", Name: "web-5d9"}, Before: 3, PoolsBefore: 1, After: 1,
-		Evictions: []fleet.PodEviction{{Pod: "web-1", Node: "k-1"}},
-	}}, impact.Workloads, exceptAdvice())
+	requireSame(t, []fleet.Affected{
+		{
+			Workload: patch.Target{
+				Kind:      "ReplicaSet",
+				Namespace: "shop",
+				Name:      "web-5d9",
+			},
+			Before:      3,
+			PoolsBefore: 1,
+			After:       1,
+			Evictions:   []fleet.PodEviction{{Pod: "web-1", Node: "k-1"}},
+		},
+	}, impact.Workloads, exceptAdvice())
 	requireWarnings(t, list("Karpenter drains and replaces"), impact.Warnings)
 	require.True(t, impact.Harms())
 }
@@ -144,8 +169,22 @@ func TestAPoolThatMakesNoNodeSaysWhy(t *testing.T) {
 		{"a selector for one", deployment("{nodeSelector: {kubernetes.io/hostname: n1}}") + nodePool("k", "", ""), "Karpenter ignores a pod that selects by kubernetes.io/hostname"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			require.Equal(t, []match.Reason{{Cause: fleet.MakesNoNode, Hint: c.want}}, explain(t, c.objects).Groups[0].Reasons)
-			require.Zero(t, affectedNamed(impactOf(t, c.objects, fleet.NodeChange{Nodes: explain(t, c.objects).Groups[0].Nodes, Cordon: true}), "plain").Before)
+			require.Equal(
+				t,
+				[]match.Reason{{Cause: fleet.MakesNoNode, Hint: c.want}},
+				explain(t, c.objects).Groups[0].Reasons,
+			)
+			require.Zero(
+				t,
+				affectedNamed(
+					impactOf(
+						t,
+						c.objects,
+						fleet.NodeChange{Nodes: explain(t, c.objects).Groups[0].Nodes, Cordon: true},
+					),
+					"plain",
+				).Before,
+			)
 		})
 	}
 }

@@ -20,7 +20,9 @@ import (
 func TestAdd(t *testing.T) {
 	var c fleet.Cluster
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "n", Labels: map[string]string{"pool": "a"}}}
-	pod := &unstructured.Unstructured{Object: map[string]any{"kind": "Pod", "spec": map[string]any{"nodeSelector": map[string]any{"pool": "a"}}}}
+	pod := &unstructured.Unstructured{
+		Object: map[string]any{"kind": "Pod", "spec": map[string]any{"nodeSelector": map[string]any{"pool": "a"}}},
+	}
 	_, err := c.Add(&corev1.NodeList{Items: []corev1.Node{*node}}, pod)
 	require.NoError(t, err)
 	node.Labels["pool"] = "changed since"
@@ -105,7 +107,11 @@ func TestSetAndDelete(t *testing.T) {
 }
 
 func TestDeletingWhatIsAbsentKeepsNoPlaceForIt(t *testing.T) {
-	first, second := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "n1"}}, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "n2"}}
+	first, second := &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: "n1"},
+	}, &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: "n2"},
+	}
 
 	var cluster fleet.Cluster
 	require.NoError(t, cluster.Delete(second))

@@ -24,7 +24,11 @@ func TestWorkIsShared(t *testing.T) {
 		return controllerWith("Deployment", fmt.Sprint("w", i), "", "{"+asking("1m")+"}")
 	}
 	unlike := func(i int) string {
-		return livePod(fmt.Sprint("p", i), "", fmt.Sprintf("{tolerations: [{key: k%d, operator: Exists}], nodeSelector: {pool: z}}", i))
+		return livePod(
+			fmt.Sprint("p", i),
+			"",
+			fmt.Sprintf("{tolerations: [{key: k%d, operator: Exists}], nodeSelector: {pool: z}}", i),
+		)
 	}
 
 	impact := func(cluster *fleet.Cluster) {

@@ -17,8 +17,12 @@ func drainOf(t *testing.T, objects string) fleet.Impact {
 }
 
 func budget(name, spec, status string) string {
-	return fmt.Sprintf("---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: %s}, spec: {%s}, status: {%s}}\n",
-		name, spec, status)
+	return fmt.Sprintf(
+		"---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: %s}, spec: {%s}, status: {%s}}\n",
+		name,
+		spec,
+		status,
+	)
 }
 
 func TestDrain(t *testing.T) {
@@ -81,7 +85,19 @@ func TestDrain(t *testing.T) {
 }
 
 func TestDrainOfACordonedNodeWithoutBudgets(t *testing.T) {
-	objects := nodeWith("a1", "", "unschedulable: true") + nodeWith("b1", "", "") + livePod("p", "ReplicaSet/w", "{nodeName: a1}")
+	objects := nodeWith(
+		"a1",
+		"",
+		"unschedulable: true",
+	) + nodeWith(
+		"b1",
+		"",
+		"",
+	) + livePod(
+		"p",
+		"ReplicaSet/w",
+		"{nodeName: a1}",
+	)
 
 	impact := impactOf(t, objects, fleet.NodeChange{Nodes: []string{"a1"}, Drain: true, Cordon: true})
 	require.Equal(t, atOnce("p"), impact.Workloads[0].Evictions)

@@ -53,7 +53,10 @@ func (f *forecast) evict(o *outcome) {
 		o.Evictions = append(o.Evictions, eviction)
 	}
 
-	slices.SortStableFunc(o.Evictions, func(a, b PodEviction) int { return cmp.Compare(a.AfterSeconds, b.AfterSeconds) })
+	slices.SortStableFunc(
+		o.Evictions,
+		func(a, b PodEviction) int { return cmp.Compare(a.AfterSeconds, b.AfterSeconds) },
+	)
 	o.Drained = drained > 0 && drained == len(o.Evictions)
 	o.noteJobFailure()
 }

@@ -39,7 +39,10 @@ func shownGroups(e fleet.Explanation) []shownGroup {
 func list(items ...string) []string { return items }
 
 func fixWith(tolerations, labels string) *patch.Placement {
-	return &patch.Placement{Tolerations: toleration.MustParseList(tolerations), NodeSelector: nodeselector.MustParse(labels)}
+	return &patch.Placement{
+		Tolerations:  toleration.MustParseList(tolerations),
+		NodeSelector: nodeselector.MustParse(labels),
+	}
 }
 
 func tainted(keys ...string) string {
@@ -188,7 +191,14 @@ func TestExplainNodesThatAllDiffer(t *testing.T) {
 	e := explain(t, deployment("{"+requiring(strings.Join(terms, ", "))+"}")+nodes)
 	require.Equal(t, list("bare"), e.Eligible)
 	require.Len(t, e.Groups, count+1)
-	require.Equal(t, shownGroup{Nodes: list("n7"), Reasons: list("untolerated taint n7:NoSchedule", "node affinity needs !n7 (the node has n7=x)")}, shownGroups(e)[8])
+	require.Equal(
+		t,
+		shownGroup{
+			Nodes:   list("n7"),
+			Reasons: list("untolerated taint n7:NoSchedule", "node affinity needs !n7 (the node has n7=x)"),
+		},
+		shownGroups(e)[8],
+	)
 
 	for _, c := range []struct {
 		requirement string
@@ -198,16 +208,29 @@ func TestExplainNodesThatAllDiffer(t *testing.T) {
 		{"{key: rank, operator: In, values: ['3', '5', '3']}", list("n3", "n5")},
 		{"{key: n4, operator: Exists}", list("n4")},
 	} {
-		require.Equal(t, c.want, explain(t, deployment("{tolerations: [{operator: Exists}], "+requiring(c.requirement)+"}")+nodes).Eligible)
+		require.Equal(
+			t,
+			c.want,
+			explain(t, deployment("{tolerations: [{operator: Exists}], "+requiring(c.requirement)+"}")+nodes).Eligible,
+		)
 	}
 }
 
 func TestExplainByName(t *testing.T) {
-	byName := strings.Replace(requiring("{key: metadata.name, operator: In, values: [b1]}"), "matchExpressions", "matchFields", 1)
+	byName := strings.Replace(
+		requiring("{key: metadata.name, operator: In, values: [b1]}"),
+		"matchExpressions",
+		"matchFields",
+		1,
+	)
 
 	require.Equal(t, list("b1"), explain(t, deployment("{"+byName+"}")+twoNodes).Eligible)
-	require.Equal(t, list(""), explain(t, deployment("{"+byName+"}")+nodeWith("a1", "", "")+nodeWith("''", "", "")).Eligible,
-		"a node without a name has no field to fail on")
+	require.Equal(
+		t,
+		list(""),
+		explain(t, deployment("{"+byName+"}")+nodeWith("a1", "", "")+nodeWith("''", "", "")).Eligible,
+		"a node without a name has no field to fail on",
+	)
 }
 
 func TestExplainBound(t *testing.T) {
@@ -268,7 +291,11 @@ func TestElsewhere(t *testing.T) {
 	const tolerant = "{tolerations: [{key: team, operator: Exists}]}"
 
 	inPool := func(name, labels string) string {
-		return nodeWith(name, labels, "taints: [{key: other, effect: PreferNoSchedule}, {key: team, value: ml, effect: NoSchedule}]")
+		return nodeWith(
+			name,
+			labels,
+			"taints: [{key: other, effect: PreferNoSchedule}, {key: team, value: ml, effect: NoSchedule}]",
+		)
 	}
 	outside := nodeWith("web", "os: linux, disk: hdd", "")
 	pinnedBy := func(labels string) *fleet.Elsewhere {
@@ -368,8 +395,11 @@ func TestExplainWhatTheServerWouldRefuse(t *testing.T) {
 	require.True(t, explain(t, livePod("p", "", "{tolerations: [{operator: Equal, value: x}]}")+node).Runs(),
 		"to the scheduler, no key is any key")
 
-	e := explain(t, deployment("{tolerations: [{operator: Exists}], "+requiring("{key: cores, operator: Gt, values: [many]}")+"}")+
-		node+nodeWith("n2", "", ""))
+	e := explain(
+		t,
+		deployment("{tolerations: [{operator: Exists}], "+requiring("{key: cores, operator: Gt, values: [many]}")+"}")+
+			node+nodeWith("n2", "", ""),
+	)
 	require.Nil(t, e.Eligible)
 	require.Equal(t, match.InvalidAffinity, e.Groups[0].Reasons[0].Cause)
 }

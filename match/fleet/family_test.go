@@ -18,7 +18,16 @@ func TestFamilies(t *testing.T) {
 		cronJob = "---\n{apiVersion: batch/v1, kind: CronJob, metadata: {name: tick}, spec: {jobTemplate: {spec: {template: {spec: {}}}}}}\n"
 	)
 
-	web, set, tick := workloadNamed("Deployment", "web"), workloadNamed("ReplicaSet", "web-5d9"), workloadNamed("CronJob", "tick")
+	web, set, tick := workloadNamed(
+		"Deployment",
+		"web",
+	), workloadNamed(
+		"ReplicaSet",
+		"web-5d9",
+	), workloadNamed(
+		"CronJob",
+		"tick",
+	)
 	replicaSet := func(fields, spec string) string {
 		return withMetadata(controllerWith("ReplicaSet", "web-5d9", fields, spec), ownedBy("Deployment", "web"))
 	}
@@ -26,13 +35,22 @@ func TestFamilies(t *testing.T) {
 
 	runImpactCases(t, twoNodes, []impactCase{
 		{
-			name: "a Deployment, its ReplicaSet and their Pod", taints: "x:NoSchedule",
+			name:    "a Deployment, its ReplicaSet and their Pod",
+			taints:  "x:NoSchedule",
 			objects: deployment("{}") + replicaSet("replicas: 1", "{}") + pod,
-			want:    []fleet.Affected{{Workload: web, Before: 2, After: 1}, {Workload: set, PartOf: &web, Before: 2, After: 1}},
+			want: []fleet.Affected{
+				{Workload: web, Before: 2, After: 1},
+				{Workload: set, PartOf: &web, Before: 2, After: 1},
+			},
 		},
 		{
-			name: "the ReplicaSet's name shows its Deployment", taints: "x:NoSchedule", objects: deployment("{}") + pod,
-			want: []fleet.Affected{{Workload: web, Before: 2, After: 1}, {Workload: set, PartOf: &web, Before: 2, After: 1}},
+			name:    "the ReplicaSet's name shows its Deployment",
+			taints:  "x:NoSchedule",
+			objects: deployment("{}") + pod,
+			want: []fleet.Affected{
+				{Workload: web, Before: 2, After: 1},
+				{Workload: set, PartOf: &web, Before: 2, After: 1},
+			},
 		},
 		{
 			name: "but not if it is known to have none", taints: "x:NoSchedule",
@@ -40,9 +58,26 @@ func TestFamilies(t *testing.T) {
 			want:    []fleet.Affected{{Workload: web, Before: 2, After: 1}, {Workload: set, Before: 2, After: 1}},
 		},
 		{
-			name: "a CronJob's Pods are one workload", taints: "x:NoSchedule",
-			objects: cronJob + livePod("p1", "Job/tick-100", "{nodeName: b1}") + livePod("p2", "Job/tick-101", "{nodeName: b1}") +
-				livePod("p3", "Job/tick-manual", "{nodeName: b1}") + livePod("p4", "StatefulSet/tick-102", "{nodeName: b1}"),
+			name:   "a CronJob's Pods are one workload",
+			taints: "x:NoSchedule",
+			objects: cronJob + livePod(
+				"p1",
+				"Job/tick-100",
+				"{nodeName: b1}",
+			) + livePod(
+				"p2",
+				"Job/tick-101",
+				"{nodeName: b1}",
+			) +
+				livePod(
+					"p3",
+					"Job/tick-manual",
+					"{nodeName: b1}",
+				) + livePod(
+				"p4",
+				"StatefulSet/tick-102",
+				"{nodeName: b1}",
+			),
 			want: []fleet.Affected{
 				{Workload: tick, Before: 2, After: 1},
 				{Workload: workloadNamed("Job", "tick-100"), PartOf: &tick, Before: 2, After: 1},
@@ -52,7 +87,9 @@ func TestFamilies(t *testing.T) {
 			},
 		},
 		{
-			name: "a ReplicaSet that has been replaced", taints: "x:NoSchedule", objects: replicaSet("replicas: 0", "{"+onSSD+"}"),
+			name:     "a ReplicaSet that has been replaced",
+			taints:   "x:NoSchedule",
+			objects:  replicaSet("replicas: 0", "{"+onSSD+"}"),
 			warnings: []string{onlyTemplates},
 		},
 		{
@@ -66,8 +103,13 @@ func TestFamilies(t *testing.T) {
 			warnings: []string{onlyTemplates},
 		},
 		{
-			name: "an operator's Deployment that is scaled to zero", taints: "x:NoSchedule", harms: true,
-			objects:  withMetadata(controllerWith("Deployment", "web", "replicas: 0", "{"+onSSD+"}"), ownedBy("App", "a")),
+			name:   "an operator's Deployment that is scaled to zero",
+			taints: "x:NoSchedule",
+			harms:  true,
+			objects: withMetadata(
+				controllerWith("Deployment", "web", "replicas: 0", "{"+onSSD+"}"),
+				ownedBy("App", "a"),
+			),
 			want:     []fleet.Affected{{Workload: web, Before: 1, Notes: noted(finding.NoPods)}},
 			warnings: []string{onlyTemplates},
 		},
@@ -183,16 +225,33 @@ func TestWhatEvictionsDoToAJob(t *testing.T) {
 func TestScope(t *testing.T) {
 	objects := sizedNode("a1") + sizedNode("b1") +
 		livePod("web-5d9-x", "ReplicaSet/web-5d9", "{nodeName: a1, "+asking("1")+"}") +
-		livePod("tick-100-x", "Job/tick-100", "{nodeName: a1}") + livePod("tick-101-x", "Job/tick-101", "{nodeName: a1}") +
+		livePod(
+			"tick-100-x",
+			"Job/tick-100",
+			"{nodeName: a1}",
+		) + livePod("tick-101-x", "Job/tick-101", "{nodeName: a1}") +
 		controllerWith("Job", "tick-100", "backoffLimit: 0", "{}") +
 		livePod("neighbour", "", "{nodeName: b1, "+asking("2")+"}") +
 		livePod("far", "", "{nodeName: c1}")
 
 	web := fleet.Affected{
-		Workload: workloadNamed("ReplicaSet", "web-5d9"), Before: 2, After: 1, Evictions: atOnce("web-5d9-x"), Pending: 1,
+		Workload: workloadNamed(
+			"ReplicaSet",
+			"web-5d9",
+		),
+		Before:    2,
+		After:     1,
+		Evictions: atOnce("web-5d9-x"),
+		Pending:   1,
 	}
 	tick := func(name, code string) fleet.Affected {
-		return fleet.Affected{Workload: workloadNamed("Job", name), Before: 2, After: 1, Evictions: atOnce(name + "-x"), Notes: noted(code)}
+		return fleet.Affected{
+			Workload:  workloadNamed("Job", name),
+			Before:    2,
+			After:     1,
+			Evictions: atOnce(name + "-x"),
+			Notes:     noted(code),
+		}
 	}
 
 	for _, c := range []struct {

@@ -122,10 +122,17 @@ func TestNotConsideredForLackOfOtherObjects(t *testing.T) {
 	taint := change(t, "x:NoExecute", "")
 
 	t.Run("requests, on nodes without sizes", func(t *testing.T) {
-		requireWarnings(t, []string{"allocatable"}, explain(t, livePod("p", "", "{"+asking("1")+"}")+twoNodes).NotConsidered)
+		requireWarnings(
+			t,
+			[]string{"allocatable"},
+			explain(t, livePod("p", "", "{"+asking("1")+"}")+twoNodes).NotConsidered,
+		)
 	})
 	t.Run("a Pod that is replaced takes its claim over", func(t *testing.T) {
-		require.Empty(t, impactOf(t, twoNodes+forOnePod+replica("p", "a1", mounting("x")), taint).Workloads[0].NotConsidered)
+		require.Empty(
+			t,
+			impactOf(t, twoNodes+forOnePod+replica("p", "a1", mounting("x")), taint).Workloads[0].NotConsidered,
+		)
 	})
 	t.Run("impact names a template's fields", func(t *testing.T) {
 		impact := impactOf(t, twoNodes+deployment("{resourceClaims: [{name: c}]}"), taint)
@@ -133,6 +140,9 @@ func TestNotConsideredForLackOfOtherObjects(t *testing.T) {
 	})
 	t.Run("but goes by its Pods if it has some", func(t *testing.T) {
 		set := controllerWith("StatefulSet", "q", "volumeClaimTemplates: [{metadata: {name: d}}]", "{}")
-		require.Empty(t, impactOf(t, twoNodes+set+livePod("q-0", "StatefulSet/q", "{nodeName: a1}"), taint).Workloads[0].NotConsidered)
+		require.Empty(
+			t,
+			impactOf(t, twoNodes+set+livePod("q-0", "StatefulSet/q", "{nodeName: a1}"), taint).Workloads[0].NotConsidered,
+		)
 	})
 }

@@ -73,7 +73,12 @@ func livePod(name, controller, spec string) string {
 	if kind, owner, ok := strings.Cut(controller, "/"); ok {
 		owners = "{kind: " + kind + ", name: " + owner + ", controller: true}"
 	}
-	return fmt.Sprintf("---\n{kind: Pod, metadata: {name: %s, uid: u, ownerReferences: [%s]}, spec: %s}\n", name, owners, spec)
+	return fmt.Sprintf(
+		"---\n{kind: Pod, metadata: {name: %s, uid: u, ownerReferences: [%s]}, spec: %s}\n",
+		name,
+		owners,
+		spec,
+	)
 }
 
 func read(t *testing.T, text string) *fleet.Cluster {

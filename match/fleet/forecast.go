@@ -185,7 +185,11 @@ func (f *forecast) outcomes() []*outcome {
 	var all []*outcome
 	for _, family := range f.families() {
 		o := &outcome{family: family}
-		o.Affected = Affected{Workload: family.target, Evictions: []PodEviction{}, NoController: family.target.Kind == "Pod"}
+		o.Affected = Affected{
+			Workload:     family.target,
+			Evictions:    []PodEviction{},
+			NoController: family.target.Kind == "Pod",
+		}
 		if family.parent != nil {
 			parent := family.parent.target
 			o.PartOf = &parent

@@ -88,8 +88,13 @@ func TestImpact(t *testing.T) {
 			warnings: []string{"its kubelet fails them when it restarts: default/p"},
 		},
 		{
-			name: "a DaemonSet's Pod goes with a label", objects: daemonSet + agent, labels: "disk-", harms: true,
-			want: []fleet.Affected{{Workload: workloadNamed("DaemonSet", "agent"), Before: 1, Evictions: atOnce("agent-1")}},
+			name:    "a DaemonSet's Pod goes with a label",
+			objects: daemonSet + agent,
+			labels:  "disk-",
+			harms:   true,
+			want: []fleet.Affected{
+				{Workload: workloadNamed("DaemonSet", "agent"), Before: 1, Evictions: atOnce("agent-1")},
+			},
 		},
 		{
 			name: "but not with NoSchedule", objects: agent, taints: "x:NoSchedule",
@@ -98,10 +103,16 @@ func TestImpact(t *testing.T) {
 			},
 		},
 		{
-			name: "a DaemonSet tolerates what its controller adds", objects: daemonSet + livePod("p", "", "{nodeSelector: {pool: b}}"),
-			taints: "node.kubernetes.io/disk-pressure:NoSchedule",
+			name:    "a DaemonSet tolerates what its controller adds",
+			objects: daemonSet + livePod("p", "", "{nodeSelector: {pool: b}}"),
+			taints:  "node.kubernetes.io/disk-pressure:NoSchedule",
 		},
-		{name: "a DaemonSet that is not given", objects: agent, labels: "disk-", warnings: []string{"DaemonSets too: /agent"}},
+		{
+			name:     "a DaemonSet that is not given",
+			objects:  agent,
+			labels:   "disk-",
+			warnings: []string{"DaemonSets too: /agent"},
+		},
 		{
 			name: "a gain", objects: deployment("{nodeSelector: {gpu: 'yes'}}"), labels: "gpu=yes",
 			want:     []fleet.Affected{{Workload: workloadNamed("Deployment", "web"), After: 1}},
@@ -115,19 +126,40 @@ func TestImpact(t *testing.T) {
 		{
 			name: "seconds mean nothing for NoSchedule", taints: "x:NoSchedule,z:NoSchedule",
 			objects: livePod("p", "", "{tolerations: [{key: x, operator: Exists, tolerationSeconds: 5}]}"),
-			want: []fleet.Affected{{
-				Workload: workloadNamed("Pod", "p"), Before: 2, After: 1, NoController: true, SparedBy: spared("z=:NoSchedule"),
-			}},
+			want: []fleet.Affected{
+				{
+					Workload: workloadNamed(
+						"Pod",
+						"p",
+					),
+					Before:       2,
+					After:        1,
+					NoController: true,
+					SparedBy:     spared("z=:NoSchedule"),
+				},
+			},
 		},
 		{
 			name: "a taint that is tolerated for good needs no more", taints: "x:NoExecute,z:NoSchedule",
 			objects: livePod("p", "", "{tolerations: [{key: x, operator: Exists}]}"),
-			want: []fleet.Affected{{
-				Workload: workloadNamed("Pod", "p"), Before: 2, After: 1, NoController: true, SparedBy: spared("z=:NoSchedule"),
-			}},
+			want: []fleet.Affected{
+				{
+					Workload: workloadNamed(
+						"Pod",
+						"p",
+					),
+					Before:       2,
+					After:        1,
+					NoController: true,
+					SparedBy:     spared("z=:NoSchedule"),
+				},
+			},
 		},
 		{
-			name: "edits that are idle", objects: livePod("p", "", "{}"), taints: "gone-", labels: "new=1,dsik-,disk=ssd",
+			name:    "edits that are idle",
+			objects: livePod("p", "", "{}"),
+			taints:  "gone-",
+			labels:  "new=1,dsik-,disk=ssd",
 			warnings: []string{
 				"removing the taint gone changes no node", "the label disk=ssd changes no node",
 				"removing the label dsik changes no node",
@@ -139,10 +171,22 @@ func TestImpact(t *testing.T) {
 			warnings: []string{`are taken to stay: c\n1`},
 		},
 		{
-			name: "a static pod", objects: livePod("p", "Node/a1", "{nodeName: a1}"), taints: "x:NoExecute", harms: true,
-			want: []fleet.Affected{{
-				Workload: workloadNamed("Node", "a1"), Before: 1, After: 1, Evictions: atOnce("p"), SparedBy: spared("x=:NoExecute"),
-			}},
+			name:    "a static pod",
+			objects: livePod("p", "Node/a1", "{nodeName: a1}"),
+			taints:  "x:NoExecute",
+			harms:   true,
+			want: []fleet.Affected{
+				{
+					Workload: workloadNamed(
+						"Node",
+						"a1",
+					),
+					Before:    1,
+					After:     1,
+					Evictions: atOnce("p"),
+					SparedBy:  spared("x=:NoExecute"),
+				},
+			},
 		},
 		{
 			name: "a mirror pod without an owner", taints: "x:NoSchedule",
@@ -161,7 +205,12 @@ func TestImpact(t *testing.T) {
 			objects: controllerWith("ReplicaSet", "w", "", "{nodeName: a1}") +
 				livePod("w1", "ReplicaSet/w", "{nodeName: a1, nodeSelector: {pool: a}}"),
 			want: []fleet.Affected{
-				{Workload: workloadNamed("ReplicaSet", "w"), Before: 1, Evictions: atOnce("w1"), SparedBy: spared("x=:NoExecute")},
+				{
+					Workload:  workloadNamed("ReplicaSet", "w"),
+					Before:    1,
+					Evictions: atOnce("w1"),
+					SparedBy:  spared("x=:NoExecute"),
+				},
 			},
 		},
 		{
@@ -186,12 +235,15 @@ func TestImpactOfAdmission(t *testing.T) {
 			warnings: []string{onlyTemplates, "judged without them: kata"},
 		},
 		{
-			name: "a Pod that would be refused", taints: "x:NoExecute",
+			name:     "a Pod that would be refused",
+			taints:   "x:NoExecute",
 			objects:  admissionObjects + "---\n{kind: Pod, metadata: {name: p}, spec: {nodeName: a1, nodeSelector: {disk: hdd}}}",
 			warnings: []string{"are left out: the node selector of the Namespace default"},
 		},
 		{
-			name: "a taint that is named after a device", objects: deployment("{" + gpu + "}"), taints: "nvidia.com/gpu:NoSchedule",
+			name:     "a taint that is named after a device",
+			objects:  deployment("{" + gpu + "}"),
+			taints:   "nvidia.com/gpu:NoSchedule",
 			want:     []fleet.Affected{{Workload: web, Before: 2, After: 1}},
 			warnings: []string{onlyTemplates, "ExtendedResourceToleration"},
 		},
@@ -200,9 +252,19 @@ func TestImpactOfAdmission(t *testing.T) {
 			want: []fleet.Affected{{Workload: web, Before: 2, After: 1}}, warnings: []string{onlyTemplates},
 		},
 		{
-			name: "a Pod shows that the plugin is off", taints: "nvidia.com/gpu:NoSchedule",
-			objects: controllerWith("ReplicaSet", "w", "", "{"+gpu+"}") + livePod("w1", "ReplicaSet/w", "{nodeName: b1, "+gpu+"}"),
-			want:    []fleet.Affected{{Workload: workloadNamed("ReplicaSet", "w"), Before: 2, After: 1}},
+			name:   "a Pod shows that the plugin is off",
+			taints: "nvidia.com/gpu:NoSchedule",
+			objects: controllerWith(
+				"ReplicaSet",
+				"w",
+				"",
+				"{"+gpu+"}",
+			) + livePod(
+				"w1",
+				"ReplicaSet/w",
+				"{nodeName: b1, "+gpu+"}",
+			),
+			want: []fleet.Affected{{Workload: workloadNamed("ReplicaSet", "w"), Before: 2, After: 1}},
 		},
 	}, exceptAdvice())
 }
@@ -303,7 +365,11 @@ func TestImpactListsTheWorstFirst(t *testing.T) {
 		controllerWith("Deployment", "loses-two", "", "{}") +
 		controllerWith("Deployment", "stranded", "", "{"+onSSD+"}") +
 		livePod("p1", "ReplicaSet/one-evicted", "{nodeName: a1}") +
-		livePod("p2", "ReplicaSet/two-evicted", "{nodeName: a1}") + livePod("p3", "ReplicaSet/two-evicted", "{nodeName: a2}") +
+		livePod(
+			"p2",
+			"ReplicaSet/two-evicted",
+			"{nodeName: a1}",
+		) + livePod("p3", "ReplicaSet/two-evicted", "{nodeName: a2}") +
 		livePod("p4", "DaemonSet/down", "{nodeName: a1, "+onSSD+"}") +
 		livePod("gone", "", "{nodeName: a1}") +
 		livePod("p5", "ReplicaSet/pending", "{nodeName: a1, "+onSSD+"}") +
@@ -315,8 +381,21 @@ func TestImpactListsTheWorstFirst(t *testing.T) {
 	for _, a := range impact.Workloads {
 		got = append(got, a.Workload.Name)
 	}
-	require.Equal(t,
-		[]string{"pending", "gone", "down", "two-evicted", "one-evicted", "stranded", "unbound", "loses-two", "loses-one"}, got)
+	require.Equal(
+		t,
+		[]string{
+			"pending",
+			"gone",
+			"down",
+			"two-evicted",
+			"one-evicted",
+			"stranded",
+			"unbound",
+			"loses-two",
+			"loses-one",
+		},
+		got,
+	)
 	require.Equal(t, []string{"a1", "a2"}, impact.Nodes)
 }
 

@@ -254,7 +254,10 @@ func (h *hearing) judgeLabels() []int32 {
 
 		var verdict labelVerdict
 		if selected == nil || !selected.Has(node) {
-			verdict = labelVerdict{reasons: h.explainLabels(int32(node)), instead: meantOn(h.nodes[node], h.meantLabels)}
+			verdict = labelVerdict{
+				reasons: h.explainLabels(int32(node)),
+				instead: meantOn(h.nodes[node], h.meantLabels),
+			}
 		}
 
 		number, isNew := numbers.of(signature(verdict.reasons) + verdict.instead.String())

@@ -341,7 +341,10 @@ func (s *informer) extras(app string) []func(*corev1.PodSpec) {
 		return spec.Affinity
 	}
 	addVolume := func(spec *corev1.PodSpec, source corev1.VolumeSource) {
-		spec.Volumes = append(spec.Volumes, corev1.Volume{Name: fmt.Sprint("v", len(spec.Volumes)), VolumeSource: source})
+		spec.Volumes = append(
+			spec.Volumes,
+			corev1.Volume{Name: fmt.Sprint("v", len(spec.Volumes)), VolumeSource: source},
+		)
 	}
 
 	return []func(*corev1.PodSpec){

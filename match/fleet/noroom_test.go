@@ -73,7 +73,10 @@ func TestExplainRoom(t *testing.T) {
 	}
 
 	t.Run("a pool may have nodes that were not given", func(t *testing.T) {
-		require.True(t, explain(t, onPoolAlone+nodePool("k", "", "")+boundClaim("x", "kubernetes.io/hostname", "k1")).Runs())
+		require.True(
+			t,
+			explain(t, onPoolAlone+nodePool("k", "", "")+boundClaim("x", "kubernetes.io/hostname", "k1")).Runs(),
+		)
 	})
 }
 

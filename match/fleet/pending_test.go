@@ -166,7 +166,11 @@ func TestPendingBesidePodsThatLeave(t *testing.T) {
 	const evicting = "spec: {taints: [{key: old, effect: NoExecute}]}"
 
 	moving := replica("p", "a1", "tolerations: [{key: old, operator: Exists}], "+asking("2"))
-	staying := replica("p", "a1", "tolerations: [{key: x, operator: Exists, effect: NoExecute, tolerationSeconds: 5}], "+asking("2"))
+	staying := replica(
+		"p",
+		"a1",
+		"tolerations: [{key: x, operator: Exists, effect: NoExecute, tolerationSeconds: 5}], "+asking("2"),
+	)
 	oneCPU := func(owner, node, spec string) string {
 		return livePod("near", owner, "{nodeName: "+node+", "+asking("1")+", "+spec+"}")
 	}
@@ -192,11 +196,15 @@ func TestPreemptionAndCompetition(t *testing.T) {
 	pod := func(owner, node, spec string) string {
 		return livePod(owner+"-"+node, "ReplicaSet/"+owner, "{nodeName: "+node+", "+spec+"}")
 	}
-	preempts := []fleet.Note{{Code: finding.Preempts, Message: "1 of its new pods can only get in by preempting pods of lower priority."}}
-	compete := []fleet.Note{{
-		Code:    finding.TooLittleRoom,
-		Message: "The pods of 2 workloads compete for too little room: they need 3 cpu, and their nodes have 2 cpu free.",
-	}}
+	preempts := []fleet.Note{
+		{Code: finding.Preempts, Message: "1 of its new pods can only get in by preempting pods of lower priority."},
+	}
+	compete := []fleet.Note{
+		{
+			Code:    finding.TooLittleRoom,
+			Message: "The pods of 2 workloads compete for too little room: they need 3 cpu, and their nodes have 2 cpu free.",
+		},
+	}
 	rivals := pod("v", "a1", asking("1")) + pod("w", "a1", asking("2"))
 
 	type outcome struct {

@@ -44,7 +44,10 @@ func TestPools(t *testing.T) {
 			requirements, err := nodeselector.ParseRequirements(c.requirements)
 			require.NoError(t, err)
 
-			placement := patch.Placement{Tolerations: toleration.MustParseList(c.tolerations), NodeAffinity: requirements.Affinity()}
+			placement := patch.Placement{
+				Tolerations:  toleration.MustParseList(c.tolerations),
+				NodeAffinity: requirements.Affinity(),
+			}
 			spec, err := json.Marshal(placement.PodSpec())
 			require.NoError(t, err)
 
@@ -85,19 +88,66 @@ func TestImpactOnPools(t *testing.T) {
 	running := livePod("p", "ReplicaSet/w", "{nodeName: a1, tolerations: [{operator: Exists}]}")
 
 	runImpactCases(t, nodeWith("b1", "", ""), []impactCase{
-		{name: "a taint", objects: nodePool("a", "", "") + selecting("pool: a"), taints: "x:NoSchedule", want: lost, harms: true},
-		{name: "another pool", objects: nodePool("a", "", "") + nodePool("b", "", "") + selecting("pool: b"), taints: "x:NoSchedule"},
-		{name: "a label that it chooses goes", objects: nodePool("a", "", sizes) + selecting("size: m"), labels: "size-", want: lost, harms: true},
-		{name: "or is fixed", objects: nodePool("a", "", sizes) + selecting("size: m"), labels: "size=s", want: lost, harms: true},
-		{name: "another label leaves it the choice", objects: nodePool("a", "", sizes) + selecting("size: m"), labels: "new=1"},
 		{
-			name: "Karpenter replaces its nodes", labels: "new=1", harms: true,
-			objects: nodePool("a", "", "") + nodeWith("a1", "karpenter.sh/nodepool: a", "") + running +
-				livePod("d", "DaemonSet/agent", "{nodeName: a1}") + daemonSet + livePod("q", "ReplicaSet/v", "{nodeName: b1}"),
-			want:     []fleet.Affected{{Workload: workloadNamed("ReplicaSet", "w"), Before: 3, After: 3, PoolsBefore: 1, PoolsAfter: 1, Evictions: atOnce("p")}},
-			warnings: []string{"Karpenter drains and replaces the nodes of a pool that changes, so their pods count as evicted: a"},
+			name:    "a taint",
+			objects: nodePool("a", "", "") + selecting("pool: a"),
+			taints:  "x:NoSchedule",
+			want:    lost,
+			harms:   true,
 		},
-		{name: "kOps does not", objects: group + nodeWith("a1", "kops.k8s.io/instancegroup: g", "") + running, labels: "new=1"},
+		{
+			name:    "another pool",
+			objects: nodePool("a", "", "") + nodePool("b", "", "") + selecting("pool: b"),
+			taints:  "x:NoSchedule",
+		},
+		{
+			name:    "a label that it chooses goes",
+			objects: nodePool("a", "", sizes) + selecting("size: m"),
+			labels:  "size-",
+			want:    lost,
+			harms:   true,
+		},
+		{
+			name:    "or is fixed",
+			objects: nodePool("a", "", sizes) + selecting("size: m"),
+			labels:  "size=s",
+			want:    lost,
+			harms:   true,
+		},
+		{
+			name:    "another label leaves it the choice",
+			objects: nodePool("a", "", sizes) + selecting("size: m"),
+			labels:  "new=1",
+		},
+		{
+			name:   "Karpenter replaces its nodes",
+			labels: "new=1",
+			harms:  true,
+			objects: nodePool("a", "", "") + nodeWith("a1", "karpenter.sh/nodepool: a", "") + running +
+				livePod(
+					"d",
+					"DaemonSet/agent",
+					"{nodeName: a1}",
+				) + daemonSet + livePod("q", "ReplicaSet/v", "{nodeName: b1}"),
+			want: []fleet.Affected{
+				{
+					Workload:    workloadNamed("ReplicaSet", "w"),
+					Before:      3,
+					After:       3,
+					PoolsBefore: 1,
+					PoolsAfter:  1,
+					Evictions:   atOnce("p"),
+				},
+			},
+			warnings: []string{
+				"Karpenter drains and replaces the nodes of a pool that changes, so their pods count as evicted: a",
+			},
+		},
+		{
+			name:    "kOps does not",
+			objects: group + nodeWith("a1", "kops.k8s.io/instancegroup: g", "") + running,
+			labels:  "new=1",
+		},
 	}, exceptAdvice())
 
 	t.Run("nor does a cordon", func(t *testing.T) {

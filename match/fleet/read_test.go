@@ -223,7 +223,10 @@ func TestALiveClaimWinsOverItsManifests(t *testing.T) {
 		"and else the first of them": claim("", "pv-z") + manifest,
 	} {
 		t.Run(name, func(t *testing.T) {
-			require.True(t, explain(t, deployment("{"+mounting("x")+"}")+twoNodes+claims+boundClaim("z", "pool", "c")).Pending)
+			require.True(
+				t,
+				explain(t, deployment("{"+mounting("x")+"}")+twoNodes+claims+boundClaim("z", "pool", "c")).Pending,
+			)
 		})
 	}
 }

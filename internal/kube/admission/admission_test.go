@@ -15,7 +15,10 @@ import (
 )
 
 func placement(tolerations, selector string) codec.Placement {
-	return codec.Placement{Tolerations: toleration.MustParseList(tolerations), NodeSelector: nodeselector.MustParse(selector)}
+	return codec.Placement{
+		Tolerations:  toleration.MustParseList(tolerations),
+		NodeSelector: nodeselector.MustParse(selector),
+	}
 }
 
 func class(tolerations, selector string) *admission.RuntimeClass {
@@ -116,7 +119,11 @@ func TestAdmitRefuses(t *testing.T) {
 }
 
 func TestAddedSelector(t *testing.T) {
-	both := admission.Request{Placement: placement("", "own=1"), Namespace: withDefaults("", "a=x"), RuntimeClass: class("", "b=z")}
+	both := admission.Request{
+		Placement:    placement("", "own=1"),
+		Namespace:    withDefaults("", "a=x"),
+		RuntimeClass: class("", "b=z"),
+	}
 
 	require.Equal(t, nodeselector.Labels{"a": "x", "b": "z"}, both.AddedSelector())
 	require.Empty(t, admission.Request{}.AddedSelector())

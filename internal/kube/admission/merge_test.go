@@ -52,7 +52,11 @@ func TestMergeFindsWhatTryingEveryPairDoes(t *testing.T) {
 	for _, a := range some {
 		for _, b := range some {
 			for _, c := range some {
-				require.Equal(t, mergeByTheBook(toleration.List{a, b, c}), merge(toleration.List{a, b}, toleration.List{c}))
+				require.Equal(
+					t,
+					mergeByTheBook(toleration.List{a, b, c}),
+					merge(toleration.List{a, b}, toleration.List{c}),
+				)
 			}
 		}
 	}

@@ -77,7 +77,10 @@ func TestReadRuntimeClass(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var d codec.Decoder
-			got := admission.ReadRuntimeClass(&d, object(t, "{kind: RuntimeClass, metadata: {name: kata}, scheduling: "+c.scheduling+"}"))
+			got := admission.ReadRuntimeClass(
+				&d,
+				object(t, "{kind: RuntimeClass, metadata: {name: kata}, scheduling: "+c.scheduling+"}"),
+			)
 			require.Empty(t, cmp.Diff(c.want, got, cmpopts.EquateEmpty()))
 			require.Equal(t, c.isFaulty, len(d.Faults) > 0)
 		})

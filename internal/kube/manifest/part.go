@@ -65,5 +65,11 @@ func parse(p part) parsedPart {
 }
 
 func (p parsedPart) document() *Document {
-	return &Document{Piece: p.Piece, Root: p.parsed.Root, parsed: p.parsed, listHeader: p.listHeader, endsList: p.endsList}
+	return &Document{
+		Piece:      p.Piece,
+		Root:       p.parsed.Root,
+		parsed:     p.parsed,
+		listHeader: p.listHeader,
+		endsList:   p.endsList,
+	}
 }

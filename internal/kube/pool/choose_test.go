@@ -67,7 +67,10 @@ func TestLabelsFor(t *testing.T) {
 }
 
 func TestMentionsAndOffer(t *testing.T) {
-	p := pool.Pool{Labels: nodeselector.Labels{arch: "amd64"}, Choices: requirements(t, arch+" in (amd64),size in (m,s)")}
+	p := pool.Pool{
+		Labels:  nodeselector.Labels{arch: "amd64"},
+		Choices: requirements(t, arch+" in (amd64),size in (m,s)"),
+	}
 
 	for _, c := range []struct {
 		key         string

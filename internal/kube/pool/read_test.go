@@ -165,7 +165,13 @@ func TestLabelsAndTaints(t *testing.T) {
 				Name: "p", Labels: nodeselector.MustParse(c.want.labels), Likely: nodeselector.MustParse(c.want.likely),
 				Choices: requirements(t, c.want.choices), Taints: taints,
 			}
-			got := pool.Pool{Name: pools[0].Name, Labels: pools[0].Labels, Likely: pools[0].Likely, Choices: pools[0].Choices, Taints: pools[0].Taints}
+			got := pool.Pool{
+				Name:    pools[0].Name,
+				Labels:  pools[0].Labels,
+				Likely:  pools[0].Likely,
+				Choices: pools[0].Choices,
+				Taints:  pools[0].Taints,
+			}
 			require.Empty(t, cmp.Diff(want, got, cmpopts.EquateEmpty()))
 		})
 	}

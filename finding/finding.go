@@ -1,7 +1,7 @@
-// Package finding has the codes of the library's findings and warnings.
+// Package finding lists the codes of the library's findings and warnings.
 //
-// A message may be reworded in any release, but its code stays. So a program
-// that acts on a finding compares the code:
+// Any version may reword a message, but the message's code stays the same. A
+// program that acts on a finding should therefore compare the code:
 //
 //	for _, f := range findings {
 //		if f.Code != finding.DeprecatedLabel {
@@ -9,16 +9,18 @@
 //		}
 //	}
 //
-// The command prints the same codes in brackets, and "tolerate check --ignore" takes them.
+// The command prints the same codes in brackets. "tolerate check --help" lists
+// the codes that a check can give, which are the ones that --ignore takes.
 package finding
 
 // What the API server would refuse or ignore. These are errors in a pod spec.
 // Where it is not known that a pod gets the field, as in a chart's values, they
-// are warnings.
+// are warnings. Invalid also marks text within an object that should hold a
+// placement, and is passed over because it cannot be read.
 const (
 	Invalid        = "invalid"         // the value fails the server's validation
 	WrongType      = "wrong-type"      // such as a number where a string belongs
-	UnknownField   = "unknown-field"   // the field does not exist, and is probably misspelt
+	UnknownField   = "unknown-field"   // the field does not exist, and is probably a typo
 	RepeatedField  = "repeated-field"  // one map has the field twice
 	MisplacedField = "misplaced-field" // the field exists, but not at this level
 )
@@ -43,30 +45,33 @@ const (
 	CoercedKey        = "coerced-key"        // YAML reads an unquoted key as another word
 )
 
-// What was passed over, and why.
+// What was passed over, and why. A check also gives UnknownKind and Variable
+// as warnings.
 const (
 	UnknownKind = "unknown-kind" // the object seems to hold a pod spec, but its kind is not known
 	NoKind      = "no-kind"      // the document has tolerations, but no kind to say whose they are
-	NoSite      = "no-site"      // the object lacks a pod template that is not safe to create
-	NoKey       = "no-key"       // no key of the chart's values places the workload
-	Release     = "release"      // the workloads come from a chart, or from other files
+	NoSite      = "no-site"      // the object has no pod spec that is safe to create or to edit
+	NoKey       = "no-key"       // no key of the chart's values reaches the workload
+	Release     = "release"      // the workloads come from a chart, a remote base, a generator or other files
 	Fragment    = "fragment"     // the object looks like a patch to another one
 	Embedded    = "embedded"     // the workload is text within another object, such as a ConfigMap
 	Encrypted   = "encrypted"    // SOPS has encrypted the object
 	Finished    = "finished"     // the Pod or the Job needs no node any more
 	Variable    = "variable"     // a value such as ${pool} is filled in later
-	NotTaken    = "not-taken"    // the object is not of a kind that was asked for, or could not be read
+	NotTaken    = "not-taken"    // the object is of a kind that is not used, cannot be read, or is given twice
 	NotForPods  = "not-for-pods" // the tolerations or taints are those of devices or clusters
 )
 
-// What a change does beyond what it says.
+// What a change does beyond what was asked. A change can also give Shadowed and
+// Unsatisfiable, and a check can also give MergedByOperator. Inherited and
+// Schema also mark a change that was not made.
 const (
 	NarrowedDaemon   = "narrowed-daemon"    // a DaemonSet's pods will leave some nodes
 	AffinityDropped  = "affinity-dropped"   // the whole required node affinity is gone
 	Overwritten      = "overwritten"        // a selector's key, or a toleration's seconds, had another value
 	Inherited        = "inherited"          // the field is, or may be, taken from another part of the object
-	MergedByOperator = "merged-by-operator" // the kind's operator combines the field with others
-	Schema           = "schema"             // the kind's schema does not allow the result
+	MergedByOperator = "merged-by-operator" // the kind's operator merges the field with others, or refuses the two
+	Schema           = "schema"             // the kind's schema does not allow the result, or cannot hold all of it
 )
 
 // What a change to some nodes would do to a workload, beside evicting it or leaving it Pending.
@@ -80,16 +85,16 @@ const (
 	NoPods        = "no-pods"         // it is scaled to zero, so only its later pods are affected
 )
 
-// What may keep a patch or a chart's values from having their effect.
+// What may keep an edit, a patch or a chart's values from having their effect.
 const (
-	NoMatch       = "no-match"       // the patch's target selects none of the resources
-	NoResources   = "no-resources"   // the resources that the patch is for were not found
-	OtherPatch    = "other-patch"    // another patch places the same workloads, or could not be read
+	NoMatch       = "no-match"       // a target, or the target of a patch, selects nothing
+	NoResources   = "no-resources"   // the resources that the patch is for were not found, or could not be followed
+	OtherPatch    = "other-patch"    // another patch or a post-renderer places the same workloads, or could not be read
 	ReplacedPatch = "replaced-patch" // the patch of an earlier run is replaced, and not added to
-	NoHooks       = "no-hooks"       // the chart's hooks are not patched
+	NoHooks       = "no-hooks"       // the chart's hooks are not patched, or may not be
 	OtherChart    = "other-chart"    // the release names another chart than the one that was rendered
-	UnseenValues  = "unseen-values"  // the chart was rendered without some of the release's values
-	OtherKey      = "other-key"      // a key looks like a placement, but reaches no workload that is rendered
+	UnseenValues  = "unseen-values"  // some values, or what they make the chart render, could not be seen
+	OtherKey      = "other-key"      // a key looks like a placement, but was not written
 	SharedKey     = "shared-key"     // a key that was written also changes something that is no workload
 	DroppedNull   = "dropped-null"   // a null in the values is lost if the release is applied client-side
 )

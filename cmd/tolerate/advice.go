@@ -21,7 +21,12 @@ func (a *app) adviceFor(path string, f patch.Finding) string {
 			", or --tolerate-only " + shell.Quote(f.Target.Kind)
 	case finding.UnknownKind:
 		return " (--crds, or --kind and --path)" + a.adviceForLaterPods()
-	case finding.NoSite, finding.OtherKey, finding.OperatorUnplaced:
+	case finding.OtherKey:
+		if f.Field != "" {
+			return "" // the message says to use that key
+		}
+		return a.adviceForLaterPods()
+	case finding.NoSite, finding.OperatorUnplaced:
 		return a.adviceForLaterPods()
 	case finding.NoKind:
 		return " (--path)"

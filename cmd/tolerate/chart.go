@@ -113,7 +113,7 @@ func (j *editJob) readValuesHost(paths []string) (replace.File, error) {
 		return replace.File{}, err
 	}
 
-	text, err := j.read(path, maxManifestBytes)
+	text, err := j.readManifests(path)
 	if err != nil {
 		return replace.File{}, blame(path, err)
 	}

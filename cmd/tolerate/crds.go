@@ -38,7 +38,7 @@ func (a *app) addCRDs(catalog *patch.Catalog, path string) error {
 
 	found := false
 	for _, f := range listing.Files {
-		text, err := a.read(f.Path, maxManifestBytes)
+		text, err := a.readManifests(f.Path)
 		if err != nil {
 			return blame(f.Path, err)
 		}
@@ -105,7 +105,7 @@ func (a *app) learnAhead(selected *selection, files []walk.File) {
 		}
 
 		// An error is left for the file's turn, where the command decides whether it ends the run.
-		if text, err := a.read(f.Path, maxManifestBytes); err == nil {
+		if text, err := a.readManifests(f.Path); err == nil {
 			selected.learn(text)
 		}
 	}

@@ -204,5 +204,5 @@ func (a *app) readIfSafe(path string) ([]byte, error) {
 		return nil, fs.ErrNotExist
 	}
 
-	return a.read(path, maxManifestBytes)
+	return a.readManifests(path)
 }

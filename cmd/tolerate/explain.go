@@ -25,7 +25,7 @@ type explainJob struct {
 func (a *app) explainCommand() *cobra.Command {
 	j := &explainJob{app: a, output: "text"}
 	cmd := &cobra.Command{
-		Use:   "explain [--nodes FILE] [TARGET] [PATH...]",
+		Use:   "explain [NODES] [TARGET] [PATH...]",
 		Short: "Say which nodes a workload may run on, why not the others, and what would fix it",
 		Long: `Say which nodes a workload or a Pod may run on, why not the others, and what would fix it.
 

@@ -23,13 +23,19 @@ func (f fileFinding) String() string {
 		place += fmt.Sprintf(":%d:%d", f.Line, f.Column)
 	}
 
+	return joinParts(place, string(f.Severity), f.statement()) + " [" + f.Code + "]"
+}
+
+// statement returns the object, the field and what is wrong with it.
+func (f fileFinding) statement() string {
 	object := ""
 	if f.Target.Kind != "" || f.Target.Name != "" {
 		object = f.Target.String()
 	}
 
-	parts := []string{place, string(f.Severity), object, f.Field, f.Message}
-	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	return joinParts(object, f.Field, f.Message)
+}
 
-	return strings.Join(parts, ": ") + " [" + f.Code + "]"
+func joinParts(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }

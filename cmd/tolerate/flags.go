@@ -106,6 +106,15 @@ func (f choiceFlag[W]) Set(s string) error {
 func (f choiceFlag[W]) String() string { return string(*f.value) }
 func (choiceFlag[W]) Type() string     { return "string" }
 
+func (f choiceFlag[W]) choices() []string {
+	var words []string
+	for _, word := range f.words {
+		words = append(words, string(word))
+	}
+
+	return words
+}
+
 // registerChoice adds a flag that takes one of words, and lists them in its help.
 func registerChoice[W ~string](cmd *cobra.Command, value *W, name, short, usage string, words ...W) {
 	cmd.Flags().VarP(choiceFlag[W]{value: value, words: words}, name, short, usage+": "+spell.Or(words))

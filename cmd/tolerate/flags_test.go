@@ -39,7 +39,7 @@ func TestFlags(t *testing.T) {
 		name, line string
 		want       result
 	}{
-		{"a word that is no choice", "check -o xml web.yaml", result{2, "", "use text or json"}},
+		{"a word that is no choice", "check -o xml web.yaml", result{2, "", "use text, json or sarif"}},
 		{"a key with a dot", "add -t example.com/a web.yaml", result{0, "example.com/a", ""}},
 		{"the same value twice", "add -t a -l !a -l !a web.yaml", result{0, "web", ""}},
 		{"a key that is a file's name", "add -t gpu web.yaml", result{0, "web", ""}},

@@ -24,7 +24,7 @@ type impactJob struct {
 func (a *app) impactCommand() *cobra.Command {
 	j := &impactJob{app: a, output: "text"}
 	cmd := &cobra.Command{
-		Use: "impact [--nodes FILE] (--pool LABELS | --node NAME) " +
+		Use: "impact [NODES] (--pool LABELS | --node NAME) " +
 			"[--taint EDITS] [--label EDITS] [--cordon] [--drain] [TARGET] [PATH...]",
 		Short: "Say what a taint, a label, a cordon or a drain would do, before it is applied",
 		Long: `Say what a change to some nodes would do: which pods it evicts and when, how many at

@@ -82,9 +82,24 @@ func (a *app) read(path string, limit int64) ([]byte, error) {
 	return text.Bytes(), err
 }
 
+// readManifests is read, for a file that should hold YAML or JSON documents.
+func (a *app) readManifests(path string) ([]byte, error) {
+	text, err := a.read(path, maxManifestBytes)
+	if err != nil {
+		return nil, err
+	}
+
+	return text, refuseKubectlText(text)
+}
+
 // stream lets use read a file as it comes, and shows how far it has got.
 func (a *app) stream(path string, use func(r io.Reader) error) error {
 	return a.withInput(path, func(r io.Reader, _ int64) error {
+		r, err := refuseKubectlStream(r)
+		if err != nil {
+			return err
+		}
+
 		return use(a.progress.watch(shell.Printable(displayName(path)), r))
 	})
 }

@@ -38,7 +38,7 @@ func (j *patchJob) editHost(edit func(patch.Host) ([]byte, patch.Report, error))
 		return blame(j.into, errors.New("it is not a regular file"))
 	}
 
-	before, err := j.read(j.into, maxManifestBytes)
+	before, err := j.readManifests(j.into)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return blame(j.into, err)
 	}

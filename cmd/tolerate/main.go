@@ -66,7 +66,7 @@ func (a *app) execute(args []string) int {
 	defer a.progress.clear()
 
 	root := a.rootCommand()
-	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetArgs(cobraArgs(args))
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 
@@ -81,7 +81,7 @@ func (a *app) execute(args []string) int {
 	case errors.Is(err, errIncomplete):
 		return 2
 	default:
-		a.note("%v", err)
+		a.note("%s", withProgramName(err.Error()))
 		return 2
 	}
 }
@@ -119,6 +119,7 @@ Exit status: 0 done; 1 the answer is no; 2 bad input or usage.`,
 		a.pinCommand(),
 		a.ocmCommand(),
 	)
+	setUpHelp(root)
 
 	return root
 }

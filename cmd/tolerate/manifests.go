@@ -41,7 +41,7 @@ func (a *app) withManifest(
 	f walk.File,
 	use func(scope patch.Scope, text []byte) (patch.Report, error),
 ) (patch.Report, error) {
-	text, err := a.read(f.Path, maxManifestBytes)
+	text, err := a.readManifests(f.Path)
 	if err != nil {
 		return patch.Report{}, blame(f.Path, err)
 	}

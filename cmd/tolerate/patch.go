@@ -169,7 +169,7 @@ func replacedFields(format patch.Format, placement patch.Placement) []string {
 
 // patchCurrent makes a patch that keeps what the objects of -f have.
 func (j *patchJob) patchCurrent(placement patch.Placement) error {
-	current, err := j.read(j.current, maxManifestBytes)
+	current, err := j.readManifests(j.current)
 	if err != nil {
 		return blame(j.current, err)
 	}

@@ -20,7 +20,7 @@ type pinJob struct {
 func (a *app) pinCommand() *cobra.Command {
 	j := &pinJob{app: a}
 	cmd := &cobra.Command{
-		Use:   "pin --nodes FILE --pool LABELS",
+		Use:   "pin NODES --pool LABELS",
 		Short: "Print the placement that keeps pods on a pool of nodes",
 		Long: `Print the placement that keeps pods on a pool of nodes: the pool's labels, and the
 narrowest tolerations for its taints. Taints that come and go are left out.`,

@@ -122,7 +122,7 @@ func (a *app) searchFolder(folder string) (*releaseSearch, error) {
 
 // searchFile adds the releases in one file to a search.
 func (a *app) searchFile(search *releaseSearch, path string) error {
-	text, err := a.read(path, maxManifestBytes)
+	text, err := a.readManifests(path)
 	if err != nil {
 		return err
 	}

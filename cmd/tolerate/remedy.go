@@ -192,7 +192,7 @@ func (f *fixEdits) commands() []string {
 // editCommand returns the whole command that edits one workload in its file, or
 // as a filter if it came from standard input.
 func editCommand(verb string, workload patch.Target, path string, placementFlags []string) string {
-	args := append([]string{"tolerate", verb}, placementFlags...)
+	args := slices.Concat(programWords(), []string{verb}, placementFlags)
 
 	addFlag := func(flag, value string) {
 		if value != "" {

@@ -167,7 +167,7 @@ func (j *verifyJob) input(paths []string) (_ []string, stdin []byte, err error) 
 
 	mayBePiped := len(paths) == 0 && !j.usedStdin && !isKeyboard(j.stdin)
 	if mayBePiped || slices.Contains(paths, walk.Stdin) {
-		if stdin, err = j.read(walk.Stdin, maxManifestBytes); err != nil {
+		if stdin, err = j.readManifests(walk.Stdin); err != nil {
 			return nil, nil, blame(walk.Stdin, err)
 		}
 	}

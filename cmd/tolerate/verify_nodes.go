@@ -59,6 +59,6 @@ func whyNoNode(e fleet.Explanation) string {
 	case len(e.Groups) > 0 && len(e.Groups[0].Reasons) > 0:
 		return fmt.Sprintf("it has no node; on %s: %s", e.Groups[0].Nodes[0], e.Groups[0].Reasons[0])
 	default:
-		return `it has no node to stay on; "tolerate explain" says why`
+		return `it has no node to stay on; "` + programName() + ` explain" says why`
 	}
 }

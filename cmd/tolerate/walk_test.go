@@ -26,7 +26,7 @@ func TestCheckSurvivesARepository(t *testing.T) {
 		`tolerate: handled 1 file and 1 workload; not handled: 1 excluded path, 4 templates, 1 unreadable file\n$`, got.stderr)
 
 	require.Equal(t, 1, tolerate("", "check --exclude **/broken.yaml r").status)
-	tolerate("", "check r/chart/templates/go.yaml r/z.yaml").require(t, result{2, "", "Go-template"})
+	tolerate("", "check r/chart/templates/go.yaml r/z.yaml").require(t, result{2, "r/z.yaml:", "Go-template"})
 	tolerate("", "check --exclude broken.yaml r/chart").require(t, result{0, "", "matches no path"})
 	tolerate("", "add -t a -i r").require(t, result{2, "", "broken.yaml"})
 	require.Equal(t, bad, read(t, "r/z.yaml"))

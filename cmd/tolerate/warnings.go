@@ -86,7 +86,7 @@ type warnings struct {
 	linesPerCode map[string]int
 
 	// keepsAll is set by a command that can print the two lists below. After a walk, it names only a few in text.
-	keepsAll            bool
+	keepsAll           bool
 	passedOver, others []remark
 }
 

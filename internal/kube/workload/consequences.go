@@ -32,6 +32,7 @@ func (r Revision) consequences() manifest.Faults {
 		c.warnOfUncoveredOuter()
 		c.warnOfSchema()
 		c.warnOfHazard()
+		c.warnOfLookalikeKey()
 	}
 
 	return warnings

@@ -39,3 +39,20 @@ spec: {template: {spec: {}}}
 	require.Contains(t, string(blind), "tolerations")
 	require.NotContains(t, string(blind), "nodeSelector")
 }
+
+func TestAPlaceGetsAllOfAChangeOrNone(t *testing.T) {
+	// The template cannot lose the toleration that it inherits, so it keeps its selector too.
+	const workflow = `kind: Workflow
+spec:
+  tolerations: [{key: new, operator: Exists}]
+  templates: [{name: a, nodeSelector: {pool: new}}]
+`
+	scope := patch.Scope{Targets: []patch.Target{{Kind: "Workflow", Path: []string{"spec", "templates", "0"}}}}
+
+	out, report, err := scope.EditYAML([]byte(workflow), patch.Remove(newPool(t)))
+
+	require.NoError(t, err)
+	require.Equal(t, workflow, string(out))
+	require.Len(t, report.PassedOver, 1)
+	require.Contains(t, report.PassedOver[0].Message, "none of the change")
+}

@@ -51,7 +51,8 @@ func (a *app) adviceForLaterPods() string {
 
 // adviceForCharts is for a release with a chart, in a walk that is being edited.
 func (a *app) adviceForCharts(f patch.Finding) string {
-	hasChart := isEditableRelease(f.Target) && f.Target.Kind != "Kustomization"
+	hasChart := isEditableRelease(f.Target) && f.Target.Kind != "Kustomization" ||
+		isKustomizeKind(f.Target) && f.Field == "" && f.Line > 0 // its helmCharts
 	if !hasChart || !a.tally.walked || !a.warnings.keepsAll {
 		return ""
 	}

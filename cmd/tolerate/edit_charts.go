@@ -11,6 +11,7 @@ import (
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/chart"
 	"tolerate.example/tolerate/cmd/tolerate/internal/program"
+	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/helm"
@@ -56,7 +57,8 @@ func (e *walkEdit) runChartEdits(edits []*chartEdit, catalog *chart.Catalog) (is
 	e.runSideBySide(edits)
 
 	isWhole = true
-	var failures []error
+	var failed []*chartEdit
+	rendered := map[string]bool{}
 	for _, edit := range edits {
 		// An earlier release has changed the same file. The renders are remembered, so this is quick.
 		if edit.err == nil && !bytes.Equal(edit.before, edit.file.After) {
@@ -66,6 +68,7 @@ func (e *walkEdit) runChartEdits(edits []*chartEdit, catalog *chart.Catalog) (is
 		switch {
 		case edit.err == nil:
 			isWhole = e.takeChartEdit(edit) && isWhole
+			rendered[walk.RealPath(edit.chart)] = true
 		case errors.Is(edit.err, program.ErrMissing):
 			return false, edit.err
 		case errors.Is(edit.err, chart.ErrNotGiven):
@@ -75,16 +78,63 @@ func (e *walkEdit) runChartEdits(edits []*chartEdit, catalog *chart.Catalog) (is
 			e.leaveChart(edit.file.Path, patch.Target{}, noChart,
 				"is not placed, since its chart does not render with these values alone: "+oneLine(edit.err))
 		default:
-			failures = append(failures, edit.blame())
+			failed = append(failed, edit)
 		}
 	}
 
-	if len(failures) > 0 {
-		return false, fmt.Errorf("%w\nnothing was changed; to place the rest, leave these out with --exclude",
-			errors.Join(failures...))
+	e.forgetTemplatesOf(rendered)
+
+	return isWhole, failureOf(failed)
+}
+
+// forgetTemplatesOf takes back that the templates of some charts were skipped, since Helm has rendered them.
+func (e *walkEdit) forgetTemplatesOf(charts map[string]bool) {
+	e.warnings.passedOver = slices.DeleteFunc(e.warnings.passedOver, func(r remark) bool {
+		if r.Code != string(template) {
+			return false
+		}
+
+		for path := walk.RealPath(r.File); path != filepath.Dir(path); path = filepath.Dir(path) {
+			if charts[path] {
+				e.tally.skipped[template]--
+				return true
+			}
+		}
+
+		return false
+	})
+
+	if e.tally.skipped[template] == 0 {
+		delete(e.tally.skipped, template)
+	}
+}
+
+// failureOf returns an error with a line for each cause, or nil if no edit has failed.
+func failureOf(failed []*chartEdit) error {
+	if len(failed) == 0 {
+		return nil
 	}
 
-	return isWhole, nil
+	var groups []*warningGroup
+	byCause := map[string]*warningGroup{}
+	for _, edit := range failed {
+		if group := byCause[edit.err.Error()]; group != nil {
+			group.others = append(group.others, strings.TrimPrefix(edit.source.Object.Name+" in "+edit.file.Path, " in "))
+			continue
+		}
+
+		group := &warningGroup{line: edit.blame().Error()}
+		byCause[edit.err.Error()] = group
+		groups = append(groups, group)
+	}
+
+	var lines []string
+	for _, group := range groups {
+		lines = append(lines, group.String())
+	}
+
+	return fmt.Errorf("%s\nnothing was changed; to go on without these, leave them out with --exclude",
+		strings.Join(lines, "\n"))
 }
 
 func oneLine(err error) string {
@@ -174,6 +224,7 @@ func (e *walkEdit) takeChartEdit(edit *chartEdit) bool {
 	e.selected.record(report.Report)
 	e.tally.workloads += report.Placed
 	e.tally.releases++
+	e.takenIn += report.Picked
 
 	return report.Placed == report.Picked
 }

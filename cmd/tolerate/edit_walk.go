@@ -24,7 +24,7 @@ type walkEdit struct {
 
 	// files are those that have changed, that are to be printed, or that the releases may need.
 	files    []*editedFile
-	patches  int // how many were taken in
+	takenIn  int // the patches and the rendered workloads, which the tally need not count
 	refusals refusals
 }
 
@@ -82,7 +82,7 @@ func (e *walkEdit) finish() error {
 	}
 
 	switch {
-	case e.tally.workloads+e.patches > 0:
+	case e.tally.workloads+e.takenIn > 0:
 	case readsStdin(e.paths):
 		// As a filter, such as a post-renderer, the command may well be given no workload.
 		e.note("warning: there is no workload of a known kind")
@@ -170,7 +170,7 @@ func (e *walkEdit) editPatches(scope patch.Scope, f *editedFile, report *patch.R
 	}
 
 	f.After = after
-	e.patches += more.Picked
+	e.takenIn += more.Picked
 	e.selected.record(more)
 	report.Changed = append(report.Changed, more.Changed...)
 	report.Findings = append(report.Findings, more.Findings...)

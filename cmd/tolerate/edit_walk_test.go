@@ -144,7 +144,7 @@ func TestAChartThatFailsKeepsEveryFileAsItWas(t *testing.T) {
 	got := tolerateRepository("add -t new --charts charts -i repo")
 
 	got.require(t, result{2, "", "repo/a.yaml: HelmRelease a: "})
-	require.Contains(t, got.stderr, "repo/b.yaml: HelmRelease c: ")
+	require.Contains(t, got.stderr, "likewise c in repo/b.yaml")
 	require.Equal(t, before, textsBelow(t))
 }
 

@@ -168,6 +168,8 @@ func docsCluster(t *testing.T) cluster {
 	c.write("web.yaml", deploymentYAML("web", ""))
 	c.write("repo/web.yaml", deploymentYAML("web", ""))
 	c.write("repo/shop.yaml", helmRelease)
+	c.write("repo/source.yaml", "apiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {name: shop}\n"+
+		"spec: {url: 'oci://example.com/shop', ref: {tag: 1.0.0}}\n")
 	c.write("repo/upstream.yaml", fluxKustomization)
 	require.NoError(t, os.CopyFS(filepath.Join(c.dir, "shop"), os.DirFS("testdata/shop")))
 	c.runShop()

@@ -94,11 +94,9 @@ func FuzzUndoManifests(f *testing.F) {
 			dir.run("tolerate add -i . " + flags)
 		}
 
-		want := objectsIn(t, before)
-		for _, obj := range want {
-			must(patch.EditObject(obj, patch.Add(p), nil))
-		}
-		require.Equal(t, want, objectsIn(t, dir.run(build)))
+		want, _, err := patch.EditYAML([]byte(before), patch.Add(p))
+		require.NoError(t, err)
+		require.Equal(t, objectsIn(t, string(want)), objectsIn(t, dir.run(build)))
 
 		dir.run("tolerate remove -i . " + flags)
 		require.Equal(t, files, dir.files())

@@ -42,13 +42,20 @@ func (r Revision) Fields() [][]string {
 }
 
 // Revise applies a change at each of the workload's places, in order.
+//
+// A place gets all of the change or none, since pods with a pool's selector and without its
+// toleration can run nowhere. A patch is the exception: what it lacks comes from its base.
 func (w Workload) Revise(c Change) (Revision, *source.Error) {
-	return w.ReviseEach(func(*Reading, []site.Field) Change { return c })
+	return w.revise(func(*Reading, []site.Field) Change { return c }, !w.Fragment)
 }
 
 // ReviseEach is Revise with a change for each place. changeAt is told of the fields that the place
 // goes on inheriting, whatever the change does to them.
 func (w Workload) ReviseEach(changeAt func(r *Reading, inherited []site.Field) Change) (Revision, *source.Error) {
+	return w.revise(changeAt, false)
+}
+
+func (w Workload) revise(changeAt func(*Reading, []site.Field) Change, allOrNone bool) (Revision, *source.Error) {
 	revision := Revision{Workload: w, setters: w.learnedSetters()}
 	picked := w.pickedPlaces()
 
@@ -67,7 +74,16 @@ func (w Workload) ReviseEach(changeAt func(r *Reading, inherited []site.Field) C
 			}
 		}
 
-		revision.Outcomes = append(revision.Outcomes, revision.writeAll(at, before, outcome, inherited))
+		edits, withheld := len(revision.Edits), len(revision.Withheld)
+		written := revision.writeAll(at, before, outcome, inherited)
+
+		if allOrNone && len(revision.Withheld) > withheld && len(revision.Edits) > edits {
+			revision.Edits = revision.Edits[:edits]
+			revision.Withheld[withheld].Message += "; until then it gets none of the change"
+			written = Outcome{After: before}
+		}
+
+		revision.Outcomes = append(revision.Outcomes, written)
 	}
 
 	revision.Next = site.Revise(w.Root, revision.Edits)

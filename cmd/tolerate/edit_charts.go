@@ -119,7 +119,8 @@ func failureOf(failed []*chartEdit) error {
 	byCause := map[string]*warningGroup{}
 	for _, edit := range failed {
 		if group := byCause[edit.err.Error()]; group != nil {
-			group.others = append(group.others, strings.TrimPrefix(edit.source.Object.Name+" in "+edit.file.Path, " in "))
+			name := strings.TrimPrefix(edit.source.Object.Name+" in "+edit.file.Path, " in ")
+			group.others = append(group.others, name)
 			continue
 		}
 
@@ -166,7 +167,12 @@ func (e *walkEdit) openWithDependencies(path string, catalog *chart.Catalog) (_ 
 	render := func(values []byte, release helm.Release) ([]byte, error) {
 		return e.renderChart(complete, values, release)
 	}
-	opened := helm.Chart{Name: contents.Name, Defaults: contents.Defaults, APIVersions: contents.APIVersions, Render: render}
+	opened := helm.Chart{
+		Name:        contents.Name,
+		Defaults:    contents.Defaults,
+		APIVersions: contents.APIVersions,
+		Render:      render,
+	}
 
 	return &openedChart{Chart: opened, err: err}, remove
 }

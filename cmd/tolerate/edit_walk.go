@@ -154,14 +154,18 @@ func mayHavePatches(f walk.File, text []byte) bool {
 // mentionsAny reports whether a text may have one of some words. A text with NUL bytes is in
 // UTF-16, where a search would miss them.
 func mentionsAny(text []byte, words ...string) bool {
-	return slices.ContainsFunc(append(words, "\x00"), func(word string) bool { return bytes.Contains(text, []byte(word)) })
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+
+	return slices.ContainsFunc(words, has) || has("\x00")
 }
 
 // editPatches edits the patches in a file, and adds what comes of that to the report on its workloads.
 func (e *walkEdit) editPatches(scope patch.Scope, f *editedFile, report *patch.Report) error {
 	host := patch.Host{Text: f.After}
 	if f.Path != walk.Stdin {
-		host.ReadFile = func(name string) ([]byte, error) { return e.readEdited(filepath.Join(filepath.Dir(f.Path), name)) }
+		host.ReadFile = func(name string) ([]byte, error) {
+			return e.readEdited(filepath.Join(filepath.Dir(f.Path), name))
+		}
 	}
 
 	after, more, err := scope.EditPatches(host, e.change)

@@ -105,3 +105,17 @@ func TestReplicasShareWhatTheyHaveInCommon(t *testing.T) {
 	explained := slices.Collect(read(t, livePod("p", "", spec)+livePod("q", "", spec)).Explain())
 	require.Same(t, &explained[0].Ignored[0], &explained[1].Ignored[0])
 }
+
+func TestExplainLooksAtTheNeighboursOnce(t *testing.T) {
+	allocations := func(count int) float64 {
+		text := sizedNode("a1")
+		for i := range count {
+			text += livePod(fmt.Sprint("p", i), "", "{}") + livePod(fmt.Sprint("q", i), "", "{nodeName: a1}")
+		}
+		cluster := read(t, text)
+
+		return testing.AllocsPerRun(1, func() { require.NotEmpty(t, slices.Collect(cluster.Explain())) })
+	}
+
+	require.Less(t, allocations(40), 5*allocations(10))
+}

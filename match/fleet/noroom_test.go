@@ -110,3 +110,37 @@ func TestAntiAffinityGoesByTheLabelsOfNamespaces(t *testing.T) {
 	require.False(t, unsure.Pending, "two manifests disagree")
 	require.NotEmpty(t, unsure.NotConsidered)
 }
+
+// The first workload needs a Pod with app=w on its node, which is b1.
+func TestWhichTemplatesMayBringAPartner(t *testing.T) {
+	needy := deployment(
+		"{nodeSelector: {pool: b}, " + strings.Replace(onePerHost, "podAntiAffinity", "podAffinity", 1) + "}",
+	)
+	others := sizedNode("a1") + sizedNode("b1") + livePod("bystander", "", "{nodeName: b1}")
+	partner := func(spec string) string {
+		return "---\n{apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: w}, " +
+			"spec: {template: {metadata: {labels: {app: w}}, spec: {" + spec + "}}}}\n"
+	}
+
+	for _, c := range []struct {
+		name, partner string
+		isPending     bool
+	}{
+		{"one that is yet to be applied", partner(""), false},
+		{"one whose Pod is elsewhere", partner("") + replica("p", "a1", ""), true},
+		{"one that names another node", partner("nodeName: a1"), true},
+		{"one that is being deleted", withMetadata(partner(""), "deletionTimestamp: '2026-01-01T00:00:00Z'"), true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			require.Equal(t, c.isPending, explain(t, needy+others+c.partner).Pending)
+		})
+	}
+}
+
+func TestATemplatesOwnClassWinsOverThePriorityOfItsPods(t *testing.T) {
+	objects := controllerWith("ReplicaSet", "w", "", "{priorityClassName: low, "+asking("1")+"}") +
+		sizedNode("a1") + replica("p", "a1", "priority: 9") +
+		livePod("full", "", "{nodeName: a1, priority: 0, priorityClassName: low, "+asking("2")+"}")
+
+	require.True(t, explain(t, objects).Pending)
+}

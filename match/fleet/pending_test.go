@@ -263,3 +263,24 @@ func TestPreemptionAndCompetition(t *testing.T) {
 		})
 	}
 }
+
+func TestANewTemplateWithoutAClassPreemptsNobody(t *testing.T) {
+	objects := sizedNode("a1") + sizedNode("b1") +
+		controllerWith("StatefulSet", "w", "", "{nodeSelector: {pool: b}, "+asking("1")+"}") +
+		livePod("w-0", "StatefulSet/w", "{nodeName: a1, priority: 1, priorityClassName: low}") +
+		livePod("full", "", "{nodeName: b1, priority: 5, "+asking("2")+"}")
+
+	require.Equal(t, 1, affectedNamed(impactOf(t, objects, change(t, "x:NoExecute", "")), "w").Pending)
+}
+
+func TestAPartnerThatIsDeletedForGoodIsNoHelp(t *testing.T) {
+	leaving := "labels: {app: w}, deletionTimestamp: '2026-01-01T00:00:00Z'"
+	objects := sizedNode("a1") + sizedNode("b1") + withMetadata(livePod("partner", "", "{nodeName: a1}"), leaving) +
+		livePod(
+			"p",
+			"ReplicaSet/v",
+			"{nodeName: a1, "+strings.Replace(onePerHost, "podAntiAffinity", "podAffinity", 1)+"}",
+		)
+
+	require.Equal(t, 1, affectedNamed(impactOf(t, objects, change(t, "x:NoExecute", "")), "v").Pending)
+}

@@ -284,3 +284,29 @@ func TestAPartnerThatIsDeletedForGoodIsNoHelp(t *testing.T) {
 
 	require.Equal(t, 1, affectedNamed(impactOf(t, objects, change(t, "x:NoExecute", "")), "v").Pending)
 }
+
+func TestASpreadThatGoesByTaintsAlone(t *testing.T) {
+	spread := strings.Replace(spreadByZone, "maxSkew", "nodeTaintsPolicy: Honor, nodeAffinityPolicy: Ignore, maxSkew", 1)
+	objects := sizedNode("a1") + sizedNode("b1") + replica("p", "a1", spread) + replica("q", "b1", "")
+
+	require.Zero(t, affectedNamed(impactOf(t, objects, change(t, "x:NoExecute", "")), "w").Pending)
+}
+
+// The second Pod that waits must preempt the one that holds the port, though the first need not.
+func TestEachPodThatWaitsMayPreempt(t *testing.T) {
+	const holdsAll = "containers: [{name: c, ports: [{hostPort: 80}], resources: {requests: {cpu: 2}}}]"
+
+	for name, first := range map[string]string{
+		"other requests":   "",
+		"another selector": "nodeSelector: {pool: z}, " + asking("1"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			objects := sizedNode("a1") + sizedNode("b1") + replica("p", "a1", onPort80) +
+				livePod("low", "", "{nodeName: b1, "+holdsAll+"}") +
+				livePod("first", "ReplicaSet/v", "{priority: 9, "+first+"}") +
+				livePod("second", "ReplicaSet/v", "{priority: 9, "+asking("1")+"}")
+
+			require.Zero(t, affectedNamed(impactOf(t, objects, change(t, "x:NoExecute", "")), "w").Pending)
+		})
+	}
+}

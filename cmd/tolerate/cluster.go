@@ -70,7 +70,11 @@ func (a *app) addNodes(cluster *fleet.Cluster, path string, isAlsoInput bool) er
 	everything := &selection{}
 
 	before, _ := cluster.Size()
-	if err := a.readInto(cluster, files, reading{content: fleet.OnlyNodes, selected: everything, isRepeated: isAlsoInput}); err != nil {
+	if err := a.readInto(
+		cluster,
+		files,
+		reading{content: fleet.OnlyNodes, selected: everything, isRepeated: isAlsoInput},
+	); err != nil {
 		return err
 	}
 	if after, _ := cluster.Size(); after == before {

@@ -41,7 +41,12 @@ func (c *contents) admit(p *pod) *admitted {
 func (c *contents) admitWith(p *pod, addsForDevices bool) *admitted {
 	id := admissionID{template: p.template}
 	if !p.template.isLive {
-		id = admissionID{template: p.template, demands: p.demands, namespace: p.Namespace, addsForDevices: addsForDevices}
+		id = admissionID{
+			template:       p.template,
+			demands:        p.demands,
+			namespace:      p.Namespace,
+			addsForDevices: addsForDevices,
+		}
 	}
 	if known := c.admissions[id]; known != nil {
 		return known

@@ -21,7 +21,10 @@ func ExampleCluster_Impact() {
 	if _, err := cluster.Add(node, pod); err != nil {
 		log.Fatal(err)
 	}
-	taints, _ := toleration.ParseTaints("pool=batch:NoExecute")
+	taints, err := toleration.ParseTaints("pool=batch:NoExecute")
+	if err != nil {
+		log.Fatal(err)
+	}
 	impact, err := cluster.Impact(fleet.NodeChange{Nodes: []string{node.Name}, AddTaints: taints})
 	if err != nil {
 		log.Fatal(err)
@@ -39,7 +42,10 @@ func ExampleCluster_Explain() {
 	if _, err := cluster.Read("train.yaml", strings.NewReader(manifest), fleet.Everything); err != nil {
 		log.Fatal(err)
 	}
-	taints, _ := toleration.ParseTaints("gpu=a100:NoSchedule")
+	taints, err := toleration.ParseTaints("gpu=a100:NoSchedule")
+	if err != nil {
+		log.Fatal(err)
+	}
 	if err := cluster.Assume("gpu", nodeselector.MustParse("pool=gpu"), taints); err != nil {
 		log.Fatal(err)
 	}

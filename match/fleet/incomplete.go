@@ -26,7 +26,10 @@ func checkWhole(list *tree.Node) error {
 	// kubectl sorts the fields by name, so YAML that is cut anywhere in the items is
 	// still valid, but lacks what follows them.
 	if list.At("apiVersion") != nil && !strings.HasSuffix(list.TextAt("kind"), "List") && list.At("metadata") == nil {
-		return fmt.Errorf(`%w: the items are not followed by "kind: List", as in a file that is cut short`, ErrIncomplete)
+		return fmt.Errorf(
+			`%w: the items are not followed by "kind: List", as in a file that is cut short`,
+			ErrIncomplete,
+		)
 	}
 
 	return nil
@@ -35,7 +38,13 @@ func checkWhole(list *tree.Node) error {
 func errStatus(o manifest.Object) *source.Error {
 	message := source.Clip(cmp.Or(o.Root.TextAt("message"), o.Root.TextAt("status")))
 
-	return source.Errorf(o.Root.Start, "", "%w: this is the server's answer %q, and not the objects", ErrIncomplete, message)
+	return source.Errorf(
+		o.Root.Start,
+		"",
+		"%w: this is the server's answer %q, and not the objects",
+		ErrIncomplete,
+		message,
+	)
 }
 
 // isEmpty reports whether the input had nothing that was understood. A command that
@@ -51,5 +60,10 @@ func (in *intake) isEmpty() bool {
 }
 
 func errNoObject() *source.Error {
-	return source.Errorf(0, "", "%w: it has no Kubernetes object, as when the command that wrote it has failed", ErrIncomplete)
+	return source.Errorf(
+		0,
+		"",
+		"%w: it has no Kubernetes object, as when the command that wrote it has failed",
+		ErrIncomplete,
+	)
 }

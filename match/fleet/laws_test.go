@@ -129,8 +129,14 @@ func FuzzImpact(f *testing.F) {
 		r := rand.New(rand.NewPCG(seed, 12))
 		w := newWorld(t, g, r)
 		change := fleet.NodeChange{
-			Selector: nodeselector.Labels{"picked": "0"}, AddTaints: g.Taints(), RemoveTaints: w.nodes[r.IntN(4)].Spec.Taints,
-			SetLabels: g.Node().Labels, RemoveLabels: slices.Collect(maps.Keys(g.Node().Labels)), Cordon: r.IntN(8) == 0,
+			Selector: nodeselector.Labels{
+				"picked": "0",
+			},
+			AddTaints:    g.Taints(),
+			RemoveTaints: w.nodes[r.IntN(4)].Spec.Taints,
+			SetLabels:    g.Node().Labels,
+			RemoveLabels: slices.Collect(maps.Keys(g.Node().Labels)),
+			Cordon:       r.IntN(8) == 0,
 		}
 		changed := map[string]*corev1.Node{}
 		for _, node := range w.nodes {
@@ -153,7 +159,11 @@ func FuzzImpact(f *testing.F) {
 				continue
 			}
 
-			got[a.Workload.Name] = fleet.Affected{Before: a.Before, After: a.After, Evictions: append([]fleet.PodEviction(nil), a.Evictions...)}
+			got[a.Workload.Name] = fleet.Affected{
+				Before:    a.Before,
+				After:     a.After,
+				Evictions: append([]fleet.PodEviction(nil), a.Evictions...),
+			}
 			if pod := w.pods[a.Workload.Name[len("pod-")]-'0']; len(a.SparedBy) > 0 {
 				_, evicts := match.Evicts(toleration.List(pod.Spec.Tolerations).Merge(a.SparedBy), change.AddTaints)
 				require.False(t, evicts, "%v does not spare %v", a.SparedBy, pod.Spec.Tolerations)
@@ -184,8 +194,11 @@ func (w world) byHand(pod *corev1.Pod, changed map[string]*corev1.Node) (a fleet
 		}
 		was, wasEvicted := match.Evicts(pod.Spec.Tolerations, node.Spec.Taints)
 		now, evicted := match.Evicts(pod.Spec.Tolerations, changed[node.Name].Spec.Taints)
-		if pod.Spec.NodeName == node.Name && evicted && (!wasEvicted || was.After > 0 && hasUntoleratedNoExecute(pod, changed[node.Name])) {
-			a.Evictions = []fleet.PodEviction{{Pod: pod.Name, Node: node.Name, AfterSeconds: int64(now.After.Seconds())}}
+		if pod.Spec.NodeName == node.Name && evicted &&
+			(!wasEvicted || was.After > 0 && hasUntoleratedNoExecute(pod, changed[node.Name])) {
+			a.Evictions = []fleet.PodEviction{
+				{Pod: pod.Name, Node: node.Name, AfterSeconds: int64(now.After.Seconds())},
+			}
 		}
 	}
 	return a
@@ -208,7 +221,9 @@ func FuzzRead(f *testing.F) {
 		_, err := c.Read("", strings.NewReader(text), fleet.Everything)
 		_, workloads := c.Size()
 		require.Len(t, slices.Collect(c.Explain()), workloads)
-		_, impactErr := c.Impact(fleet.NodeChange{Selector: nodeselector.Labels{"pool": "a"}, RemoveLabels: []string{"pool"}})
+		_, impactErr := c.Impact(
+			fleet.NodeChange{Selector: nodeselector.Labels{"pool": "a"}, RemoveLabels: []string{"pool"}},
+		)
 		require.False(t, err != nil && impactErr == nil, "an error leaves the cluster empty")
 	})
 }

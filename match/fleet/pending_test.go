@@ -286,7 +286,12 @@ func TestAPartnerThatIsDeletedForGoodIsNoHelp(t *testing.T) {
 }
 
 func TestASpreadThatGoesByTaintsAlone(t *testing.T) {
-	spread := strings.Replace(spreadByZone, "maxSkew", "nodeTaintsPolicy: Honor, nodeAffinityPolicy: Ignore, maxSkew", 1)
+	spread := strings.Replace(
+		spreadByZone,
+		"maxSkew",
+		"nodeTaintsPolicy: Honor, nodeAffinityPolicy: Ignore, maxSkew",
+		1,
+	)
 	objects := sizedNode("a1") + sizedNode("b1") + replica("p", "a1", spread) + replica("q", "b1", "")
 
 	require.Zero(t, affectedNamed(impactOf(t, objects, change(t, "x:NoExecute", "")), "w").Pending)

@@ -167,7 +167,8 @@ func (pl *placement) fitsPool(p *pool.Pool) bool {
 func mayReach(p *pool.Pool, volumes []*room.Volume) bool {
 	for _, volume := range volumes {
 		terms := volume.Terms()
-		if len(terms) > 0 && !slices.ContainsFunc(terms, func(t corev1.NodeSelectorTerm) bool { return mayMeet(p, t) }) {
+		if len(terms) > 0 &&
+			!slices.ContainsFunc(terms, func(t corev1.NodeSelectorTerm) bool { return mayMeet(p, t) }) {
 			return false
 		}
 	}

@@ -62,7 +62,10 @@ func (s *sharedParts) templateOf(spec *corev1.PodSpec, isLive, isDaemonSet bool)
 
 func (s *sharedParts) demandsOf(spec *corev1.PodSpec, status *corev1.PodStatus) *demands {
 	isResizing := status != nil && slices.ContainsFunc(resizeConditions(), func(name string) bool {
-		return slices.ContainsFunc(status.Conditions, func(c corev1.PodCondition) bool { return string(c.Type) == name })
+		return slices.ContainsFunc(
+			status.Conditions,
+			func(c corev1.PodCondition) bool { return string(c.Type) == name },
+		)
 	})
 	if isResizing {
 		return demandsOf(&corev1.Pod{Spec: *spec.DeepCopy(), Status: *status.DeepCopy()})

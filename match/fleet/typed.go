@@ -40,7 +40,12 @@ func (in *intake) typedObject(obj runtime.Object, id manifest.ID) (isTaken bool,
 		required := cmp.Or(obj.Spec.NodeAffinity, &corev1.VolumeNodeAffinity{}).Required
 		in.putLiveFirst(&d, manifest.Object{ID: id}, isLive(obj), newVolume(id, obj.Labels, required))
 	case *corev1.PersistentVolumeClaim:
-		in.putLiveFirst(&d, manifest.Object{ID: id}, isLive(obj), newClaim(id, obj.Spec.VolumeName, obj.Spec.AccessModes))
+		in.putLiveFirst(
+			&d,
+			manifest.Object{ID: id},
+			isLive(obj),
+			newClaim(id, obj.Spec.VolumeName, obj.Spec.AccessModes),
+		)
 	default:
 		return in.typedController(obj, id)
 	}
@@ -149,7 +154,12 @@ func goField[T corev1.PodTemplateSpec | metav1.ObjectMeta](value reflect.Value, 
 }
 
 // newTypedPod returns nil if the object has to be read as a tree.
-func (in *intake) newTypedPod(id manifest.ID, metadata *metav1.ObjectMeta, spec *corev1.PodSpec, status *corev1.PodStatus) *pod {
+func (in *intake) newTypedPod(
+	id manifest.ID,
+	metadata *metav1.ObjectMeta,
+	spec *corev1.PodSpec,
+	status *corev1.PodStatus,
+) *pod {
 	if in.hasPaths() || in.pass.Origin != workload.AnyOrigin {
 		return nil
 	}

@@ -28,8 +28,10 @@ func (f *forecast) warnings(outcomes []*outcome) []string {
 
 	w.addNames("Karpenter drains and replaces the nodes of a pool that changes, so their pods count as evicted",
 		f.driftingPools)
-	w.addNames("these Pods keep running on a node that they no longer select, but its kubelet fails them when it restarts",
-		f.deselected(outcomes))
+	w.addNames(
+		"these Pods keep running on a node that they no longer select, but its kubelet fails them when it restarts",
+		f.deselected(outcomes),
+	)
 
 	if f.change.Drain {
 		f.warnOfDrain(&w, outcomes)
@@ -73,7 +75,10 @@ func (f *forecast) warnOfMissingObjects(w *warningList, outcomes []*outcome) {
 		w.add("there are only templates and no Pods, so no eviction can be named; give the Pods too")
 	}
 	w.addNames("Pods run on nodes that were not given, and are taken to stay", nodes)
-	w.addNames("a Pod does not show its DaemonSet's node affinity, so more may go; give these DaemonSets too", daemonSets)
+	w.addNames(
+		"a Pod does not show its DaemonSet's node affinity, so more may go; give these DaemonSets too",
+		daemonSets,
+	)
 }
 
 func (f *forecast) warnOfAdmission(w *warningList, outcomes []*outcome) {

@@ -40,7 +40,11 @@ type Request struct {
 func (r Request) Admit() (codec.Placement, error) {
 	namespace := cmp.Or(r.Namespace, &Namespace{})
 	if namespace.Broken != "" {
-		return codec.Placement{}, fmt.Errorf("the Namespace %s has a bad annotation: %s", namespace.Name, namespace.Broken)
+		return codec.Placement{}, fmt.Errorf(
+			"the Namespace %s has a bad annotation: %s",
+			namespace.Name,
+			namespace.Broken,
+		)
 	}
 
 	pod := r.Placement

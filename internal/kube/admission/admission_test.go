@@ -31,9 +31,9 @@ func withDefaults(tolerations, selector string) *admission.Namespace {
 	return &admission.Namespace{Name: "shop", Defaults: placement(tolerations, selector)}
 }
 
-// allowing returns a Namespace that allows the default tolerations too.
-func allowing(tolerations string) *admission.Namespace {
-	return &admission.Namespace{Name: "shop", Allowed: toleration.MustParseList("*:NoExecute," + tolerations)}
+// allowingA returns a Namespace that allows the key a, and the default tolerations.
+func allowingA() *admission.Namespace {
+	return &admission.Namespace{Name: "shop", Allowed: toleration.MustParseList("*:NoExecute,a")}
 }
 
 func TestAdmit(t *testing.T) {
@@ -70,7 +70,7 @@ func TestAdmit(t *testing.T) {
 			"one without scheduling does not", admission.Request{Placement: placement(stays+",a=x,a", ""), RuntimeClass: &admission.RuntimeClass{}},
 			placement(stays+",a=x,a", ""),
 		},
-		{"a toleration that is allowed", admission.Request{Placement: placement(stays+",a=x", ""), Namespace: allowing("a")}, placement(stays+",a=x", "")},
+		{"a toleration that is allowed", admission.Request{Placement: placement(stays+",a=x", ""), Namespace: allowingA()}, placement(stays+",a=x", "")},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got, err := c.request.Admit()
@@ -93,22 +93,22 @@ func TestAdmitRefuses(t *testing.T) {
 		{"a bad annotation", admission.Request{Namespace: &admission.Namespace{Name: "shop", Broken: "why"}}, "the Namespace shop has a bad annotation: why"},
 		{"the Namespace's selector", admission.Request{Placement: placement("", "a=x"), Namespace: withDefaults("", "a=z")}, "selector of the Namespace shop"},
 		{"the RuntimeClass's", admission.Request{Namespace: withDefaults("", "a=z"), RuntimeClass: class("", "a=x")}, "selector of the RuntimeClass kata"},
-		{"the whitelist", admission.Request{Placement: placement("b", ""), Namespace: allowing("a")}, "does not allow the toleration b"},
+		{"the whitelist", admission.Request{Placement: placement("b", ""), Namespace: allowingA()}, "does not allow the toleration b"},
 		{
 			"it holds for the default tolerations too",
 			admission.Request{Namespace: &admission.Namespace{Allowed: toleration.MustParseList("a")}}, "node.kubernetes.io/not-ready",
 		},
 		{
 			"it is checked after a RuntimeClass has added its tolerations",
-			admission.Request{Namespace: allowing("a"), RuntimeClass: class("b", "")}, "does not allow the toleration b",
+			admission.Request{Namespace: allowingA(), RuntimeClass: class("b", "")}, "does not allow the toleration b",
 		},
 		{
 			"and after ExtendedResourceToleration has",
-			admission.Request{Namespace: allowing("a"), ExtendedResources: []string{"nvidia.com/gpu"}}, "nvidia.com/gpu",
+			admission.Request{Namespace: allowingA(), ExtendedResources: []string{"nvidia.com/gpu"}}, "nvidia.com/gpu",
 		},
 		{
 			"and before a RuntimeClass swallows the pod's own",
-			admission.Request{Placement: placement("b=x", ""), Namespace: allowing("a"), RuntimeClass: class("b", "")}, "toleration b=x",
+			admission.Request{Placement: placement("b=x", ""), Namespace: allowingA(), RuntimeClass: class("b", "")}, "toleration b=x",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -26,7 +26,10 @@ func merge(own, extra toleration.List) toleration.List {
 	var kept toleration.List
 	earlier := coverSet{}
 	for i, t := range all {
-		isCovered := slices.ContainsFunc(earlier.candidates(t), func(other corev1.Toleration) bool { return covers(other, t) })
+		isCovered := slices.ContainsFunc(
+			earlier.candidates(t),
+			func(other corev1.Toleration) bool { return covers(other, t) },
+		)
 		if !isOutdone[i] && !isCovered {
 			kept = append(kept, t)
 			earlier.add(t)

@@ -77,7 +77,10 @@ func (p *Pool) valueFor(key string, wanted nodeselector.Requirements) (value str
 		return "new-node", true, false // it has one, which no pod can know yet
 	}
 
-	isProviders := slices.ContainsFunc(p.ProviderPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	isProviders := slices.ContainsFunc(
+		p.ProviderPrefixes,
+		func(prefix string) bool { return strings.HasPrefix(key, prefix) },
+	)
 	isChosen := p.Chooses && (isFromTheMachine(key) || key == "karpenter.sh/capacity-type")
 	if !isChosen && !isProviders && !isFromTheMachine(key) {
 		return "", false, false

@@ -70,9 +70,13 @@ var table = sync.OnceValue(func() []Kind {
 			labels:      []string{"labels"},
 			taints:      []string{"taints"},
 			offers: map[string][]string{
-				corev1.LabelInstanceTypeStable: {"instanceType", "instanceTypes", "instancesDistribution.instanceTypes"},
-				corev1.LabelTopologyRegion:     {"/metadata.region"},
-				corev1.LabelTopologyZone:       {"availabilityZones"},
+				corev1.LabelInstanceTypeStable: {
+					"instanceType",
+					"instanceTypes",
+					"instancesDistribution.instanceTypes",
+				},
+				corev1.LabelTopologyRegion: {"/metadata.region"},
+				corev1.LabelTopologyZone:   {"availabilityZones"},
 			},
 			mostNodes:      "maxSize",
 			coercesScalars: true,

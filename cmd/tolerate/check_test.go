@@ -97,6 +97,7 @@ func TestCheckReportsWhatItCan(t *testing.T) {
 		{"no file can be read", "", "check -o json gone.yaml tab.yaml", result{2, "", "tab.yaml:2:1"}},
 		{"no file of a folder can", "", "check -o json broken", result{2, "[]", "1 unreadable file"}},
 		{"a target in a broken file", "", "check --name x tab.yaml web.yaml -o json", result{2, "[]", "no workload matches"}},
+		{"a target that is nowhere", "", "check --name x web.yaml -o json", result{2, "", "no workload matches"}},
 
 		{"no input", "", "check", result{0, "", nothing}},
 		{"only comments", "---\n# Source: a.yaml\n---\n", "check --strict", result{0, "", nothing}},

@@ -45,6 +45,7 @@ func TestHelpShowsEachFlagOnceInItsGroup(t *testing.T) {
 
 	for _, cmd := range allCommands() {
 		help := tolerate("", cmd.Name()+" --help").stdout
+		require.Contains(t, help, "\nExamples:\n"+cmd.Example+"\n")
 
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
 			listed := regexp.MustCompile(`(?m)^  (-\w,|   ) --` + f.Name + ` `)

@@ -17,15 +17,11 @@ const (
 
 // programFile returns the name of the file, or of the link, by which the program was started.
 func programFile() string {
-	if len(os.Args) == 0 {
-		return ""
-	}
-
 	return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 }
 
 func isPlugin() bool {
-	return programFile() == pluginFile || programFile() == completerFile
+	return programFile() == pluginFile
 }
 
 // programWords returns what the user types to run the program. Every command line that it prints starts with them.

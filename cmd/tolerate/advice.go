@@ -46,7 +46,7 @@ func (a *app) adviceForLaterPods() string {
 		return ""
 	}
 
-	return "; patch --format " + string(patch.AdmissionPolicy) + " places pods whatever makes them"
+	return "; to place pods when they are created, use patch --format " + string(patch.AdmissionPolicy)
 }
 
 // adviceForCharts is for a release with a chart, in a walk that is being edited.
@@ -57,7 +57,7 @@ func (a *app) adviceForCharts(f patch.Finding) string {
 		return ""
 	}
 
-	return "; --charts takes all releases at once"
+	return "; to edit all releases in one run, give --charts"
 }
 
 // adviceForPatch is for an object that was left alone since it looks like a patch to another.
@@ -66,9 +66,9 @@ func (a *app) adviceForPatch(target patch.Target) string {
 	case target.Kind == "HelmRelease":
 		return "" // the message itself says to place the other one
 	case a.judgesWorkloads:
-		return "; give the output of kustomize build, or to judge it all the same, name the file"
+		return "; give the output of kustomize build, or to judge the file anyway, give it as an argument"
 	default:
-		return "; to edit it all the same, name the file"
+		return "; to edit the file anyway, give it as an argument"
 	}
 }
 
@@ -82,7 +82,7 @@ func adviceForRelease(path string, target patch.Target) string {
 
 	switch {
 	case isEditable && target.Kind == "Kustomization": // Flux's, which has no chart
-		return "; place its files, or use patch --into"
+		return "; edit the files that it builds, or use patch --into"
 	case isEditable:
 		return "; use add --chart, or patch --into"
 	case isKustomization: // its patches reach what its helmCharts render

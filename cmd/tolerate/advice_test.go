@@ -23,7 +23,7 @@ func TestAdviceForReleases(t *testing.T) {
 	for _, c := range []struct{ name, file, text, wantEnd string }{
 		{"a HelmRelease", "a.yaml", helmRelease, madeElsewhere + "; use add --chart, or patch --into"},
 		{"an Application", "a.yaml", object("argoproj.io/v1alpha1", "Application", "{source: {path: x}}"), madeElsewhere + "; use add --chart, or patch --into"},
-		{"Flux's Kustomization", "a.yaml", object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "{path: x}"), madeElsewhere + "; place its files, or use patch --into"},
+		{"Flux's Kustomization", "a.yaml", object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "{path: x}"), madeElsewhere + "; edit the files that it builds, or use patch --into"},
 		{"a HelmChart of k3s", "a.yaml", object("helm.cattle.io/v1", "HelmChart", "{chart: a}"), "set the chart's values in spec.valuesContent"},
 		{"a kustomization by its name", "kustomization.yaml", helmCharts, madeElsewhere + "; use patch --into"},
 		{"a kustomization by its kind", "a.yaml", "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n" + helmCharts, madeElsewhere + "; use patch --into"},
@@ -71,9 +71,9 @@ func TestEveryCommandTakesAFoundPatchForOne(t *testing.T) {
 	})
 
 	for _, c := range []struct{ command, wantAdvice string }{
-		{"add -t a --check", "to edit it all the same, name the file"},
-		{"explain --assume a=b;x:NoSchedule", "to judge it all the same, name the file"},
-		{"impact --assume a=b --pool a=b --taint x:NoSchedule", "to judge it all the same, name the file"},
+		{"add -t a --check", "to edit the file anyway, give it as an argument"},
+		{"explain --assume a=b;x:NoSchedule", "to judge the file anyway, give it as an argument"},
+		{"impact --assume a=b --pool a=b --taint x:NoSchedule", "to judge the file anyway, give it as an argument"},
 	} {
 		t.Run(c.command, func(t *testing.T) {
 			got := tolerate("", c.command+" r")
@@ -94,7 +94,7 @@ func TestTheNamespaceIsAskedForOnlyIfItIsNotGiven(t *testing.T) {
 	tolerate("", "patch --format namespace -t a -n shop").require(t, result{0, "shop", "give it with -f"})
 
 	given := tolerate(namespace, "patch --format namespace -t a -f -")
-	given.require(t, result{0, "shop", "and apply to new pods\n"})
+	given.require(t, result{0, "shop", "and PodNodeSelector\n"})
 	require.NotContains(t, given.stderr, "-f")
 	require.NotContains(t, given.stderr, "DaemonSets")
 

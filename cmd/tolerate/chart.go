@@ -68,7 +68,7 @@ func (j *editJob) editValues(change patch.Change, paths []string) error {
 func (a *app) openChart(path string) (helm.Chart, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return helm.Chart{}, fmt.Errorf(`%w; give a chart's folder or archive, as "helm pull" makes`, blame(path, err))
+		return helm.Chart{}, fmt.Errorf(`%w; give a chart's folder, or an archive from "helm pull"`, blame(path, err))
 	}
 
 	var contents chart.Chart

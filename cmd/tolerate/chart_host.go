@@ -85,7 +85,7 @@ func (a *app) checkSourceFolder(file, sourcePath string) error {
 	switch {
 	case !isFound:
 		a.note("warning: the Application's path %s was not found, and its source does not say that it is a chart; "+
-			"see that the folder has a Chart.yaml and no kustomization", shell.Quote(sourcePath))
+			"check that the folder has a Chart.yaml and no kustomization", shell.Quote(sourcePath))
 		return nil
 	case walk.IsRegular(walk.KustomizationPath(folder)):
 		return fmt.Errorf(

@@ -108,7 +108,7 @@ func TestCheckReportsWhatItCan(t *testing.T) {
 		{"an object without a placement", "", "check service.yaml", result{0, "", ""}},
 
 		{"an unknown code", "", "check --ignore nope web.yaml", result{0, "", `--ignore "nope" hides nothing`}},
-		{"a mistyped code", "", "check --ignore invalid,redundent bad.yaml", result{0, "", `did you mean "redundant"?`}},
+		{"a mistyped code", "", "check --ignore invalid,redundnat bad.yaml", result{0, "", `did you mean "redundant"?`}},
 		{"another command's code", "", "check --ignore no-match bad.yaml", result{1, "[invalid]", "lists the codes"}},
 		{"a last comma", "", "check --ignore invalid, bad.yaml", result{0, "", ""}},
 		{"what was passed over", "", "check --ignore encrypted sops.yaml", result{0, "", ""}},
@@ -161,7 +161,10 @@ func TestSARIFResults(t *testing.T) {
 }
 
 func TestSARIFNamesWhatWasNotChecked(t *testing.T) {
-	inFolder(t, map[string]string{"r/sops.yaml": encryptedPod, "r/tab.yaml": "a:\n\tb: c\n", "r/template.yaml": goTemplate})
+	inFolder(
+		t,
+		map[string]string{"r/sops.yaml": encryptedPod, "r/tab.yaml": "a:\n\tb: c\n", "r/template.yaml": goTemplate},
+	)
 
 	type note struct {
 		rule      string

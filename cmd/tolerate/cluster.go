@@ -30,18 +30,20 @@ func (f *nodeFlags) isGiven() bool {
 }
 
 func (f *nodeFlags) register(cmd *cobra.Command) {
-	cmd.Flags().Var(repeatable(&f.paths), "nodes", "a `file` of Nodes or node pools, in JSON or YAML; repeatable")
+	cmd.Flags().Var(repeatable(&f.paths), "nodes", "read Nodes or node pools from this `file`; repeatable")
 	cmd.Flags().Var(repeatable(&f.assumed), "assume",
-		"a pool that does not exist yet, as `'LABELS;TAINTS'`; repeatable")
+		"assume a pool that does not exist yet, with these `'LABELS;TAINTS'`; repeatable")
 }
 
 var errNoNodes = errors.New(
-	`there are no Nodes in it, and no pool of a known kind; make it with "kubectl get nodes -o json"`)
+	`there are no Nodes in it, and no pool of a known kind; create it with "kubectl get nodes -o json"`)
 
 // read returns a cluster that has its nodes and pools, and no workloads yet.
 func (f *nodeFlags) read(a *app) (*fleet.Cluster, error) {
 	if !f.isGiven() {
-		return nil, errors.New(`give --nodes, a file from "kubectl get nodes -o json" or "-o yaml", or --assume`)
+		return nil, errors.New(
+			`give --nodes with a file from "kubectl get nodes -o json", or describe a pool with --assume`,
+		)
 	}
 
 	cluster := &fleet.Cluster{Features: a.features}
@@ -113,7 +115,7 @@ func (f *clusterFlags) register(cmd *cobra.Command) {
 	f.nodes.register(cmd)
 	f.manifests.register(cmd)
 	cmd.Flags().BoolVar(&f.extendedResourceToleration, "extended-resource-toleration", false,
-		"the admission plugin ExtendedResourceToleration is on, as on EKS and AKS")
+		"assume that the admission plugin ExtendedResourceToleration is on, as it is on EKS and AKS")
 }
 
 // read returns a cluster that has its nodes, and the workloads in paths. If no flag
@@ -155,7 +157,7 @@ func (f *clusterFlags) read(a *app, paths []string) (*fleet.Cluster, error) {
 		return nil, err
 	}
 	if a.tally.workloads == 0 {
-		return nil, errors.New("there is no Pod, and no workload of a known kind")
+		return nil, errors.New("the input has no Pod, and no workload of a known kind")
 	}
 
 	return cluster, nil

@@ -31,7 +31,11 @@ func (a *app) addCRDs(catalog *patch.Catalog, path string) error {
 
 	for _, skipped := range listing.Skipped {
 		if skipped.Reason == walk.Hidden {
-			a.warnOfPath(skipped.Path, reason(skipped.Reason), "is hidden, so no CRD is learned from it; name it with --crds")
+			a.warnOfPath(
+				skipped.Path,
+				reason(skipped.Reason),
+				"is hidden, so no CRD is learned from it; name it with --crds",
+			)
 		}
 		a.warnOfSkipped(skipped)
 	}
@@ -65,7 +69,7 @@ func (a *app) addCRDs(catalog *patch.Catalog, path string) error {
 	return nil
 }
 
-var errNoCRD = errors.New(`there is no CustomResourceDefinition in it; make it with "kubectl get crds -o yaml"`)
+var errNoCRD = errors.New(`there is no CustomResourceDefinition in it; get them with "kubectl get crds -o yaml"`)
 
 // mayHaveCRDs spares most files a second parsing.
 func mayHaveCRDs(text []byte) bool {

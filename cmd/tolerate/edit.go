@@ -36,7 +36,7 @@ type editJob struct {
 func (a *app) addCommand() *cobra.Command {
 	j := &editJob{app: a}
 
-	cmd := j.command("add", "Add a placement to manifests, changing no other byte")
+	cmd := j.command("add", "Add tolerations, a node selector or a node affinity to manifests")
 	cmd.Example = `  tolerate add -t pool=batch:NoSchedule --node-selector pool=batch -i manifests/
   tolerate add -t '*' --kind DaemonSet --diff all.yaml
   helm template ./chart | tolerate add --placement pool.yaml
@@ -56,7 +56,7 @@ func (a *app) addCommand() *cobra.Command {
 func (a *app) removeCommand() *cobra.Command {
 	j := &editJob{app: a, removes: true}
 
-	cmd := j.command("remove", "Remove a placement from manifests, changing no other byte")
+	cmd := j.command("remove", "Remove tolerations, a node selector or a node affinity from manifests")
 	cmd.Example = `  tolerate remove -t pool=batch:NoSchedule --node-selector pool=batch -i manifests/
   tolerate remove -t '*' --check manifests/`
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
@@ -70,15 +70,20 @@ func (a *app) removeCommand() *cobra.Command {
 	return cmd
 }
 
-const editHelp = `A PATH is a file, a folder or -; with none, standard input is read. With no target,
-every workload of a known kind is edited.
+const editHelp = `Comments and formatting stay as they are. The result goes to standard output, unless you
+give -i. A PATH is a file, a folder or - for standard input, which is also the default.
+Without a TARGET, every workload of a known kind is edited.
 
-With --chart, PATH is a values file, a HelmRelease or an Application. Helm renders the
-chart to find the keys that reach its workloads, and the fewest of them are written.
-The exit status is 1 if no key reaches some workload.
+With --chart, PATH is a values file, a HelmRelease or an Argo CD Application. Helm renders
+the chart to find the values that reach its workloads, and as few as possible are edited.
 
-With --charts, that is done for every HelmRelease, Application, chart and entry of
-helmCharts among the PATHs, in the same run as the manifests.`
+With --charts, the same is done for every HelmRelease, Application, chart and entry of
+helmCharts in the PATHs, and the other manifests are edited in the same run.
+
+Exit status:
+  0  The edit succeeded.
+  1  --check found a change, or a chart has no value that reaches one of its workloads.
+  2  The input or the command line is wrong. No file is changed.`
 
 // command returns the help and the flags that add and remove share.
 func (j *editJob) command(name, short string) *cobra.Command {
@@ -94,19 +99,19 @@ func (j *editJob) command(name, short string) *cobra.Command {
 
 	flags := cmd.Flags()
 	flags.Var(once(&j.chart), "chart",
-		"place the workloads of the chart in this `folder or archive`, through its values")
+		"edit the values for this `chart`, which is a folder or an archive")
 	flags.Var(repeatable(&j.charts), "charts",
-		"place every release too, with the charts in this `folder`, as folders or archives; repeatable")
+		"also edit the values of every release, and find their charts in this `folder`; repeatable")
 	flags.Var(once(&j.release), "release", releaseUsage)
-	flags.BoolVarP(&j.inPlace, "in-place", "i", false, "replace the files; if one cannot be edited, none is")
-	flags.BoolVar(&j.diff, "diff", false, "print a unified diff, and not the manifests")
-	flags.BoolVar(&j.check, "check", false, "name what would change, and exit with 1 if anything would")
+	flags.BoolVarP(&j.inPlace, "in-place", "i", false, "edit the files in place; if one fails, no file is changed")
+	flags.BoolVar(&j.diff, "diff", false, "print a unified diff instead of the manifests")
+	flags.BoolVar(&j.check, "check", false, "list what would change, and exit with 1 if anything would")
 	cmd.MarkFlagsMutuallyExclusive("in-place", "diff", "check")
 	cmd.MarkFlagsMutuallyExclusive("chart", "charts")
 
 	j.output = "text"
 	registerChoice(cmd, &j.output, "output", "o",
-		"what to print, where json lists what is changed and what is not", "text", "json")
+		"print the manifests as text, or a report of the changes as json", "text", "json")
 
 	return cmd
 }
@@ -133,7 +138,7 @@ func readsStdin(paths []string) bool {
 }
 
 var errNoWorkload = errors.New("there is no workload of a known kind; " +
-	"for another kind, give --path or --crds, and for a values file, --path or --chart")
+	"for a custom resource, give --crds or --path; for a chart's values, give --chart or --path")
 
 // collect keeps what deliver needs of one edited file, and no more, since a repository may be large.
 func (j *editJob) collect(f replace.File, report patch.Report) error {

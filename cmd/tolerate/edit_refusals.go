@@ -64,6 +64,6 @@ func (r *refusals) err() error {
 		flags = append(flags, "--tolerate-only "+shell.Quote(kind))
 	}
 
-	return fmt.Errorf("%w\nto give these the tolerations alone, add %s; to leave them as they are, use --exclude-kind",
+	return fmt.Errorf("%w\nto give these kinds only the tolerations, add %s; to skip them, use --exclude-kind",
 		errors.Join(r.first...), strings.Join(flags, " "))
 }

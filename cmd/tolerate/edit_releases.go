@@ -25,7 +25,8 @@ const noChart = "no-chart"
 
 // mayConcernReleases reports whether a file may be a release, or say where the chart of one is.
 func mayConcernReleases(f *editedFile) bool {
-	return f.isChartFile() || f.isChartsValues() || mentionsAny(f.Before, "toolkit.fluxcd.io", "argoproj.io", "helmCharts")
+	return f.isChartFile() || f.isChartsValues() ||
+		mentionsAny(f.Before, "toolkit.fluxcd.io", "argoproj.io", "helmCharts")
 }
 
 func (f *editedFile) isChartFile() bool {
@@ -66,7 +67,7 @@ func (e *walkEdit) nameCharts(repo *repository) {
 		// A chart that cannot be read is named like any other. With --charts, the reason is given.
 		if contents, err := chart.Open(filepath.Dir(f.Path)); err != nil || !contents.IsLibrary {
 			e.leaveChart(f.Path, patch.Target{}, finding.Release,
-				"is a chart, so its workloads are not placed; give --charts, with any that it depends on")
+				"is a chart, so its workloads are not placed; give --charts, with a folder that has its dependencies")
 		}
 	}
 }
@@ -153,7 +154,7 @@ func (r *repository) chartOf(f *editedFile, s helm.Source, catalog *chart.Catalo
 		if f.origin == patch.PatchFile && !mentionsAny(f.After, "olerations", "odeSelector", "ffinity") {
 			return "", nil
 		}
-		return "", errors.New("it names no chart; if it is a patch, see that its values keep the placement")
+		return "", errors.New("it names no chart; if it is a patch, check that its values keep the placement")
 	case s.Object.Kind == "helmCharts":
 		local = filepath.Join(filepath.Dir(f.Path), s.Path)
 	case s.Path != "" && s.Ref.Kind != "":
@@ -210,10 +211,19 @@ func (e *walkEdit) ownCharts(repo *repository, catalog *chart.Catalog, releases 
 		switch {
 		case contents[f].IsLibrary || getsValues[id]:
 		case !isPointedAt[id] && e.isGivenChart(id):
-			e.leaveChart(f.Path, patch.Target{}, noChart,
-				"is not placed: it is among the --charts, and no release here uses it; if it is installed as it is, use --chart")
+			e.leaveChart(
+				f.Path,
+				patch.Target{},
+				noChart,
+				"is not placed: it is in --charts, but no release here uses it; if you install it directly, use --chart",
+			)
 		case !canEdit:
-			e.leaveChart(f.Path, patch.Target{}, noChart, "is not placed: its values.yaml was left out, or cannot be edited")
+			e.leaveChart(
+				f.Path,
+				patch.Target{},
+				noChart,
+				"is not placed: its values.yaml was left out, or cannot be edited",
+			)
 		default:
 			isOwn[id] = true
 			isUmbrella := !walk.IsFolder(filepath.Join(folder, "templates")) || len(contents[f].Lacking) > 0

@@ -64,7 +64,8 @@ func (e *walkEdit) surveyRepository() (*repository, error) {
 
 	for _, f := range e.files {
 		folder := filepath.Dir(walk.RealPath(f.Path))
-		isSubchart := filepath.Base(filepath.Dir(folder)) == "charts" && chart.IsChart(filepath.Dir(filepath.Dir(folder)))
+		isSubchart := filepath.Base(filepath.Dir(folder)) == "charts" &&
+			chart.IsChart(filepath.Dir(filepath.Dir(folder)))
 		if f.isChartFile() && !isSubchart {
 			r.chartFiles = append(r.chartFiles, f)
 		}
@@ -77,7 +78,8 @@ func (e *walkEdit) surveyRepository() (*repository, error) {
 				return nil, blame(f.Path, err)
 			}
 
-			if group := o.GroupVersionKind().Group; strings.HasSuffix(group, ".toolkit.fluxcd.io") || group == "argoproj.io" {
+			if group := o.GroupVersionKind().Group; strings.HasSuffix(group, ".toolkit.fluxcd.io") ||
+				group == "argoproj.io" {
 				key := o.GetKind() + "/" + o.GetName()
 				r.objects[key] = append(r.objects[key], repoObject{Unstructured: o, file: f})
 			}
@@ -130,12 +132,19 @@ func (r *repository) followChartRef(f *editedFile, s helm.Source) (helm.Source, 
 
 	found := r.nearest(f, s.Ref)
 	if len(found) == 0 {
-		return s, fmt.Errorf("its chart is named by %s, which is not among the files; give the file that has it too", s.Ref)
+		return s, fmt.Errorf(
+			"its chart is named by %s, which is not among the files; give the file that has it too",
+			s.Ref,
+		)
 	}
 
 	first := chartIn(found[0], s)
 	for _, other := range found[1:] {
-		if next := chartIn(other, s); next.Chart != first.Chart || next.Version != first.Version || next.Path != first.Path {
+		if next := chartIn(
+			other,
+			s,
+		); next.Chart != first.Chart || next.Version != first.Version ||
+			next.Path != first.Path {
 			return s, fmt.Errorf("there is more than one %s; give the paths of one cluster at a time", s.Ref)
 		}
 	}
@@ -211,7 +220,10 @@ func cleanPath(inSource string) string {
 
 // isWalked reports whether all the files in a folder were taken in, but for those that the walk has named.
 func (r *repository) isWalked(folder string) bool {
-	return slices.ContainsFunc(r.paths, func(walked string) bool { return walked != walk.Stdin && isWithin(folder, walked) })
+	return slices.ContainsFunc(
+		r.paths,
+		func(walked string) bool { return walked != walk.Stdin && isWithin(folder, walked) },
+	)
 }
 
 // accountsFor reports whether the workloads of a release that was passed over are placed or named by other means.

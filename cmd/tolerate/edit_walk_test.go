@@ -86,18 +86,31 @@ func TestEveryReleaseIsPlacedAndFreedInOneRun(t *testing.T) {
 		"two.yaml": releaseOfChart("one", "chart: {spec: {chart: app, version: 1.x}}") +
 			releaseOfChart("two", "chartRef: {kind: OCIRepository, name: oci}") +
 			releaseOfChart("three", "chartRef: {kind: HelmChart, name: packed}"),
-		"sources.yaml": fluxObject("source", "OCIRepository", "oci", "url: oci://example.com/app\n  ref: {tag: 1.2.0}") +
-			fluxObject("source", "HelmChart", "packed", "chart: app"),
-		"far/sources.yaml":      fluxObject("source", "OCIRepository", "far", "url: oci://example.com/broken"),
-		"argo.yaml":             applicationWith("\n    chart: app\n    targetRevision: 1.2.0"),
-		"k/kustomization.yaml":  "helmCharts:\n- name: app\n",
-		"umbrella/Chart.yaml":   "name: umbrella\nversion: 0.0.0\n",
-		"umbrella/values.yaml":  "tolerations:\n- key: own\n",
-		"umbrella.yaml":         applicationWith("{path: umbrella}"),
-		"library/Chart.yaml":    "name: library\ntype: library\n",
-		"local/Chart.yaml":      "name: local\n",
-		"local/values.yaml":     "tolerations: []\n",
-		"local.yaml":            releaseOfChart("local", "chart: {spec: {chart: ./local, sourceRef: {kind: GitRepository, name: flux-system}}}"),
+		"sources.yaml": fluxObject(
+			"source",
+			"OCIRepository",
+			"oci",
+			"url: oci://example.com/app\n  ref: {tag: 1.2.0}",
+		) +
+			fluxObject(
+				"source",
+				"HelmChart",
+				"packed",
+				"chart: app",
+			),
+		"far/sources.yaml":     fluxObject("source", "OCIRepository", "far", "url: oci://example.com/broken"),
+		"argo.yaml":            applicationWith("\n    chart: app\n    targetRevision: 1.2.0"),
+		"k/kustomization.yaml": "helmCharts:\n- name: app\n",
+		"umbrella/Chart.yaml":  "name: umbrella\nversion: 0.0.0\n",
+		"umbrella/values.yaml": "tolerations:\n- key: own\n",
+		"umbrella.yaml":        applicationWith("{path: umbrella}"),
+		"library/Chart.yaml":   "name: library\ntype: library\n",
+		"local/Chart.yaml":     "name: local\n",
+		"local/values.yaml":    "tolerations: []\n",
+		"local.yaml": releaseOfChart(
+			"local",
+			"chart: {spec: {chart: ./local, sourceRef: {kind: GitRepository, name: flux-system}}}",
+		),
 		"clusters/builder.yaml": buildOf("flux-system", "./apps"),
 	})
 	before := textsBelow(t)
@@ -119,7 +132,11 @@ func TestEveryReleaseIsPlacedAndFreedInOneRun(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if after[name] != before[name] {
 			changed = append(changed, strings.TrimPrefix(name, "repo/"))
-			require.True(t, slices.ContainsFunc(report.Changed, func(c changedWorkload) bool { return c.File == name }), name)
+			require.True(
+				t,
+				slices.ContainsFunc(report.Changed, func(c changedWorkload) bool { return c.File == name }),
+				name,
+			)
 		}
 	}
 	require.Equal(t, []string{
@@ -137,7 +154,13 @@ func TestEveryReleaseIsPlacedAndFreedInOneRun(t *testing.T) {
 func TestAChartThatFailsKeepsEveryFileAsItWas(t *testing.T) {
 	inRepository(t, map[string]string{
 		"a.yaml": releaseOfChart("a", "chart: {spec: {chart: broken}}"),
-		"b.yaml": releaseOfChart("b", "chart: {spec: {chart: app}}") + releaseOfChart("c", "chart: {spec: {chart: broken}}"),
+		"b.yaml": releaseOfChart(
+			"b",
+			"chart: {spec: {chart: app}}",
+		) + releaseOfChart(
+			"c",
+			"chart: {spec: {chart: broken}}",
+		),
 	})
 	before := textsBelow(t)
 

@@ -35,7 +35,7 @@ func (a *app) replaceFiles(files []replace.File) error {
 
 var (
 	errDiffOfUTF16 = errors.New(
-		"it is in UTF-16, to which no diff can be applied; use -i or --check, or save it as UTF-8")
+		"the file is in UTF-16, so a diff cannot be applied to it; use -i or --check, or save it as UTF-8")
 	errJSONInStream = errors.New("this JSON cannot be part of a YAML stream; give it on its own, or use -i")
 )
 

@@ -26,17 +26,21 @@ func (a *app) explainCommand() *cobra.Command {
 	j := &explainJob{app: a, output: "text"}
 	cmd := &cobra.Command{
 		Use:   "explain [NODES] [TARGET] [PATH...]",
-		Short: "Say which nodes a workload may run on, why not the others, and what would fix it",
-		Long: `Say which nodes a workload or a Pod may run on, why not the others, and what would fix it.
+		Short: "Show which nodes a workload can run on, and what keeps it off the others",
+		Long: `Show which nodes a workload can run on, what keeps it off the others, and how to fix that.
 
-A node is eligible if its cordon, its taints and its labels allow the pod. Of those,
-explain names the ones that have no room: too few resources, a host port that is
-taken, a volume elsewhere, or neighbours that its affinity or spread rule out. Give
-all Pods, PersistentVolumes and claims for that; a TARGET picks what is explained.
-Without --nodes or --assume, the nodes are taken from the input.
+A node is eligible if its cordon, its taints and its labels allow the pod. An eligible node
+may still have no room, because of resource requests, host ports, volumes, pod affinity or
+topology spread. To have room checked, include all Pods, PersistentVolumes and claims in
+the input, and pick the workloads to explain with a TARGET.
 
-The exit status is 1 if some workload has no eligible node, has room on none, or is
-evicted from the node that it is bound to.`,
+A PATH is a file, a folder or - for standard input, which is also the default. Without
+--nodes or --assume, the nodes are taken from that input too.
+
+Exit status:
+  0  Every workload has a node.
+  1  A workload has no eligible node with room, or is evicted from the node it is bound to.
+  2  The input or the command line is wrong.`,
 		Example: `  kubectl get nodes,pods,pv,pvc,ns -A -o json | tolerate explain -n shop --name web-5d9-a
   tolerate explain --nodes nodes.json deployment.yaml
   tolerate explain --assume 'pool=gpu;gpu:NoSchedule' deployment.yaml`,

@@ -124,7 +124,7 @@ func TestWhatIsSaid(t *testing.T) {
 		{"a doubled spec", "check eck-double-spec.yaml", result{0, "is doubled, so this is probably ignored, and belongs at spec.podTemplate.spec", ""}},
 		{"a diff of UTF-16", "add -t a --diff utf16.yaml", result{2, "", "UTF-16"}},
 		{"JSON that is no YAML", "add -t a pair.json web.yaml", result{2, "", "cannot be part of a YAML stream"}},
-		{"values need a path", "add -t a values.yaml", result{2, "", "give --path"}},
+		{"values need a path", "add -t a values.yaml", result{2, "", "give --chart or --path"}},
 		{"the top level", "add -t a --path . values.yaml", result{0, "replicaCount: 1\ntolerations:\n", ""}},
 		{"missing keys", "add -t a --path a.b values.yaml", result{0, "replicaCount: 1\na:\n  b:\n    tolerations:\n", ""}},
 		{"merging at the top level", "patch --format helm -t b --path . -f tolerations.json", result{2, "", "no workload matches"}},

@@ -14,7 +14,7 @@ import (
 )
 
 // errEmpty refuses an empty value, which is most often an unset variable, and would pick everything.
-var errEmpty = errors.New("it is empty")
+var errEmpty = errors.New("it is empty; if it comes from a variable, check that the variable is set")
 
 func isBlank(s string) bool {
 	return strings.TrimSpace(s) == ""
@@ -48,7 +48,7 @@ func (f onceFlag) Set(s string) error {
 		return errEmpty
 	}
 	if *f.value != "" && *f.value != s {
-		return fmt.Errorf("it was given already, as %q", *f.value)
+		return fmt.Errorf("it was given already, as %q, and the flag takes only one value", *f.value)
 	}
 
 	*f.value = s

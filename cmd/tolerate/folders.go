@@ -15,7 +15,7 @@ type folderFlags struct{ exclude []string }
 
 func (f *folderFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Var(repeatable(&f.exclude), "exclude",
-		"leave out the paths below a folder that match this `glob`, where ** crosses folders; repeatable")
+		"in a folder, skip the paths that match this `glob`; ** matches any depth; repeatable")
 }
 
 // listFiles returns the files that paths stand for, and reports what it leaves out.
@@ -47,7 +47,11 @@ func (a *app) warnOfSkipped(skipped walk.Skip) {
 
 	switch skipped.Reason {
 	case walk.Linked:
-		a.warnOfPath(skipped.Path, why, "is a link to a folder, and is not followed; name it to have it read")
+		a.warnOfPath(
+			skipped.Path,
+			why,
+			"is a link to a folder, and is not followed; to read it, give it as an argument",
+		)
 	case walk.Special:
 		a.warnOfPath(skipped.Path, why, "is not a regular file, and is not read")
 	}

@@ -26,18 +26,23 @@ func (a *app) impactCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "impact [NODES] (--pool LABELS | --node NAME) " +
 			"[--taint EDITS] [--label EDITS] [--cordon] [--drain] [TARGET] [PATH...]",
-		Short: "Say what a taint, a label, a cordon or a drain would do, before it is applied",
-		Long: `Say what a change to some nodes would do: which pods it evicts and when, how many at
-least would then stay pending and why, which workloads are left without a node, and
-what would stop a drain.
+		Short: "Show what a taint, a label, a cordon or a drain would do, before you apply it",
+		Long: `Show what a change to some nodes would do, before you apply it. impact reports:
+  - which pods would be evicted, and when;
+  - how many pods would at least stay Pending afterwards, and why;
+  - which workloads would be left without a node;
+  - what would block a drain.
 
 Give it the whole cluster, as the first example does. Without --nodes or --assume, the
-nodes are taken from the input. A TARGET picks the workloads that are reported; the
-others still take room.
+nodes are taken from the input. A TARGET picks the workloads to report on. The other
+workloads still take up room on the nodes.
 
-The exit status is 1 if a pod is evicted or stays pending, if a workload loses its last
-node, or if pods compete for too little room, preempt others or stop a drain. The pods
-that a drain moves do not count as evicted. Status 0 is no promise that every pod fits.`,
+Exit status:
+  0  No harm was found. This is not a promise that every pod fits.
+  1  A pod is evicted or stays Pending, a workload loses its last node, or pods compete
+     for too little room, preempt other pods or block a drain. The pods that a drain
+     moves do not count as evicted.
+  2  The input or the command line is wrong.`,
 		Example: `  kubectl get nodes,pods,ds,sts,jobs,pv,pvc,pdb,ns -A -o json | tolerate impact --node web-1 --drain
   tolerate impact --pool pool=batch --taint pool=batch:NoExecute cluster.json
   tolerate impact --nodes nodes.json --pool pool=batch --label disk- manifests/`,
@@ -47,11 +52,16 @@ that a drain moves do not count as evicted. Status 0 is no promise that every po
 	j.cluster.register(cmd)
 
 	flags := cmd.Flags()
-	flags.Var(nodeselector.NewFlag(&j.change.Selector), "pool", "the labels of the nodes to change, such as pool=batch")
-	flags.Var(repeatable(&j.change.Nodes), "node", "the `name` of a node to change; repeatable")
+	flags.Var(
+		nodeselector.NewFlag(&j.change.Selector),
+		"pool",
+		"change the nodes with these labels, such as pool=batch",
+	)
+	flags.Var(repeatable(&j.change.Nodes), "node", "change the node with this `name`; repeatable")
 	flags.Var(repeatable(&j.taints), "taint",
-		"`edits` as for kubectl taint: key=value:Effect, key:Effect- or key-; repeatable")
-	flags.Var(repeatable(&j.labels), "label", "`edits` as for kubectl label: key=value or key-; repeatable")
+		"taint `edits`, as for kubectl taint: key=value:Effect, key:Effect- or key-; repeatable")
+	flags.Var(repeatable(&j.labels), "label",
+		"label `edits`, as for kubectl label: key=value or key-; repeatable")
 	flags.BoolVar(&j.change.Cordon, "cordon", false, "cordon the nodes")
 	flags.BoolVar(&j.change.Drain, "drain", false, "cordon the nodes, and evict the pods that kubectl drain would")
 	registerChoice(cmd, &j.output, "output", "o", "what to print", "text", "json")
@@ -92,7 +102,7 @@ func (j *impactJob) run(paths []string) error {
 // readChange completes j.change from the flags.
 func (j *impactJob) readChange() error {
 	if len(j.change.Selector) == 0 && len(j.change.Nodes) == 0 {
-		return errors.New("give --pool, the labels of the nodes to change, such as pool=batch, or --node")
+		return errors.New("give --pool LABELS or --node NAME, to say which nodes change")
 	}
 	if len(j.taints) == 0 && len(j.labels) == 0 && !j.change.Cordon && !j.change.Drain {
 		return errors.New("give the change: --taint, --label, --cordon or --drain")

@@ -89,13 +89,20 @@ func (a *app) execute(args []string) int {
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tolerate",
-		Short: "Parse, patch, check and explain Kubernetes tolerations and node selectors",
-		Long: `Parse, patch, check and explain Kubernetes tolerations and node selectors.
+		Short: "Parse, edit, check and explain Kubernetes tolerations and node selectors",
+		Long: `Parse, edit, check and explain Kubernetes tolerations and node selectors.
 
-Results go to standard output, and all else to standard error. Cluster data comes
-from "kubectl get -o json" or "-o yaml"; no connection is ever opened.
+The help uses two words throughout. A placement is a pod's tolerations, node selector
+and node affinity, taken together. A workload is an object that is a pod or makes pods.
 
-Exit status: 0 done; 1 the answer is no; 2 bad input or usage.`,
+This program works on files and pipes, and never connects to a cluster. To give it a
+cluster's objects, use "kubectl get" with "-o json" or "-o yaml". Results go to standard
+output. Warnings and errors go to standard error.
+
+Exit status:
+  0  The command succeeded.
+  1  The answer is no. For example, check found an error, or a pod would be evicted.
+  2  The input or the command line is wrong.`,
 		Example: `  tolerate add -t dedicated=infra:NoSchedule --node-selector pool=infra -i manifests/
   tolerate check manifests/
   kubectl get nodes -o json | tolerate explain --nodes - deployment.yaml`,
@@ -105,7 +112,7 @@ Exit status: 0 done; 1 the answer is no; 2 bad input or usage.`,
 	}
 
 	root.PersistentFlags().BoolVar(&a.features.ComparisonOperators, "comparison-operators", false,
-		"the cluster has the feature gate for Gt and Lt tolerations on")
+		"allow Gt and Lt tolerations, for a cluster that has their feature gate on")
 
 	root.AddCommand(
 		a.parseCommand(),

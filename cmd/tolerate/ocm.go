@@ -28,13 +28,18 @@ func (a *app) ocmCommand() *cobra.Command {
 	j := &ocmJob{app: a, output: "script"}
 	cmd := &cobra.Command{
 		Use:   "ocm PLACEMENT -n NAMESPACE [PATH...]",
-		Short: "Place Open Cluster Management's klusterlet and its add-ons",
-		Long: `Print the kubectl commands that place Open Cluster Management's klusterlet and its add-ons.
+		Short: "Print a script that places Open Cluster Management's klusterlet and add-ons",
+		Long: `Print a script of kubectl commands that places Open Cluster Management's klusterlet and
+its add-ons.
 
-The PATHs hold the current objects: the add-ons to place, and optionally the
-Klusterlet, the AddOnDeploymentConfig and ACM's ManagedClusters, whose settings
-are then kept. The script reads MANAGED_CONTEXT and HUB_CONTEXT, which name
-kubectl contexts, and on ACM annotates the ManagedCluster named by ACM_CLUSTER.`,
+The PATHs hold the current objects. Give the add-ons that you want to place. If you also
+give the Klusterlet, the AddOnDeploymentConfig or ACM's ManagedClusters, their current
+settings are kept.
+
+The script reads these environment variables:
+  HUB_CONTEXT      The kubectl context of the hub.
+  MANAGED_CONTEXT  The kubectl context of the managed cluster.
+  ACM_CLUSTER      On ACM, the ManagedCluster to annotate.`,
 		Example: `  kubectl --context hub get clustermanagementaddons -o yaml > addons.yaml
   tolerate ocm -t node-role.kubernetes.io/infra:NoSchedule --node-selector node-role.kubernetes.io/infra= \
     -n open-cluster-management-hub addons.yaml > place.sh
@@ -50,7 +55,7 @@ kubectl contexts, and on ACM annotates the ManagedCluster named by ACM_CLUSTER.`
 	flags.Var(once(&j.options.APIVersion), "api-version",
 		"the AddOnDeploymentConfig's API version (default addon.open-cluster-management.io/v1alpha1)")
 	flags.StringVar(&j.options.InstallNamespace, "install-namespace", "",
-		"move the add-ons' agents to this namespace; by default they stay")
+		"move the add-ons' agents to this namespace; by default they stay where they are")
 	registerChoice(cmd, &j.output, "output", "o", "what to print", "script", "json")
 
 	return cmd

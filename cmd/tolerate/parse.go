@@ -31,9 +31,12 @@ func (a *app) parseCommand() *cobra.Command {
 	j := &parseJob{app: a, from: autoSyntax, to: toleration.YAML}
 	cmd := &cobra.Command{
 		Use:   "parse [--taints] [TEXT... | -f FILE]",
-		Short: "Convert tolerations between notations",
-		Long: "Convert tolerations between notations, and validate them. " +
-			"With no text and no file, read standard input.",
+		Short: "Validate tolerations, and convert them to another notation",
+		Long: `Validate tolerations, and convert them to another notation, such as YAML or HCL.
+
+The input is the TEXT arguments, the file of -f, or else standard input. Its notation is
+detected, unless you give --syntax. A compact toleration such as pool=batch:NoSchedule
+has the same form as a taint in "kubectl taint".`,
 		Example: `  tolerate parse pool=batch:NoSchedule drain:NoExecute:5m
   tolerate parse -o compact -f values.yaml
   kubectl describe pod web | tolerate parse -o json
@@ -44,8 +47,8 @@ func (a *app) parseCommand() *cobra.Command {
 	syntaxes := append([]toleration.Syntax{autoSyntax}, toleration.Syntaxes()...)
 	registerChoice(cmd, &j.from, "syntax", "", "the notation to read", syntaxes...)
 	registerChoice(cmd, &j.to, "output", "o", "the notation to print", syntaxes...)
-	cmd.Flags().VarP(once(&j.file), "file", "f", "read this `file`")
-	cmd.Flags().BoolVar(&j.taints, "taints", false, "read taints, and print the narrowest tolerations for them")
+	cmd.Flags().VarP(once(&j.file), "file", "f", "read the input from this `file`")
+	cmd.Flags().BoolVar(&j.taints, "taints", false, "read taints, and print a toleration that matches exactly each one")
 	cmd.MarkFlagsMutuallyExclusive("taints", "syntax")
 
 	return cmd
@@ -76,7 +79,7 @@ func librarySyntax(flag toleration.Syntax) toleration.Syntax {
 // parseInput reads the arguments, or else the file, or else standard input.
 func (j *parseJob) parseInput(args []string) (toleration.List, error) {
 	if len(args) > 0 && j.file != "" {
-		return nil, errors.New("give text or -f, but not both")
+		return nil, errors.New("give the tolerations as arguments or with -f, but not both")
 	}
 
 	if len(args) == 0 || slices.Equal(args, []string{walk.Stdin}) {
@@ -143,7 +146,7 @@ func (j *parseJob) tolerationsForTaints(text string) (toleration.List, error) {
 		list = append(list, toleration.ForTaint(taint).Core())
 
 		if match.Transient(taint) {
-			j.note("warning: %s comes and goes with the node's state; "+
+			j.note("warning: the taint %s comes and goes with the node's state; "+
 				"tolerate it only if the pod must run on such a node", toleration.FormatTaint(taint))
 		}
 	}

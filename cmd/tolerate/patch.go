@@ -48,24 +48,25 @@ func (a *app) patchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "patch --format FORMAT PLACEMENT TARGET [-f CURRENT] [--into FILE]",
 		Short: "Print a placement for kubectl, kustomize, Helm or Terraform",
-		Long: `Print a placement for kubectl, kustomize, Helm or Terraform.
+		Long: `Print a placement in a format for another tool: kubectl, kustomize, Helm or Terraform.
 
-No patch format merges tolerations. With -f the output is merged with the objects
-in that file, so that nothing is lost. Without it, most formats replace the list.
+Most formats replace a workload's whole list of tolerations. To keep the existing
+tolerations, give the current objects with -f, and the output will include them.
+With --into, the patch is written into a kustomization or a release instead.
 
-The format admission-policy has the API server place new pods, by their namespace
-and their own labels. It keeps what they have, and takes no -f.`,
+The format admission-policy makes the API server add the placement to new pods. It picks
+pods by their namespace and their own labels. It keeps what they have, so it takes no -f.`,
 		Example: patchExample,
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return j.run() },
 	}
 
-	registerChoice(cmd, &j.format, "format", "", "what to print", patch.Formats()...)
+	registerChoice(cmd, &j.format, "format", "", "the format to print", patch.Formats()...)
 	j.placement.register(cmd)
 	j.target.register(cmd)
 
 	flags := cmd.Flags()
-	flags.VarP(once(&j.current), "file", "f", "merge with the current objects in this `file`")
+	flags.VarP(once(&j.current), "file", "f", "keep the placement of the current objects in this `file`")
 	flags.Var(once(&j.into), "into", "add or update the patch in this `file`: "+
 		"a kustomization.yaml, a Flux Kustomization, a HelmRelease or an Application")
 	flags.Var(once(&j.release), "release", releaseUsage)
@@ -111,7 +112,7 @@ func (j *patchJob) settleOutput() error {
 
 	j.format = cmp.Or(j.format, patch.Kustomize)
 	if j.format != patch.Kustomize {
-		return errors.New("--into takes only --format kustomize")
+		return errors.New("--into takes only --format kustomize; leave --format out")
 	}
 
 	var err error
@@ -233,15 +234,15 @@ func (j *patchJob) printPatch(text []byte, placement patch.Placement) error {
 
 // explainAnnotations says what a Namespace's annotations need, and how far they reach.
 func (j *patchJob) explainAnnotations(placement patch.Placement) {
-	note := "the annotations need the admission plugins PodTolerationRestriction and PodNodeSelector, " +
-		"and apply to new pods"
+	note := "the annotations apply only to new pods, " +
+		"and need the admission plugins PodTolerationRestriction and PodNodeSelector"
 	if j.current == "" {
 		note += "; to merge with annotations that the Namespace has, give it with -f"
 	}
 	j.note("note: %s", note)
 
 	if len(placement.NodeSelector) > 0 {
-		j.note("warning: the node selector holds for the pods of DaemonSets in the namespace too")
+		j.note("warning: the node selector also applies to the pods of DaemonSets in the namespace")
 	}
 }
 
@@ -255,6 +256,6 @@ func (j *patchJob) warnOfPolicy(placement patch.Placement) {
 	picksPods := len(j.target.kinds) == 0 || slices.ContainsFunc(j.target.kinds, isPod)
 	excludesPods := j.target.apiVersion == "apps/v1" || slices.ContainsFunc(j.target.excludedKinds, isPod)
 	if len(placement.NodeSelector) > 0 && (!picksPods || excludesPods) {
-		j.note("warning: the policy gives DaemonSets the tolerations alone; for the node selector, use add")
+		j.note("warning: the policy gives DaemonSets only the tolerations; to give them the node selector, use add")
 	}
 }

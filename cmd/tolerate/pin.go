@@ -22,8 +22,11 @@ func (a *app) pinCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pin NODES --pool LABELS",
 		Short: "Print the placement that keeps pods on a pool of nodes",
-		Long: `Print the placement that keeps pods on a pool of nodes: the pool's labels, and the
-narrowest tolerations for its taints. Taints that come and go are left out.`,
+		Long: `Print the placement that keeps pods on a pool of nodes.
+
+The placement selects the pool's labels, and has the narrowest tolerations for the pool's
+taints. Taints that come and go with a node's state, such as not-ready, are left out.
+Save the output in a file, and give that file to add or patch with --placement.`,
 		Example: `  kubectl get nodes -o json | tolerate pin --nodes - --pool pool=batch > batch.yaml
   tolerate add --placement batch.yaml -i manifests/`,
 		Args: cobra.NoArgs,
@@ -38,7 +41,7 @@ narrowest tolerations for its taints. Taints that come and go are left out.`,
 
 func (j *pinJob) run() error {
 	if len(j.pool) == 0 {
-		return errors.New("give --pool, the labels of the pool's nodes, such as pool=batch")
+		return errors.New("give --pool with the labels of the pool's nodes, as in --pool pool=batch")
 	}
 
 	cluster, err := j.nodes.read(j.app)

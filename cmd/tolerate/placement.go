@@ -27,10 +27,10 @@ func (f *placementFlags) register(cmd *cobra.Command) {
 	flags.VarP(inline(toleration.NewFlag(&f.tolerations, toleration.Auto)), "toleration", "t",
 		"tolerations, such as pool=batch:NoSchedule; repeatable")
 	flags.Var(inline(nodeselector.NewFlag(&f.nodeSelector)), "node-selector",
-		"node labels, such as pool=batch; repeatable")
+		"labels that a node must have, such as pool=batch; repeatable")
 	flags.Var(inline(repeatable(&f.affinity)), "node-affinity",
 		"required node affinity, such as 'zone in (a,b),!spot'; repeatable")
-	flags.Var(once(&f.file), "placement", "a `file` with tolerations, nodeSelector and nodeAffinity")
+	flags.Var(once(&f.file), "placement", "read tolerations, nodeSelector and nodeAffinity from this `file`")
 }
 
 var errEmptyPlacement = errors.New("the placement is empty; give -t, --node-selector, --node-affinity or --placement")
@@ -87,12 +87,13 @@ func (f *placementFlags) readToAdd(a *app, forDaemonSets bool) (patch.Placement,
 
 	// The parsers validate with every feature on, so only Gt and Lt can fail here.
 	if errs := placement.Validate(nil, a.features); len(errs) > 0 {
-		return patch.Placement{}, fmt.Errorf("%w; if the cluster has it on, pass --comparison-operators", errs[0])
+		const advice = "if the cluster has that feature gate on, pass --comparison-operators"
+		return patch.Placement{}, fmt.Errorf("%w; %s", errs[0], advice)
 	}
 
 	required := append(placement.NodeSelector.Requirements(), f.required...)
 	if !required.Satisfiable() {
-		return patch.Placement{}, fmt.Errorf("no node can satisfy %s", required)
+		return patch.Placement{}, fmt.Errorf("no node can satisfy %s; remove the requirement that conflicts", required)
 	}
 
 	for _, lint := range placement.Tolerations.Lint() {

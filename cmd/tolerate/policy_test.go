@@ -13,8 +13,8 @@ func TestPolicyWarnings(t *testing.T) {
 	const (
 		wholeCluster = "tolerate: warning: the policy covers the whole cluster, kube-system included; " +
 			"to narrow it, give -n or -l\n"
-		noSelector = "tolerate: warning: the policy gives DaemonSets the tolerations alone; " +
-			"for the node selector, use add\n"
+		noSelector = "tolerate: warning: the policy gives DaemonSets only the tolerations; " +
+			"to give them the node selector, use add\n"
 	)
 
 	for flags, want := range map[string]string{
@@ -57,7 +57,7 @@ func TestPolicyRefusals(t *testing.T) {
 
 func TestAPolicyIsAdvisedForPodsThatOperatorsMake(t *testing.T) {
 	const (
-		advice  = "patch --format admission-policy"
+		advice  = "to place pods when they are created, use patch --format admission-policy"
 		unknown = "---\napiVersion: example.com/v1\nkind: Cache\nmetadata: {name: c}\n" +
 			"spec: {pod: {containers: [{name: c, image: i}]}}\n"
 	)

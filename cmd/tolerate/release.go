@@ -12,7 +12,7 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-const releaseUsage = "the `name` of the HelmRelease, Kustomization or Application, where there are several"
+const releaseUsage = "edit the HelmRelease, Kustomization or Application with this `name`, if there are several"
 
 var errNoRelease = errors.New("the folder has no HelmRelease, Kustomization or Application; name a file")
 
@@ -61,8 +61,8 @@ func (a *app) takeNameForRelease(search *releaseSearch, target *targetFlags, rel
 
 	*release = target.names[0]
 	target.names = nil
-	a.note("note: --name picks the release here, and so all of its workloads; " +
-		"to pick among them too, give the release with --release")
+	a.note("note: --name picks the release here, so all of its workloads are edited; " +
+		"to pick a workload with --name, give the release with --release")
 }
 
 // releaseSearch is the releases that were found in a folder or a file.
@@ -185,7 +185,7 @@ func severalReleases(found []foundRelease) error {
 		places = append(places, fmt.Sprintf("%s in %s", release.target, release.path))
 	}
 
-	return fmt.Errorf("the folder has %d releases; give one with --release, or its file: %s",
+	return fmt.Errorf("the folder has %d releases; give one with --release, or give its file: %s",
 		len(found), listFew(places))
 }
 

@@ -23,22 +23,22 @@ type targetFlags struct {
 
 func (f *targetFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Var(once(&f.apiVersion), "api-version", "the objects' API version, such as apps/v1")
-	flags.Var(repeatable(&f.kinds), "kind", "the objects' kind, such as Deployment; repeatable")
-	flags.Var(repeatable(&f.excludedKinds), "exclude-kind", "a `kind` to leave alone; repeatable")
-	flags.VarP(repeatable(&f.namespaces), "namespace", "n", "the objects' namespace; repeatable")
-	flags.Var(repeatable(&f.names), "name", "the object's name; repeatable")
-	flags.VarP(once(&f.selector), "selector", "l", "a selector on the objects' own labels")
+	flags.Var(once(&f.apiVersion), "api-version", "only objects of this API `version`, such as apps/v1")
+	flags.Var(repeatable(&f.kinds), "kind", "only objects of this `kind`, such as Deployment; repeatable")
+	flags.Var(repeatable(&f.excludedKinds), "exclude-kind", "skip the objects of this `kind`; repeatable")
+	flags.VarP(repeatable(&f.namespaces), "namespace", "n", "only objects in this `namespace`; repeatable")
+	flags.Var(repeatable(&f.names), "name", "only objects with this `name`; repeatable")
+	flags.VarP(once(&f.selector), "selector", "l", "only objects whose own labels match this `selector`")
 	flags.Var(repeatable(&f.crds), "crds",
-		"a file or a folder of CustomResourceDefinitions, whose kinds are then known; repeatable")
-	flags.Var(repeatable(&f.paths), "path", "the map that holds the fields, "+
-		"such as spec.workers[*].pod or . for the top level; for Helm, the key prefix; repeatable")
+		"learn more kinds from the CustomResourceDefinitions in this `file` or folder; repeatable")
+	flags.Var(repeatable(&f.paths), "path", "the `path` of the map that holds the tolerations, "+
+		"such as spec.workers[*].pod, or . for the top level; in Helm's values, the key prefix; repeatable")
 }
 
 // registerTolerateOnly adds the flag for a command that writes or verifies a placement.
 func (f *targetFlags) registerTolerateOnly(cmd *cobra.Command) {
 	cmd.Flags().Var(repeatable(&f.tolerateOnly), "tolerate-only",
-		"a `kind` that gets the tolerations, and neither selector nor affinity; repeatable")
+		"apply only the tolerations to this `kind`, and not the node selector or affinity; repeatable")
 }
 
 func (f *targetFlags) onlyDaemonSets() bool {

@@ -27,19 +27,21 @@ func (a *app) verifyCommand() *cobra.Command {
 	j := &verifyJob{app: a, output: "text"}
 	cmd := &cobra.Command{
 		Use:   "verify PLACEMENT [--charts DIR] [NODES] [TARGET] [PATH...]",
-		Short: "Build what a repository deploys, and say whether every workload has a placement",
-		Long: `Build what a repository deploys, and say whether every workload has a placement.
+		Short: "Build a repository, and check that every workload has a placement",
+		Long: `Build what a repository deploys, and check that every workload has the given placement.
 
-It builds kustomizations, charts, and the releases of Flux and Argo CD with the kustomize
-(or kubectl) and the helm on PATH. A workload passes if it has the placement, does not
-contradict it, and, given --nodes or --assume, has a node.
+verify builds kustomizations, charts, and the releases of Flux and Argo CD. It runs the
+kustomize (or kubectl) and the helm on your PATH. A workload passes if it has the placement
+and nothing that contradicts it. With --nodes or --assume, it must also have a node.
 
-Nothing is fetched, no plugin is run, and no file is changed. What could not be built is
-listed as unverified. Each program may take 2 minutes, or as long as TOLERATE_TIMEOUT says.
-Without a PATH, it takes what is piped in, or else the current folder.
+verify fetches nothing, runs no plugin and changes no file. It lists what it could not
+build as unverified. Each program may run for 2 minutes; set TOLERATE_TIMEOUT to change
+that. Without a PATH, verify reads what is piped in, or else the current folder.
 
-The exit status is 0 if everything was built and placed, and otherwise 1. It is 2 if a
-program is missing, or there is nothing to build.`,
+Exit status:
+  0  Everything was built, and every workload passed.
+  1  A workload failed, or something is unverified.
+  2  A program is missing, there is nothing to build, or the command line is wrong.`,
 		Example: `  tolerate verify -t dedicated=infra:NoSchedule --node-selector pool=infra .
   tolerate verify --placement infra.yaml --charts ~/charts --tolerate-only DaemonSet --nodes nodes.json clusters/prod`,
 		RunE: func(_ *cobra.Command, paths []string) error { return j.run(paths) },
@@ -50,7 +52,7 @@ program is missing, or there is nothing to build.`,
 	j.manifests.register(cmd)
 	j.manifests.target.registerTolerateOnly(cmd)
 	cmd.Flags().Var(repeatable(&j.charts), "charts",
-		"a `folder` of charts, as folders or archives, for the releases that name them; repeatable")
+		"find the charts of releases in this `folder`, unpacked or as archives; repeatable")
 	registerChoice(cmd, &j.output, "output", "o", "what to print", "text", "json")
 
 	return cmd
@@ -134,7 +136,7 @@ func (j *verifyJob) request(paths []string) (deploy.Request, error) {
 			j.warnOfPath(
 				skipped.Path,
 				reason(skipped.Reason),
-				"is hidden, and was not searched; name it to have it verified",
+				"is hidden, and was not searched; to verify it, give it as an argument",
 			)
 		}
 	}

@@ -183,7 +183,10 @@ func (a *app) warnOfUnread(path string, err error, consequence string) {
 	text := "it cannot be read, so " + consequence
 	line := fmt.Sprintf("warning: %v; %s", blame(path, err), text)
 	a.warnings.add(warning{code: string(unreadable), subject: path, text: text, line: line})
-	a.warnings.keep(&a.warnings.others, remark{File: path, Code: string(unreadable), Message: err.Error() + "; " + text})
+	a.warnings.keep(
+		&a.warnings.others,
+		remark{File: path, Code: string(unreadable), Message: err.Error() + "; " + text},
+	)
 }
 
 // printSummary ends a run with its warnings and, if it walked a folder, its tally.

@@ -39,7 +39,7 @@ func ReadCatalog(paths []string) (*Catalog, error) {
 
 	for _, path := range paths {
 		if _, err := os.Stat(path); err != nil {
-			return nil, fmt.Errorf(`--charts: %w; give a folder of charts, as "helm pull" makes them`, err)
+			return nil, fmt.Errorf(`--charts: %w; give a folder that holds charts from "helm pull"`, err)
 		}
 
 		if walk.IsFolder(path) {

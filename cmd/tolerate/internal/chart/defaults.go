@@ -15,7 +15,7 @@ import (
 
 func (f files) chart() (Chart, error) {
 	if f["Chart.yaml"] == nil {
-		return Chart{}, errors.New("this is no chart, since it has no Chart.yaml")
+		return Chart{}, errors.New("this is not a chart, since it has no Chart.yaml")
 	}
 
 	c := f.chartAt("")

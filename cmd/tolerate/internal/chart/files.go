@@ -84,7 +84,7 @@ func Open(path string) (Chart, error) {
 	case info.IsDir():
 		return ReadFolder(path)
 	case !info.Mode().IsRegular():
-		return Chart{}, errors.New("this is no chart, since it is neither a folder nor a regular file")
+		return Chart{}, errors.New("this is not a chart, since it is neither a folder nor a regular file")
 	}
 
 	f, err := os.Open(path)
@@ -222,7 +222,7 @@ func (l *loader) addArchive(r io.Reader, prefix string) error {
 
 	unzipped, err := gzip.NewReader(r)
 	if err != nil {
-		return fmt.Errorf("this is no chart's archive: %w", err)
+		return fmt.Errorf("this is not a chart's archive: %w", err)
 	}
 
 	archive := tar.NewReader(unzipped)

@@ -134,11 +134,11 @@ func TestDefaults(t *testing.T) {
 
 func TestBadArchives(t *testing.T) {
 	for _, c := range []struct{ name, archive, want string }{
-		{"not compressed", "name: a chart", "this is no chart's archive: gzip: invalid header"},
+		{"not compressed", "name: a chart", "this is not a chart's archive: gzip: invalid header"},
 		{"no tar", zip(t, []byte("text")), "the archive is damaged"},
 		{"cut short", headerOnly(t, "a/values.yaml", 10), "unexpected EOF"},
 		{"no Chart.yaml", tree{"values.yaml": ""}.archive(t, "a/"), "it has no Chart.yaml"},
-		{"a bad subchart", tree{"Chart.yaml": "name: a", "charts/b.tgz": "text"}.archive(t, "a/"), "no chart's archive"},
+		{"a bad subchart", tree{"Chart.yaml": "name: a", "charts/b.tgz": "text"}.archive(t, "a/"), "not a chart's archive"},
 		{"too large", headerOnly(t, "a/big", maxBytes+1), "larger than 128 MiB"},
 		{"too large with a subchart", tree{"charts/b.tgz": headerOnly(t, "b/big", maxBytes)}.archive(t, "a/"), "larger than 128 MiB"},
 	} {
@@ -157,7 +157,7 @@ func TestBadFolders(t *testing.T) {
 	require.ErrorContains(t, err, "it has no Chart.yaml")
 
 	_, err = ReadFolder(tree{"Chart.yaml": "name: a", "charts/b.tgz": "text"}.folder(t))
-	require.ErrorContains(t, err, "no chart's archive")
+	require.ErrorContains(t, err, "not a chart's archive")
 
 	require.ErrorIs(t, newLoader().addFile(filepath.Join(t.TempDir(), "missing"), "values.yaml"), fs.ErrNotExist)
 }

@@ -194,7 +194,7 @@ func (j *argoJob) buildDirectory(recurse bool) error {
 func (j *argoJob) takeFile(path string) error {
 	switch filepath.Ext(path) {
 	case ".jsonnet":
-		return errors.New("it is Jsonnet, which is not run; verify what it makes")
+		return errors.New("it is Jsonnet, which is not run; run it yourself, and verify the output")
 	case ".yaml", ".yml", ".json":
 	default:
 		return nil

@@ -62,7 +62,7 @@ func (b *builder) locate(n *node, at location) (top string, err error) {
 		n.assumed = append(n.assumed, assumption{origin: n.origin, top: top, url: url})
 	default:
 		return "", fmt.Errorf(
-			`%s is no remote of this clone; if it is this repository, "git remote add" it, or else %w`,
+			`%s is not a remote of this clone; if it is this repository, "git remote add" it, or else %w`,
 			url,
 			errElsewhere,
 		)

@@ -160,7 +160,7 @@ func whyUnparsed(f walk.File, text []byte, err error) error {
 	case isForOthers && f.Origin != patch.NamedFile && !mentions(text, "kind"):
 		return nil
 	case isTemplate:
-		return errors.New("it is a template, and no chart's; verify what it makes")
+		return errors.New("it is a template that belongs to no chart; render it, and verify the output")
 	default:
 		return err
 	}

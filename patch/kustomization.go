@@ -13,26 +13,33 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// EditKustomization puts an inline patch for each target into the text of a
-// kustomization.yaml, and keeps every other byte. A later call with the same
-// target replaces that entry, which it knows by the patch's name,
-// "tolerate-placement". An empty src starts a file. It may also be any other [Host].
+// EditKustomization adds an inline patch for each target to src, the text of a kustomization.yaml.
+// It keeps every other byte. If src is empty, it starts a new file. src may also be any other file
+// that a [Host] describes.
 //
-// The patches replace the workloads' tolerations, as [Kustomize] does. To keep
+// The patches are named "tolerate-placement". A later call with the same target finds the earlier
+// patch by that name, and replaces it.
+//
+// EditKustomization cannot see the workloads, so its patches replace their tolerations. To keep
 // those, use [EditKustomizationFrom].
 func EditKustomization(src []byte, p Placement, ts ...Target) ([]byte, error) {
 	return requireMatches(Scope{Targets: ts}.EditKustomization(Host{Text: src}, p))
 }
 
-// EditKustomizationFrom is [EditKustomization] for workloads that can be seen.
-// It applies a change to those in manifests that the targets pick, as [EditYAML]
-// would, and writes the difference as a patch for each, so nothing is lost. What
-// the kustomization's other inline patches do is kept too; a [Host] also lets it
-// follow patch files, bases and components.
+// EditKustomizationFrom is like [EditKustomization], but it keeps what the workloads already have.
+// It applies a change to the workloads that the targets pick in manifests, as [EditYAML] would.
+// Then it writes a patch into src for each workload that changed.
 //
-// The manifests may be the sources, and then the change replaces that of an
-// earlier call, whose entry is deleted if none is needed. Or they may be the
-// built output, and then it adds to it. Repeating a call changes nothing either way.
+// The patches also keep what the kustomization's other inline patches do. To take patch files,
+// bases and components into account too, call [Scope.EditKustomizationFrom] with a [Host].
+//
+// The manifests may be the kustomization's sources, or its built output:
+//
+//   - With the sources, the change replaces that of an earlier call. If a workload no longer
+//     needs a patch, the earlier patch is deleted.
+//   - With the built output, the change adds to that of an earlier call.
+//
+// Either way, repeating a call changes nothing.
 func EditKustomizationFrom(src, manifests []byte, c Change, ts ...Target) ([]byte, error) {
 	return requireMatches(Scope{Targets: ts}.EditKustomizationFrom(Host{Text: src}, manifests, c))
 }
@@ -42,25 +49,26 @@ func KustomizationNames() []string {
 	return kustomization.FileNames()
 }
 
-// Host is a file that holds kustomize patches: a kustomization.yaml, or manifests
-// with a release among them. That is Flux's Kustomization; its HelmRelease, whose
-// last post-renderer takes them; or Argo CD's Application or ApplicationSet, unless
-// its source is a Helm chart.
+// Host is a file that holds kustomize patches. It is a kustomization.yaml, or manifests that
+// include one of these objects, which are called releases:
+//
+//   - a Flux Kustomization
+//   - a Flux HelmRelease, where the patches go into the last post-renderer
+//   - an Argo CD Application or ApplicationSet whose source is not a Helm chart
 type Host struct {
+	// Text is the content of the file.
 	Text []byte
 
-	// ReadFile returns a file that Text refers to, by its path from the folder
-	// of Text, as [os.ReadFile] would. If it is nil, only inline patches are taken
-	// into account.
+	// ReadFile reads a file that Text refers to, as [os.ReadFile] would. The path starts at the
+	// folder that holds Text. If ReadFile is nil, only inline patches are taken into account.
 	ReadFile func(path string) ([]byte, error)
 
-	// Release picks one of several, as "name", "namespace/name" or "Kind/name".
+	// Release picks a release in a file that has several, as "name", "namespace/name" or "Kind/name".
 	Release string
 }
 
-// Releases returns the HelmReleases, Flux Kustomizations and Applications in Text
-// that h.Release picks, or all of them if that is empty. It returns none for a text
-// that cannot be read; an edit of that text says why.
+// Releases returns the releases in Text that h.Release picks, or all of them if h.Release is empty.
+// If the text cannot be read, it returns none. An edit of that text returns the reason as an error.
 func (h Host) Releases() (picked []Target) {
 	for _, id := range kustomization.Releases(h.Text) {
 		if h.Release == "" || release.IsNamed(id, h.Release) {
@@ -71,29 +79,30 @@ func (h Host) Releases() (picked []Target) {
 	return picked
 }
 
-// PatchFiles returns the files that a kustomization.yaml applies as patches, by
-// their paths from its folder. It returns none for any other text.
+// PatchFiles returns the paths of the files that a kustomization.yaml applies as patches. The
+// paths start at its folder. For any other text, PatchFiles returns none.
 func (h Host) PatchFiles() []string {
 	return kustomization.PatchFiles(kustomization.Host(h))
 }
 
-// EditPatches applies a change to the inline patches of a host, so that they do not undo
-// what [Scope.EditYAML] does to their bases. Text may also be a file with a JSON patch. Any
-// other text comes back as it is, and h.Release is not used.
+// EditPatches applies a change to the inline patches in h.Text. Call it along with [Scope.EditYAML]
+// when you edit a repository, because a patch that sets tolerations would undo the edit of its base.
+// h.Text may also be a file with a JSON patch. Any other text is returned as it is. h.Release is
+// not used.
 //
-// A patch is edited in the fields that it sets already. One that touches a placement and
-// cannot be edited is in the report's PassedOver. Picked counts the patches that were taken in.
+// A patch is edited only in the fields that it already sets. If a patch touches a placement but
+// cannot be edited, the report names it in PassedOver. Picked counts the patches that the scope selected.
 //
-// An entry of [EditKustomization] or [EditKustomizationFrom] is deleted once the change
-// has left it with nothing to add to its workload, so [Remove] undoes those. To tell that,
-// h.ReadFile should return the files as they are after the same change.
+// A patch from [EditKustomization] or [EditKustomizationFrom] is deleted if the change leaves it with
+// nothing to add to its workload. So [Remove] undoes those functions. For that to work, h.ReadFile
+// should return the files as they are after the same change.
 func (s Scope) EditPatches(h Host, c Change) ([]byte, Report, error) {
 	return runPass(bridge.Scope(s), h.Text, func(pass *workload.Pass, file source.File) ([]byte, error) {
 		return kustomization.EditPatches(kustomization.Host(h), pass, file, bridge.Change(c))
 	})
 }
 
-// EditKustomization is the package's [EditKustomization], with a report.
+// EditKustomization is like the function [EditKustomization], for the scope's targets. It also returns a report.
 func (s Scope) EditKustomization(h Host, p Placement) ([]byte, Report, error) {
 	scope := bridge.Scope(s)
 	scope.TargetsAreDestinations = true
@@ -103,10 +112,12 @@ func (s Scope) EditKustomization(h Host, p Placement) ([]byte, Report, error) {
 	})
 }
 
-// EditKustomizationFrom is the package's [EditKustomizationFrom], with a report.
-// Its findings have positions in the host, and what is passed over in the
-// manifests. An error in the host is a [*toleration.ParseError], and one in the
-// manifests wraps one, and [ErrInManifests].
+// EditKustomizationFrom is like the function [EditKustomizationFrom], for the workloads that the
+// scope selects. It also returns a report.
+//
+// In the report, the lines of Findings are in h.Text, and the lines of PassedOver are in manifests.
+// An error in h.Text is a [*toleration.ParseError]. An error in manifests wraps both a ParseError
+// and [ErrInManifests].
 func (s Scope) EditKustomizationFrom(h Host, manifests []byte, c Change) ([]byte, Report, error) {
 	hostWasRead := false
 	merge := func(pass *workload.Pass, file source.File) ([]byte, error) {

@@ -15,38 +15,56 @@ import (
 	"tolerate.example/tolerate/patch/internal/owner"
 )
 
-// ErrConflict is wrapped by the error for an owner's want that cannot hold together
-// with another owner's, or with the user's node selector and affinity. It is [nodeselector.ErrConflict].
+// ErrConflict is wrapped by the error for a placement that an [Owner] cannot have. It contradicts
+// another owner's placement, or the user's node selector and affinity. It is the same error as
+// [nodeselector.ErrConflict].
 var ErrConflict = nodeselector.ErrConflict
 
-// Owner is a controller's DNS name, such as "gpu.example.com". Pass the whole
-// placement that it wants on each reconcile. Entries that it added earlier and now
-// leaves out are removed. An empty want removes them all, which is to release the object.
+// Owner lets a controller add entries to other people's workloads, and take them back later.
+// An entry is one toleration, selector label, affinity term or taint. The Owner's value is a DNS
+// name for the controller, such as "gpu.example.com".
 //
-//   - Entries that stay keep their place, so an unchanged want writes nothing.
-//   - An entry that two owners want stays until both release, and one that the
-//     user had stays for good.
-//   - The user's seconds, selector value, weight or taint value are overridden,
-//     and come back on release. Their required affinity is narrowed, and comes back.
-//   - If someone replaces the placement, the next call adds the want to theirs.
-//   - Two owners that want different values, or whose selectors and affinities
-//     leave no node, are an [ErrConflict] for the one that comes second.
-//   - A change that would leave the user's pods no node is an ErrConflict too. A
-//     release is never one, and neither is a call that has nothing to write.
-//   - Claims follow the items of a list when it is edited. If items cannot be told
-//     apart, a change is an error that wraps [toleration.ErrAmbiguous].
+// Pass the whole placement that you want on each reconcile. Entries that you added earlier and
+// now leave out are removed. To give up all your entries, pass an empty placement.
 //
-// A patch makes its sender a manager of the fields, so that the user's next
-// server-side apply or Helm 4 upgrade may fail. For a workload that someone else
-// applies, call [Owner.Diff] in a mutating webhook, as examples/placer does.
+// # Sharing an object
 //
-// It keeps its record in the annotation <owner>/owned-placement, or
-// <owner>/owned-taints, and finds other owners' records by those endings. A
-// damaged record is an error that says how to recover.
+// "The user" is whoever else writes the object, without being an owner.
+//
+//   - Entries that you still want keep their position, so repeating a call writes nothing.
+//   - An entry that two owners want stays until both give it up.
+//   - An entry that the user already had is never removed.
+//   - Your seconds, selector value, weight or taint value override the user's, and your required
+//     affinity narrows the user's. The user's come back when you give up your entries.
+//   - If someone replaces the placement, your next call adds your entries to the new one.
+//   - If pod specs are in a list that the user edits, the owner follows each item. If it cannot
+//     tell the items apart, a change returns an error that wraps [toleration.ErrAmbiguous].
+//
+// # Conflicts
+//
+// A call returns an error that wraps [ErrConflict], and writes nothing, in these cases:
+//
+//   - Another owner already wants a different value for the same entry.
+//   - No node could meet your selector and affinity together with another owner's, or the user's.
+//
+// Giving up all your entries is never a conflict. Neither is a call that has nothing to write.
+//
+// # Helm and server-side apply
+//
+// Whoever sends a patch becomes a manager of its fields, so the user's next server-side apply or
+// Helm 4 upgrade may fail. If someone else applies the workload, call [Owner.Diff] in a mutating
+// webhook, as examples/placer does.
+//
+// # The record
+//
+// An owner records its entries in the annotation <owner>/owned-placement, or <owner>/owned-taints.
+// It finds other owners' records by those endings. If a record is damaged, the error says how to
+// recover.
 type Owner string
 
-// Edit gives the owner its want at each of the object's placements, in place. On
-// an error the object is untouched.
+// Edit makes want the owner's entries in each of the object's pod specs, and updates the owner's
+// record. It changes the object in place, and reports whether it changed. If Edit returns an
+// error, the object is unchanged.
 func (w Owner) Edit(obj runtime.Object, want Placement, o *Options) (changed bool, err error) {
 	request := owner.Request{Owner: string(w), Want: codec.Placement(want)}
 
@@ -58,8 +76,9 @@ func (w Owner) Edit(obj runtime.Object, want Placement, o *Options) (changed boo
 	return store(obj, revision)
 }
 
-// Diff returns the patch that does what [Owner.Edit] does, record included, or
-// nil if nothing changes. It is locked and checked as by the package's [Diff].
+// Diff returns the patch that does what [Owner.Edit] does, or nil if nothing changes. The patch
+// also updates the owner's record. As with the function [Diff], the patch carries the object's
+// resourceVersion, and a change that the API server forbids is an [ErrImmutable].
 func (w Owner) Diff(obj runtime.Object, want Placement, t types.PatchType, o *Options) ([]byte, error) {
 	options := o.orDefaults()
 	request := owner.Request{Owner: string(w), Want: codec.Placement(want), KeepAnnotations: true}

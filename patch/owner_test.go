@@ -124,7 +124,7 @@ func TestOwnerRefuses(t *testing.T) {
 		"too much":       {gpu, patch.Placement{NodeSelector: manyLabels(9000)}, "", "does not fit"},
 		"no JSON":        {gpu, placement(""), "{", "kubectl annotate KIND NAME " + key + "-"},
 		"another's":      {spot, placement("s"), "null", "no version"},
-		"newer":          {gpu, placement(""), `{"version":2,"new":1}`, "newer release"},
+		"newer":          {gpu, placement(""), `{"version":2,"new":1}`, "newer version"},
 		"a strange name": {gpu, placement(""), `{"version":1,"sites":[{"path":["spec"],"tolerationz":[]}]}`, "unknown field"},
 		"no claim":       {gpu, placement(""), `{"version":1,"sites":[null]}`, "malformed"},
 		"no want":        {gpu, placement(""), `{"version":1,"sites":[{"path":[],"tolerations":[{}]}]}`, "cannot be read"},

@@ -50,7 +50,7 @@ func (m *merger) warnOfDoubts(t *trace) {
 		}
 		m.namedDoubts[d] = true
 		m.warnings.Warn(m.doc.Root, nil, d.code, "could not follow %s (%s), so a placement that is set there "+
-			"may be lost; give the output of %s, unless the manifests are that already", d.what, d.why, m.buildCommand())
+			"may be lost; give the output of %s as the manifests, if you have not already", d.what, d.why, m.buildCommand())
 	}
 }
 
@@ -138,7 +138,7 @@ func (l *layer) whyStepMayPlace(step string) error {
 // with these, since they may apply after an entry.
 func (h *host) warnOfUnfollowed() {
 	for _, d := range h.unfollowed {
-		h.warnings.Warn(h.doc.Root, nil, d.code, "could not follow %s (%s), so it or the entries here may undo the other; "+
+		h.warnings.Warn(h.doc.Root, nil, d.code, "could not follow %s (%s), so it may conflict with the new patches; "+
 			"give the built output, and build again to see the result", d.what, d.why)
 	}
 }

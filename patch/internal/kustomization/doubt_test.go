@@ -98,7 +98,7 @@ func TestWhatIsNotFollowedIsNamedOnce(t *testing.T) {
 		{name: "one that does not parse", host: flux("path: base\n"), base: "a: [", want: "could not follow base (kustomization.yaml: column 5: invalid YAML"},
 		{name: "one with other workloads", host: flux("path: base\n"), base: "resources: []\n", want: "leads to no file with these workloads"},
 		{name: "an Application's folder", host: application("path: gone, kustomize: {}"), want: "could not follow gone (no kustomization was found there), so a placement that is set there may be lost; give the output of kustomize build"},
-		{name: "the same, which may take no patches", host: application("path: gone"), want: "none was found; without one, take them out and place its files or values; with one, give the output of kustomize build"},
+		{name: "the same, which may take no patches", host: application("path: gone"), want: "none was found; if there is none, remove the patches and edit its files or values; if there is one, give the output of kustomize build"},
 		{name: "a HelmRelease has no folder", host: helmRelease("")},
 	} {
 		t.Run(c.name, func(t *testing.T) {

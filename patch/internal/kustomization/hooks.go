@@ -26,7 +26,7 @@ func (h *host) warnOfHooks(picked []workload.Workload) {
 
 	if len(hooks) > 0 {
 		h.warnings.Warn(h.hooksInDoubt, nil, finding.NoHooks,
-			"helm-controller up to 1.4 never patches hooks, such as %s; place those by the chart's values, "+
-				"or with a later one set postRenderStrategy to combined", strings.Join(spell.Few(hooks, most), ", "))
+			"helm-controller up to 1.4 never patches hooks, such as %s; place those through the chart's values, "+
+				"or, with a later version, set postRenderStrategy to combined", strings.Join(spell.Few(hooks, most), ", "))
 	}
 }

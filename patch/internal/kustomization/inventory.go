@@ -38,7 +38,7 @@ func (h *host) takeInventory(given []manifest.Object, kinds map[string]bool) *in
 	}
 	if h.isComponent() && h.hasFiles() {
 		in.gaps = append(in.gaps,
-			doubt{code: finding.NoResources, what: "the build that this component is a part of", why: "it does not name that"})
+			doubt{code: finding.NoResources, what: "the build that this component is a part of", why: "a component does not say which build uses it"})
 	}
 	for _, r := range b.resources {
 		in.add(r)

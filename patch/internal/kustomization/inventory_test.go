@@ -52,7 +52,7 @@ func TestMergedFindsATarget(t *testing.T) {
 		{
 			name: "one that nothing tells apart",
 			host: "resources: [all.yaml, all.yaml]\n",
-			err:  "no kustomize target tells Pod web from another",
+			err:  "no kustomize target can tell Pod web from another",
 		},
 		{
 			name:  "a workload that is not in the build",

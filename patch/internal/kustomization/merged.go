@@ -40,7 +40,7 @@ func Merged(given Host, pass *workload.Pass, file source.File, c workload.Change
 		return nil, source.Tagged(errors.Join(ErrInManifests, pass.Err), "%v: %v", ErrInManifests, pass.Err)
 	}
 
-	h.warnIfSourceUnseen("; with one, give the output of kustomize build")
+	h.warnIfSourceUnseen("; if there is one, give the output of kustomize build")
 	h.warnOfHooks(picked)
 	in := h.findGiven(objects, kinds)
 	m := newMerger(h, in, pass, c)
@@ -175,12 +175,12 @@ func (m *merger) placeResource(given workload.Workload, r *resource) error {
 func (m *merger) checkFollowed(t *trace) error {
 	name := workload.TargetOf(t.given.ID)
 	if t.resource.obscuredBy != "" && t.fromSource {
-		return fmt.Errorf("%s is also placed by %s, which an entry made from its source would undo; "+
+		return fmt.Errorf("%s is also placed by %s, and a patch made from its source would undo that; "+
 			"give the output of kustomize build", name, t.resource.obscuredBy)
 	}
 	if t.takenAsGiven && t.resource.source == nil {
 		m.warnings.Warn(m.doc.Root, nil, finding.OtherPatch, "a JSON patch changes the placement of %s by position; "+
-			"unless the manifests are the output of kustomize build, that is undone", name)
+			"that change is lost unless you gave the output of kustomize build", name)
 	}
 
 	// What follows our entries sees the resource under its new name.
@@ -192,11 +192,11 @@ func (m *merger) checkFollowed(t *trace) error {
 		}
 		if p.places(&renamed, t.base) {
 			return m.locate(source.Errorf(p.node.Start, "",
-				"%s places %s after any other patch has; move it into patches", p.name, name))
+				"%s sets the placement of %s, and would override a new patch; move it into patches", p.name, name))
 		}
 	}
 	if m.replacesPlacement(&renamed) {
-		return fmt.Errorf("a replacement places %s after any patch has; "+
+		return fmt.Errorf("a replacement sets the placement of %s, and would override a new patch; "+
 			"move it into a component, or use the format kustomize-append", name)
 	}
 	return nil
@@ -230,7 +230,7 @@ func (m *merger) placeSite(t *trace, rev workload.Revision, at *workload.Reading
 		target = m.inventory.targetFor(t.resource, e.Destination)
 	}
 	if target == nil {
-		return fmt.Errorf("no kustomize target tells %s from another resource of its name; place it in its own base",
+		return fmt.Errorf("no kustomize target can tell %s from another resource with the same name; place it in its own base",
 			workload.TargetOf(rev.ID))
 	}
 
@@ -278,6 +278,6 @@ func (m *merger) nameRivals(t *trace) {
 		}
 		m.namedRivals[p] = true
 		m.warnings.Warn(p.node, nil, finding.OtherPatch, "%s also sets tolerations; "+
-			"the entries here keep what it sets today, so run this again when that changes", p.name)
+			"the new patches copy what it sets today, so run this again when it changes", p.name)
 	}
 }

@@ -21,7 +21,7 @@ const (
 	// unseen makes resources whose sources cannot be found.
 	unseen = "generators: [plugin.yaml]\n"
 
-	setsTolerations = "also sets tolerations; the entries here keep"
+	setsTolerations = "also sets tolerations; the new patches copy"
 	replaces        = "replaced-patch: "
 )
 
@@ -210,12 +210,12 @@ func TestMergedFollowsTheBuild(t *testing.T) {
 		{
 			name: "the host's replacement",
 			host: listsAll + replacement,
-			err:  "a replacement places Pod web after any patch has",
+			err:  "a replacement sets the placement of Pod web, and would override",
 		},
 		{
 			name: "one with a bad target",
 			host: listsAll + strings.Replace(replacement, "Pod", "(", 1),
-			err:  "a replacement places",
+			err:  "a replacement sets the placement",
 		},
 		{name: "one for another kind", host: listsAll + strings.Replace(replacement, "Pod", "Job", 1), want: both},
 		{
@@ -226,7 +226,7 @@ func TestMergedFollowsTheBuild(t *testing.T) {
 		{
 			name: "the host's late patch",
 			host: listsAll + "namePrefix: a-\npatchesJson6902:\n" + item("name: a-web", setsList),
-			err:  "patchesJson6902[0] places Pod web after any other patch has",
+			err:  "patchesJson6902[0] sets the placement of Pod web, and would override",
 		},
 		{
 			name: "one for other fields, late",

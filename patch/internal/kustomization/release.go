@@ -117,7 +117,7 @@ func (h *host) openPostRenderers(r release.Release) error {
 
 	if strategy := r.Root.At("spec", "postRenderStrategy"); strategy.TextAt() == "nohooks" {
 		h.warnings.Warn(strategy, nil, finding.NoHooks,
-			"with postRenderStrategy nohooks, the chart's hooks are not patched; place those by its values")
+			"with postRenderStrategy nohooks, the chart's hooks are not patched; place them through its values")
 	} else if strategy.IsNull() {
 		h.hooksInDoubt = r.Root
 	}

@@ -70,7 +70,7 @@ func TestMergedIntoReleases(t *testing.T) {
 			name: "but before the late ones",
 			host: flux("path: base\n"),
 			base: inBase + "patchesJson6902:\n" + item("", setsList),
-			err:  "patchesJson6902[0] of base places",
+			err:  "patchesJson6902[0] of base sets the placement",
 		},
 		{
 			name: "the release's components",

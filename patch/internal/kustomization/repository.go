@@ -53,8 +53,8 @@ func (h *host) checkSourceFolder(r release.Release, s release.Source) error {
 	// The path "." leads to a folder from anywhere, so finding one proves nothing.
 	if isPlain && path.Clean(h.sourcePath) != "." {
 		return r.Errorf(s.Node, errors.ErrUnsupported,
-			"%s has no kustomization.yaml, so patches would break its sync; place its own files, "+
-				`or if it is another repository's folder that is meant, add "kustomize: {}" to the source`,
+			"%s has no kustomization.yaml, so patches would break its sync; edit its files instead, "+
+				`or, if that folder is in another repository, add "kustomize: {}" to the source`,
 			h.sourcePath)
 	}
 
@@ -66,7 +66,7 @@ func (h *host) checkSourceFolder(r release.Release, s release.Source) error {
 func (h *host) warnIfSourceUnseen(advice string) {
 	if h.unseenSource != nil {
 		h.warnings.Warn(h.unseenSource, nil, finding.NoResources, "patches need a kustomization.yaml in %s, "+
-			"and none was found; without one, take them out and place its files or values%s", h.sourcePath, advice)
+			"and none was found; if there is none, remove the patches and edit its files or values%s", h.sourcePath, advice)
 	}
 }
 
@@ -109,7 +109,7 @@ func (h *host) findGiven(given []manifest.Object, kinds map[string]bool) *invent
 
 func (h *host) sourceFolderDoubt(why string) doubt {
 	if h.sourcePath == "" {
-		return doubt{code: finding.NoResources, what: "the top of its repository", why: "it has no path to go by"}
+		return doubt{code: finding.NoResources, what: "the top of its repository", why: "the release has no path to find it by"}
 	}
 	return doubt{code: finding.NoResources, what: h.sourcePath, why: why}
 }

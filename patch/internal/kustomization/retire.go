@@ -51,8 +51,8 @@ func (e *editor) retire(p *patch, body *tree.Node, later []*tree.Node) *tree.Nod
 
 	if isInDoubt && p.isForOneWorkload() {
 		var faults manifest.Faults
-		faults.Warn(p.node, nil, finding.OtherPatch, "this entry stays, with the rest of what it held, "+
-			"since its workload could not be followed; delete it if the workload has that of its own")
+		faults.Warn(p.node, nil, finding.OtherPatch, "this patch stays, with the rest of its placement, "+
+			"since its workload could not be followed; delete it if the workload itself has that placement")
 		e.pass.Note(e.holder.ID, faults...)
 	}
 	if !setsAnything(body) {

@@ -20,7 +20,7 @@ import (
 // the JSON of these types must not change, and that includes the order of their fields.
 const version = 1
 
-var errMalformedSite = errors.New("a site in it is empty, repeated or malformed")
+var errMalformedSite = errors.New("an item of its \"sites\" is empty, repeated or malformed")
 
 // record is what one owner keeps in one annotation. It has either sites or taints.
 type record struct {
@@ -142,7 +142,7 @@ func checkVersion(text string) error {
 
 	switch {
 	case head.Version > version:
-		return fmt.Errorf("it has version %d, from a newer release of this library, which every owner must then use",
+		return fmt.Errorf("it has version %d, from a newer version of this library, which every owner must then use",
 			head.Version)
 	case head.Version != version:
 		return errors.New("it has no version")

@@ -71,7 +71,7 @@ func TestADamagedRecordIsAnErrorForEveryOwner(t *testing.T) {
 	for _, c := range []struct{ name, record, want string }{
 		{"no JSON", "{", "unexpected end"},
 		{"no version", "{}", "no version"},
-		{"a newer version", `{"version":2,"new":1}`, "version 2, from a newer release"},
+		{"a newer version", `{"version":2,"new":1}`, "version 2, from a newer version"},
 		{"an unknown field", `{"version":1,"new":1}`, "unknown field"},
 		{"no sites", sites(""), "does not hold what its name says"},
 		{"taints too", `{"version":1,"sites":[` + good + `],"taints":[{}]}`, "does not hold what its name says"},

@@ -149,7 +149,7 @@ func TestChartCommand(t *testing.T) {
 		{"removing would uncover a fallback", "tolerate remove -t migrations --chart chart -i v.yaml", 1, []string{"Job migrate: is not placed"}, ""},
 		{"a chart that does not render", `echo '{{ fail "its own words" }}' > chart/templates/x.yaml; tolerate add -t a --chart chart v.yaml`, 2, []string{"its own words"}, ""},
 		{"no Helm", `t=$(command -v tolerate); PATH=/nonexistent "$t" add -t a --chart chart v.yaml`, 2, []string{"needs Helm"}, ""},
-		{"a chart that is not here", "tolerate add -t a --chart shop/shop v.yaml", 2, []string{"folder or archive"}, ""},
+		{"a chart that is not here", "tolerate add -t a --chart shop/shop v.yaml", 2, []string{"give a chart's folder"}, ""},
 		{"a target that matches nothing", "tolerate add -t a --name smoke --chart chart v.yaml", 2, []string{"no workload matches"}, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -119,7 +119,10 @@ func TestRemoveNamesAnOperationThatKeepsAdding(t *testing.T) {
 		"{op: add, path: /spec/template/spec/tolerations/-, value: {key: new, operator: Exists}}",
 		"{op: add, path: /spec/template/spec/nodeSelector/pool, value: new}",
 	} {
-		_, report, err := patch.Scope{}.EditPatches(patch.Host{Text: []byte("- " + operation)}, patch.Remove(newPool(t)))
+		_, report, err := patch.Scope{}.EditPatches(
+			patch.Host{Text: []byte("- " + operation)},
+			patch.Remove(newPool(t)),
+		)
 
 		require.NoError(t, err)
 		require.Len(t, report.PassedOver, 1, operation)
@@ -156,7 +159,10 @@ func TestRemoveTakesOutEntries(t *testing.T) {
 				"app/kustomization.yaml": {Data: []byte("resources: [web.yaml]\n")},
 				"other.yaml":             {Data: []byte(bare + "      tolerations: [{key: theirs}]\n")},
 			}
-			host := patch.Host{Text: []byte(c.host), ReadFile: func(name string) ([]byte, error) { return fs.ReadFile(files, name) }}
+			host := patch.Host{
+				Text:     []byte(c.host),
+				ReadFile: func(name string) ([]byte, error) { return fs.ReadFile(files, name) },
+			}
 
 			add := patch.Chain(patch.Add(c.also), patch.Add(newPool(t)))
 			placed, _, err := patch.Scope{}.EditKustomizationFrom(host, []byte(c.workload), add)
@@ -197,7 +203,10 @@ func TestStepsThatAreNotFollowedAreNamed(t *testing.T) {
 		}
 
 		for _, text := range []string{own, "resources: [base]\n"} {
-			host := patch.Host{Text: []byte(text), ReadFile: func(name string) ([]byte, error) { return fs.ReadFile(files, name) }}
+			host := patch.Host{
+				Text:     []byte(text),
+				ReadFile: func(name string) ([]byte, error) { return fs.ReadFile(files, name) },
+			}
 			_, report, err := patch.Scope{}.EditKustomizationFrom(host, []byte(web), patch.Add(newPool(t)))
 			require.NoError(t, err)
 

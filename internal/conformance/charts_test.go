@@ -95,13 +95,25 @@ func FuzzChart(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		r := rand.New(rand.NewPCG(seed, 11))
 		pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
-		values := pick("", "global:\n  tolerations: [{key: everyone, operator: Exists}] # why\n  nodeSelector: {os: a}\n") +
-			pick("", "tolerations:\n- key: own\n  value: \"010\"\n", "nodeSelector: {kubernetes.io/os: null}\n") +
-			pick("", "workers:\n  mail:\n    tolerations: [{key: mail, operator: Exists}]\n    nodeSelector: {pool: old}\n")
+		values := pick(
+			"",
+			"global:\n  tolerations: [{key: everyone, operator: Exists}] # why\n  nodeSelector: {os: a}\n",
+		) +
+			pick(
+				"",
+				"tolerations:\n- key: own\n  value: \"010\"\n",
+				"nodeSelector: {kubernetes.io/os: null}\n",
+			) +
+			pick(
+				"",
+				"workers:\n  mail:\n    tolerations: [{key: mail, operator: Exists}]\n    nodeSelector: {pool: old}\n",
+			)
 		kind := int(seed % 4)
 		host := hostsFor(values)[kind]
 		dir := withChart(t, map[string]string{"host.yaml": host})
-		p := must(patch.ParsePlacement([]byte("tolerations: pool=010:NoSchedule\n" + pick("", "nodeSelector: pool=010"))))
+		p := must(
+			patch.ParsePlacement([]byte("tolerations: pool=010:NoSchedule\n" + pick("", "nodeSelector: pool=010"))),
+		)
 		if r.IntN(3) == 0 {
 			p.NodeAffinity = nodeselector.MustParse("zone=a").Requirements().Affinity()
 		}
@@ -193,8 +205,13 @@ func TestChartsWithTraps(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			need(t, "helm")
 			f := newFolder(t, map[string]string{
-				"c/Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "c/values.yaml": c.values,
-				"c/templates/all.yaml": strings.ReplaceAll(c.template, "POD", "---\n# a comment keeps Helm from reading this as JSON\n{apiVersion: v1, kind: Pod, metadata: {name:"),
+				"c/Chart.yaml":  "{apiVersion: v2, name: c, version: 1.0.0}",
+				"c/values.yaml": c.values,
+				"c/templates/all.yaml": strings.ReplaceAll(
+					c.template,
+					"POD",
+					"---\n# a comment keeps Helm from reading this as JSON\n{apiVersion: v1, kind: Pod, metadata: {name:",
+				),
 			})
 			stdout, stderr, status := f.try("", strings.Fields("tolerate add --chart c "+c.flags)...)
 			require.Equal(t, c.status, status, stderr)
@@ -219,7 +236,12 @@ func TestAChartTakesAHandfulOfRenders(t *testing.T) {
 		return []byte(f.pipe(string(values), "helm", "template", "chart", "-f", "-")), nil
 	}
 	scope := patch.Scope{Targets: []patch.Target{{Kind: "Deployment"}}}
-	_, report, err := helm.Edit([]byte(values), chart, patch.Add(patch.Placement{Tolerations: toleration.MustParseList("a")}), &helm.Options{Scope: scope})
+	_, report, err := helm.Edit(
+		[]byte(values),
+		chart,
+		patch.Add(patch.Placement{Tolerations: toleration.MustParseList("a")}),
+		&helm.Options{Scope: scope},
+	)
 	require.NoError(t, err)
 	require.Equal(t, 203, report.Placed)
 	require.LessOrEqual(t, renders, 6)

@@ -54,7 +54,11 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 	for _, paths := range [][]string{{"."}, {f.dir}, {"workloads/plain.yaml"}, {"missing.yaml"}, {os.DevNull}} {
 		log, _, _ := f.try("", append([]string{"tolerate", "check", "-o", "sarif"}, paths...)...)
 		require.NoError(t, validate(log), paths)
-		require.Error(t, validate(strings.Replace(log, `"level": "error"`, `"level": "bad"`, 1)), "the schema must bite")
+		require.Error(
+			t,
+			validate(strings.Replace(log, `"level": "error"`, `"level": "bad"`, 1)),
+			"the schema must bite",
+		)
 
 		checked += f.requireResultsLeadToFiles(log)
 	}
@@ -99,9 +103,15 @@ func TestPreCommit(t *testing.T) {
 
 	// The hook is built from the modules that this machine has already.
 	env := []string{
-		"GOPROXY=off", "GOTOOLCHAIN=local", "GOMODCACHE=" + strings.TrimSpace(folder{TB: t}.run("go env GOMODCACHE")),
-		"PRE_COMMIT_HOME=" + t.TempDir(), "GIT_CONFIG_GLOBAL=" + os.DevNull,
-		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com",
+		"GOPROXY=off",
+		"GOTOOLCHAIN=local",
+		"GOMODCACHE=" + strings.TrimSpace(folder{TB: t}.run("go env GOMODCACHE")),
+		"PRE_COMMIT_HOME=" + t.TempDir(),
+		"GIT_CONFIG_GLOBAL=" + os.DevNull,
+		"GIT_AUTHOR_NAME=a",
+		"GIT_AUTHOR_EMAIL=a@example.com",
+		"GIT_COMMITTER_NAME=a",
+		"GIT_COMMITTER_EMAIL=a@example.com",
 	}
 
 	// pre-commit clones a commit, and this one has the files as they are now.
@@ -115,8 +125,11 @@ func TestPreCommit(t *testing.T) {
 	for _, hook := range []string{"tolerate-check", "tolerate-check-installed"} {
 		t.Run(hook, func(t *testing.T) {
 			f := newFolder(t, map[string]string{
-				".pre-commit-config.yaml":  strings.Replace(config, "tolerate-check", hook, 1),
-				"web.yaml":                 deploymentYAML("web", "tolerations: [{key: a, operator: Exists, effect: NoSchedul}]"),
+				".pre-commit-config.yaml": strings.Replace(config, "tolerate-check", hook, 1),
+				"web.yaml": deploymentYAML(
+					"web",
+					"tolerations: [{key: a, operator: Exists, effect: NoSchedul}]",
+				),
 				"chart/templates/pod.yaml": "{{- if .Values.pod }}\nkind: Pod\n{{- end }}\n",
 				".vscode/settings.json":    "// a comment\n{}\n",
 			})
@@ -128,7 +141,11 @@ func TestPreCommit(t *testing.T) {
 			// git sends a hook's output to standard error.
 			_, output, status := f.try("", "git", "commit", "-m", "bad")
 			require.Equal(t, 1, status, output)
-			require.Regexp(t, `(?s)Failed.*exit code: 1\n.*web.yaml:\d+:\d+: error: Deployment web: .*NoSchedul`, output)
+			require.Regexp(
+				t,
+				`(?s)Failed.*exit code: 1\n.*web.yaml:\d+:\d+: error: Deployment web: .*NoSchedul`,
+				output,
+			)
 
 			f.write("web.yaml", strings.Replace(f.read("web.yaml"), "NoSchedul", "NoSchedule", 1))
 			f.run("git add -A")

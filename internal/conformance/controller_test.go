@@ -22,7 +22,10 @@ import (
 
 var (
 	patchTypes = []types.PatchType{types.JSONPatchType, types.MergePatchType, types.StrategicMergePatchType}
-	batch      = patch.Placement{Tolerations: toleration.MustParseList("pool=batch:NoSchedule"), NodeSelector: nodeselector.MustParse("example.com/pool=batch")}
+	batch      = patch.Placement{
+		Tolerations:  toleration.MustParseList("pool=batch:NoSchedule"),
+		NodeSelector: nodeselector.MustParse("example.com/pool=batch"),
+	}
 )
 
 func (c cluster) newDeployment(placement string) *appsv1.Deployment {
@@ -56,7 +59,11 @@ func TestDiffKeepsWhatIsThereAndLocks(t *testing.T) {
 
 func TestImmutableIsWhatTheServerForbids(t *testing.T) {
 	c := newCluster(t)
-	spec := corev1.PodSpec{Containers: container(), RestartPolicy: corev1.RestartPolicyNever, Tolerations: toleration.MustParseList("team=a")}
+	spec := corev1.PodSpec{
+		Containers:    container(),
+		RestartPolicy: corev1.RestartPolicyNever,
+		Tolerations:   toleration.MustParseList("team=a"),
+	}
 	gated := spec
 	gated.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/wait"}}
 	for _, change := range []patch.Change{
@@ -83,14 +90,20 @@ func TestImmutableIsWhatTheServerForbids(t *testing.T) {
 func TestReconcilerWritesOnce(t *testing.T) {
 	c := newCluster(t)
 	d, want := c.newDeployment("tolerations: [{key: pool, value: batch, effect: NoSchedule}]"), awkward
-	want.Tolerations, want.NodeAffinity = want.Tolerations.Merge(batch.Tolerations), batch.NodeSelector.Requirements().Affinity()
+	want.Tolerations, want.NodeAffinity = want.Tolerations.Merge(
+		batch.Tolerations,
+	), batch.NodeSelector.Requirements().
+		Affinity()
 	writes := 0
 	for range 5 {
 		c.refresh(d)
-		require.NoError(t, controller.Reconcile(c.ctx, d, want, func(ctx context.Context, pt types.PatchType, body []byte) error {
-			writes++
-			return c.Patch(ctx, d, client.RawPatch(pt, body))
-		}))
+		require.NoError(
+			t,
+			controller.Reconcile(c.ctx, d, want, func(ctx context.Context, pt types.PatchType, body []byte) error {
+				writes++
+				return c.Patch(ctx, d, client.RawPatch(pt, body))
+			}),
+		)
 	}
 	require.Equal(t, 1, writes)
 	require.Equal(t, want.NodeAffinity, c.stored(d.Name).NodeAffinity)
@@ -102,13 +115,26 @@ func TestPlacementInSomeonesCRD(t *testing.T) {
 	here.run("go tool controller-gen object crd paths=./testdata/operator", "output:dir="+f.dir)
 	generated := filepath.Join(f.dir, "zz_generated.deepcopy.go")
 	require.Contains(t, f.run("cat", generated), "in.Placement.DeepCopyInto(&out.Placement)")
-	f.write("overlay.json", string(must(json.Marshal(map[string]map[string]string{"Replace": {"testdata/operator/generated.go": generated}}))))
+	f.write(
+		"overlay.json",
+		string(
+			must(json.Marshal(map[string]map[string]string{"Replace": {"testdata/operator/generated.go": generated}})),
+		),
+	)
 	here.run("go build -overlay", filepath.Join(f.dir, "overlay.json"), "./testdata/operator")
 
 	c, want := newCluster(t), awkward
 	c.installCRDs(f.run("cat example.com_caches.yaml"))
 	want.NodeAffinity = batch.NodeSelector.Requirements().Affinity()
-	stored := c.kubectl(`{"apiVersion":"example.com/v1","kind":"Cache","metadata":{"name":"c"},"spec":{"placement":`+string(must(json.Marshal(want)))+`}}`,
-		"create", "-f", "-", "-o", "jsonpath={.spec.placement}")
+	stored := c.kubectl(
+		`{"apiVersion":"example.com/v1","kind":"Cache","metadata":{"name":"c"},"spec":{"placement":`+string(
+			must(json.Marshal(want)),
+		)+`}}`,
+		"create",
+		"-f",
+		"-",
+		"-o",
+		"jsonpath={.spec.placement}",
+	)
 	require.Equal(t, want, must(patch.ParsePlacement([]byte(stored))))
 }

@@ -169,8 +169,12 @@ func TestRecordedCases(t *testing.T) {
 		Scheduling  []tolerationtest.SchedulingCase `json:"scheduling"`
 		Eviction    []tolerationtest.EvictionCase   `json:"eviction"`
 	}{
-		strings.Fields(c.run("kube-apiserver --version"))[1], tolerationtest.ValidationCases(), tolerationtest.TaintCases(),
-		tolerationtest.SelectorCases(), tolerationtest.SchedulingCases(), tolerationtest.EvictionCases(),
+		strings.Fields(c.run("kube-apiserver --version"))[1],
+		tolerationtest.ValidationCases(),
+		tolerationtest.TaintCases(),
+		tolerationtest.SelectorCases(),
+		tolerationtest.SchedulingCases(),
+		tolerationtest.EvictionCases(),
 	}
 	for i, v := range now.Tolerations {
 		now.Tolerations[i].Causes = c.podCauses(corev1.PodSpec{Tolerations: []corev1.Toleration{v.Toleration}})
@@ -179,7 +183,9 @@ func TestRecordedCases(t *testing.T) {
 		now.Taints[i].Causes = c.taintCauses(v.Taints)
 	}
 	for i, v := range now.Selectors {
-		now.Selectors[i].Causes = c.podCauses(corev1.PodSpec{NodeSelector: v.NodeSelector, Affinity: &corev1.Affinity{NodeAffinity: v.NodeAffinity}})
+		now.Selectors[i].Causes = c.podCauses(
+			corev1.PodSpec{NodeSelector: v.NodeSelector, Affinity: &corev1.Affinity{NodeAffinity: v.NodeAffinity}},
+		)
 	}
 	c.evict(now.Eviction)
 	c.schedule(now.Scheduling)
@@ -189,7 +195,10 @@ func TestRecordedCases(t *testing.T) {
 		w := must(gzip.NewWriterLevel(&b, gzip.BestCompression))
 		require.NoError(t, json.NewEncoder(w).Encode(now))
 		require.NoError(t, w.Close())
-		require.NoError(t, os.WriteFile(filepath.Join(root, "toleration/tolerationtest/recorded.json.gz"), b.Bytes(), 0o644))
+		require.NoError(
+			t,
+			os.WriteFile(filepath.Join(root, "toleration/tolerationtest/recorded.json.gz"), b.Bytes(), 0o644),
+		)
 		return
 	}
 	require.Equal(t, tolerationtest.ValidationCases(), now.Tolerations)

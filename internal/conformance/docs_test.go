@@ -24,7 +24,10 @@ var fence = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
 
 func eachPage(t *testing.T, visit func(t *testing.T, blocks [][]string)) {
 	for _, page := range append(must(filepath.Glob(root+"/docs/*.md")), root+"/README.md", root+"/CONTRIBUTING.md") {
-		t.Run(filepath.Base(page), func(t *testing.T) { visit(t, fence.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1)) })
+		t.Run(
+			filepath.Base(page),
+			func(t *testing.T) { visit(t, fence.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1)) },
+		)
 	}
 }
 
@@ -111,7 +114,16 @@ func compile(t *testing.T, command, name, code string) string {
 	f.write("overlay.json", string(must(json.Marshal(overlay))))
 
 	result := filepath.Join(f.dir, "result")
-	folder{TB: t}.run("go "+command, "-overlay", filepath.Join(f.dir, "overlay.json"), "-o", result, "./testdata/snippets")
+	folder{
+		TB: t,
+	}.run(
+		"go "+command,
+		"-overlay",
+		filepath.Join(f.dir, "overlay.json"),
+		"-o",
+		result,
+		"./testdata/snippets",
+	)
 
 	return result
 }
@@ -120,7 +132,10 @@ func TestDocsRun(t *testing.T) {
 	need(t, "tolerate")
 	need(t, "helm")
 	eachPage(t, func(t *testing.T, blocks [][]string) {
-		if !slices.ContainsFunc(blocks, func(block []string) bool { return block[1] == "sh" || block[1] == "console" }) {
+		if !slices.ContainsFunc(
+			blocks,
+			func(block []string) bool { return block[1] == "sh" || block[1] == "console" },
+		) {
 			return
 		}
 		c := docsCluster(t)
@@ -128,7 +143,10 @@ func TestDocsRun(t *testing.T) {
 			switch block[1] {
 			case "sh":
 				// The README's commands are run in a clone, and the import goes beside one.
-				c.run("sh -ec", strings.NewReplacer("go run ./", "go run -C '"+root+"' ./", "../tolerate", root).Replace(block[2]))
+				c.run(
+					"sh -ec",
+					strings.NewReplacer("go run ./", "go run -C '"+root+"' ./", "../tolerate", root).Replace(block[2]),
+				)
 			case "console":
 				for step := range strings.SplitSeq(strings.TrimPrefix(block[2], "$ "), "\n$ ") {
 					command, want, _ := strings.Cut(step, "\n")
@@ -158,7 +176,10 @@ func docsCluster(t *testing.T) cluster {
 	t.Cleanup(func() { c.run("kubectl delete klusterlets,clustermanagementaddons --all") })
 
 	c.write("kubeconfig", string(plane.env.KubeConfig))
-	c.env = []string{"KUBECONFIG=" + filepath.Join(c.dir, "kubeconfig"), "HELM_DATA_HOME=" + filepath.Join(c.dir, "helm")}
+	c.env = []string{
+		"KUBECONFIG=" + filepath.Join(c.dir, "kubeconfig"),
+		"HELM_DATA_HOME=" + filepath.Join(c.dir, "helm"),
+	}
 	for _, name := range []string{"hub", "cluster1"} {
 		c.run("kubectl config set-context --cluster envtest --user envtest", name)
 	}
@@ -168,8 +189,11 @@ func docsCluster(t *testing.T) cluster {
 	c.write("web.yaml", deploymentYAML("web", ""))
 	c.write("repo/web.yaml", deploymentYAML("web", ""))
 	c.write("repo/shop.yaml", helmRelease)
-	c.write("repo/source.yaml", "apiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {name: shop}\n"+
-		"spec: {url: 'oci://example.com/shop', ref: {tag: 1.0.0}}\n")
+	c.write(
+		"repo/source.yaml",
+		"apiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {name: shop}\n"+
+			"spec: {url: 'oci://example.com/shop', ref: {tag: 1.0.0}}\n",
+	)
 	c.write("repo/upstream.yaml", fluxKustomization)
 	require.NoError(t, os.CopyFS(filepath.Join(c.dir, "shop"), os.DirFS("testdata/shop")))
 	c.runShop()
@@ -181,16 +205,32 @@ func docsCluster(t *testing.T) cluster {
 
 // runShop starts the Pods whose eviction the manual foretells.
 func (c cluster) runShop() {
-	require.NoError(c, client.IgnoreAlreadyExists(c.Create(c.ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}})))
+	require.NoError(
+		c,
+		client.IgnoreAlreadyExists(c.Create(c.ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}})),
+	)
 	for _, name := range []string{"web-5d9-a", "web-5d9-b"} {
-		owner := metav1.OwnerReference{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "web-5d9", UID: "web-5d9", Controller: new(true)}
+		owner := metav1.OwnerReference{
+			APIVersion: "apps/v1",
+			Kind:       "ReplicaSet",
+			Name:       "web-5d9",
+			UID:        "web-5d9",
+			Controller: new(true),
+		}
 		c.create(&corev1.Pod{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, OwnerReferences: []metav1.OwnerReference{owner}},
-			Spec:       corev1.PodSpec{Containers: container(), NodeName: "web-1"},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace:       "shop",
+				Name:            name,
+				OwnerReferences: []metav1.OwnerReference{owner},
+			},
+			Spec: corev1.PodSpec{Containers: container(), NodeName: "web-1"},
 		})
 	}
 	c.Cleanup(func() {
-		require.NoError(c, c.DeleteAllOf(c.ctx, &corev1.Pod{}, client.InNamespace("shop"), client.GracePeriodSeconds(0)))
+		require.NoError(
+			c,
+			c.DeleteAllOf(c.ctx, &corev1.Pod{}, client.InNamespace("shop"), client.GracePeriodSeconds(0)),
+		)
 	})
 }
 
@@ -206,7 +246,11 @@ func TestCoreDNSRecipeWorksTwice(t *testing.T) {
 	c := docsCluster(t)
 	for range 2 {
 		c.run("sh -ec", recipe(t, "jobs.md", "get deployment coredns"))
-		require.Equal(t, "example.com/worker", c.run("kubectl -n kube-system get deployment coredns -o jsonpath={..tolerations[*].key}"))
+		require.Equal(
+			t,
+			"example.com/worker",
+			c.run("kubectl -n kube-system get deployment coredns -o jsonpath={..tolerations[*].key}"),
+		)
 	}
 }
 

@@ -54,8 +54,13 @@ var flagLibraries = map[string]func(s *settings, args []string) error{
 		flags.Var(new(toleration.Flag), "toleration", "")
 		flags.Var(new(nodeselector.Flag), "node-selector", "")
 		v := viper.New()
-		return errors.Join(flags.Parse(args), v.BindPFlags(flags), v.BindEnv("toleration", "TOLERATION"), v.BindEnv("node-selector", "NODE_SELECTOR"),
-			v.Unmarshal(s, viper.DecodeHook(mapstructure.TextUnmarshallerHookFunc())))
+		return errors.Join(
+			flags.Parse(args),
+			v.BindPFlags(flags),
+			v.BindEnv("toleration", "TOLERATION"),
+			v.BindEnv("node-selector", "NODE_SELECTOR"),
+			v.Unmarshal(s, viper.DecodeHook(mapstructure.TextUnmarshallerHookFunc())),
+		)
 	},
 }
 
@@ -91,10 +96,16 @@ func TestFlagLibraries(t *testing.T) {
 func TestViperNeverDropsSeconds(t *testing.T) {
 	v := viper.New()
 	v.SetConfigType("yaml")
-	require.NoError(t, v.ReadConfig(strings.NewReader("list: [{key: a, operator: Exists, effect: NoExecute, tolerationSeconds: 5}]")))
+	require.NoError(
+		t,
+		v.ReadConfig(strings.NewReader("list: [{key: a, operator: Exists, effect: NoExecute, tolerationSeconds: 5}]")),
+	)
 	var stored struct{ List toleration.List }
 	require.NoError(t, v.Unmarshal(&stored))
 	require.Equal(t, "a:NoExecute:5", stored.List.String())
 	require.Error(t, v.Unmarshal(new(struct{ List []toleration.Toleration })))
-	require.Error(t, v.Unmarshal(new(struct{ List toleration.Flag }), viper.DecodeHook(mapstructure.TextUnmarshallerHookFunc())))
+	require.Error(
+		t,
+		v.Unmarshal(new(struct{ List toleration.Flag }), viper.DecodeHook(mapstructure.TextUnmarshallerHookFunc())),
+	)
 }

@@ -23,7 +23,9 @@ import (
 
 // awkward has the strings that YAML, Helm and HCL like to turn into something else.
 var awkward = patch.Placement{
-	Tolerations:  toleration.MustParseList("y=true:NoSchedule,on=010:NoExecute:0,example.com/pool=1.10,null=yes,1e3=2026-01-01"),
+	Tolerations: toleration.MustParseList(
+		"y=true:NoSchedule,on=010:NoExecute:0,example.com/pool=1.10,null=yes,1e3=2026-01-01",
+	),
 	NodeSelector: nodeselector.MustParse("y=true,on=yes,a=010,b=1.10,example.com/pool=batch,for=,010=null"),
 }
 
@@ -83,14 +85,25 @@ func TestEveryFormatIsReadByItsProgram(t *testing.T) {
 		return values["global"]["it's.a,b=c[0]"]
 	}
 	readers := map[patch.Format]func(c cluster, text string) patch.Placement{
-		patch.StrategicMerge: viaKubectl("strategic"), patch.MergePatch: viaKubectl("merge"), patch.JSONPatch: viaKubectl("json"),
-		patch.Kustomize: viaKustomize, patch.HelmArgs: viaHelm,
+		patch.StrategicMerge: viaKubectl(
+			"strategic",
+		),
+		patch.MergePatch: viaKubectl("merge"),
+		patch.JSONPatch:  viaKubectl("json"),
+		patch.Kustomize:  viaKustomize,
+		patch.HelmArgs:   viaHelm,
 		patch.ServerSideApply: func(c cluster, text string) patch.Placement {
 			c.kubectl(text, "apply", "--server-side", "--field-manager", "placer", "-f", "-")
 			return c.stored(name)
 		},
 		patch.KustomizeAppend: func(c cluster, text string) patch.Placement {
-			c.build(map[string]string{"kustomization.yaml": "{resources: [all.yaml], components: [place]}", "all.yaml": both, "place/kustomization.yaml": text})
+			c.build(
+				map[string]string{
+					"kustomization.yaml":       "{resources: [all.yaml], components: [place]}",
+					"all.yaml":                 both,
+					"place/kustomization.yaml": text,
+				},
+			)
 			return c.stored(name)
 		},
 		patch.HelmValues: func(c cluster, text string) patch.Placement {
@@ -180,14 +193,30 @@ func TestHCLKeepsTemplateSyntaxAsText(t *testing.T) {
 }
 
 func TestKustomizeKeepsExistingTolerations(t *testing.T) {
-	all := deploymentYAML("absent", "") + "---\n" + deploymentYAML("empty", "tolerations: []") + "---\n" + deploymentYAML("full", "tolerations: [{key: old, operator: Exists}]")
+	all := deploymentYAML(
+		"absent",
+		"",
+	) + "---\n" + deploymentYAML(
+		"empty",
+		"tolerations: []",
+	) + "---\n" + deploymentYAML(
+		"full",
+		"tolerations: [{key: old, operator: Exists}]",
+	)
 	for name, commands := range map[string][]string{
 		"append": {"tolerate patch --format kustomize-append -t a,b --kind Deployment > place/kustomization.yaml", "echo 'components: [place]' >> kustomization.yaml"},
 		"into":   {"tolerate patch --into . -f all.yaml -t first", "tolerate patch --into . -f all.yaml -t a,b"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			need(t, "tolerate")
-			f := newFolder(t, map[string]string{"kustomization.yaml": "resources: [all.yaml]\n", "all.yaml": all, "place/kustomization.yaml": ""})
+			f := newFolder(
+				t,
+				map[string]string{
+					"kustomization.yaml":       "resources: [all.yaml]\n",
+					"all.yaml":                 all,
+					"place/kustomization.yaml": "",
+				},
+			)
 			f.run("sh -ec", strings.Join(commands, "\n"))
 			found, err := patch.Find([]byte(f.run("kustomize build")))
 			require.NoError(t, err)
@@ -225,7 +254,10 @@ func TestHelmRunsThePostRenderer(t *testing.T) {
 	f := newFolder(t, nil)
 	chart, _ := filepath.Abs("testdata/chart")
 	f.run("helm plugin install", filepath.Join(root, "examples/postrenderer"))
-	out := f.run("helm template --post-renderer tolerate --post-renderer-args=--toleration=pool=batch:NoSchedule", chart)
+	out := f.run(
+		"helm template --post-renderer tolerate --post-renderer-args=--toleration=pool=batch:NoSchedule",
+		chart,
+	)
 	found, err := patch.Find([]byte(out), patch.Target{Kind: "Job", Name: "migrate"})
 	require.NoError(t, err)
 	require.Equal(t, "pool=batch:NoSchedule", found[0].Placement.Tolerations.String())
@@ -234,11 +266,16 @@ func TestHelmRunsThePostRenderer(t *testing.T) {
 func TestDescribeParsesBack(t *testing.T) {
 	c, g := newCluster(t), tolerationtest.NewGenerator(2)
 	for range 15 {
-		pod := c.newPod(corev1.PodSpec{Containers: container(), Tolerations: append(g.Tolerations(), g.Tolerations()...)})
+		pod := c.newPod(
+			corev1.PodSpec{Containers: container(), Tolerations: append(g.Tolerations(), g.Tolerations()...)},
+		)
 		got, err := toleration.ParseList(c.kubectl("", "describe", "pod", pod.Name))
 		require.NoError(t, err)
 		// kubectl sorts by key before it prints.
-		slices.SortStableFunc(pod.Spec.Tolerations, func(a, b corev1.Toleration) int { return strings.Compare(a.Key, b.Key) })
+		slices.SortStableFunc(
+			pod.Spec.Tolerations,
+			func(a, b corev1.Toleration) int { return strings.Compare(a.Key, b.Key) },
+		)
 		require.Equal(t, toleration.List(pod.Spec.Tolerations).String(), got.String())
 
 		node := newNode(t, unique("node-"), "", nil)
@@ -259,8 +296,14 @@ func must[T any](v T, err error) T {
 
 func TestKustomizeAppliesARemoval(t *testing.T) {
 	all := deploymentYAML("web", "tolerations: [{key: old, operator: Exists}]\n      nodeSelector: {a: b, c: d}")
-	change := patch.Remove(patch.Placement{Tolerations: toleration.MustParseList("old"), NodeSelector: nodeselector.MustParse("a=b")})
+	change := patch.Remove(
+		patch.Placement{Tolerations: toleration.MustParseList("old"), NodeSelector: nodeselector.MustParse("a=b")},
+	)
 	k := must(patch.EditKustomizationFrom([]byte("resources: [all.yaml]\n"), []byte(all), change))
 	built := newFolder(t, map[string]string{"kustomization.yaml": string(k), "all.yaml": all}).run("kustomize build")
-	require.Equal(t, patch.Placement{NodeSelector: nodeselector.MustParse("c=d")}, must(patch.Find([]byte(built)))[0].Placement)
+	require.Equal(
+		t,
+		patch.Placement{NodeSelector: nodeselector.MustParse("c=d")},
+		must(patch.Find([]byte(built)))[0].Placement,
+	)
 }

@@ -17,11 +17,43 @@ import (
 // Every function that we read is called with every sort of argument, here and in OpenTofu.
 func TestHCLFunctionsAgreeWithTofu(t *testing.T) {
 	arguments := []string{
-		`null`, `true`, `0`, `1`, `010`, `1.50`, `-3e2`, `""`, `"x"`, `"010"`, `"1.50"`, `"+5"`, `".5"`, `"5."`, `"1e3"`, `" 1"`,
-		`"0x10"`, `"1_0"`, `"1/2"`, `"true"`, `"True"`, `"1"`, `"0"`, `"yes"`, `[]`, `{}`, `tonumber("07")`, `tostring(07)`,
-		`["b", "a", "b", "B", "a.b", 1]`, `[{ key = "a" }, "b"]`, `{ b = 1, a = true, c = "x" }`, `{ b = 1, a = true }`,
-		`{ a = { key = "a" }, b = { key = "b", s = 1 } }`, `[{ s = 10 }, { s = 9 }, { s = null }, { s = 100 }, { s = 9 }]`,
-		`[{ s = 10 }, { s = "9" }, { s = 100 }]`, `[{ s = 10 }, { s = tostring(null) }, { s = 100 }]`, `[{ s = 1 }, { s = true }]`,
+		`null`,
+		`true`,
+		`0`,
+		`1`,
+		`010`,
+		`1.50`,
+		`-3e2`,
+		`""`,
+		`"x"`,
+		`"010"`,
+		`"1.50"`,
+		`"+5"`,
+		`".5"`,
+		`"5."`,
+		`"1e3"`,
+		`" 1"`,
+		`"0x10"`,
+		`"1_0"`,
+		`"1/2"`,
+		`"true"`,
+		`"True"`,
+		`"1"`,
+		`"0"`,
+		`"yes"`,
+		`[]`,
+		`{}`,
+		`tonumber("07")`,
+		`tostring(07)`,
+		`["b", "a", "b", "B", "a.b", 1]`,
+		`[{ key = "a" }, "b"]`,
+		`{ b = 1, a = true, c = "x" }`,
+		`{ b = 1, a = true }`,
+		`{ a = { key = "a" }, b = { key = "b", s = 1 } }`,
+		`[{ s = 10 }, { s = 9 }, { s = null }, { s = 100 }, { s = 9 }]`,
+		`[{ s = 10 }, { s = "9" }, { s = 100 }]`,
+		`[{ s = 10 }, { s = tostring(null) }, { s = 100 }]`,
+		`[{ s = 1 }, { s = true }]`,
 		`[{ key = "a", value = "z" }, { key = "b" }, { key = "a" }, { key = "c", effect = "x", s = 5 }, { key = "b" }]`,
 	}
 	for _, list := range generatedLists(40)[2:] {
@@ -39,7 +71,10 @@ func TestHCLFunctionsAgreeWithTofu(t *testing.T) {
 	f := newFolder(t, map[string]string{"main.tf": "locals {\nall = [" + strings.Join(tries, ",\n") + "]\n}\n"})
 	var answers [][]json.RawMessage
 	printed := strings.TrimSpace(f.pipe("jsonencode(local.all)", "tofu", "console"))
-	require.NoError(t, json.Unmarshal([]byte(must(strconv.Unquote(printed[strings.LastIndex(printed, "\n")+1:]))), &answers))
+	require.NoError(
+		t,
+		json.Unmarshal([]byte(must(strconv.Unquote(printed[strings.LastIndex(printed, "\n")+1:]))), &answers),
+	)
 	require.Len(t, answers, len(calls))
 
 	for i, call := range calls {

@@ -35,8 +35,10 @@ const shortSeconds, longSeconds = 2, 100_000
 
 // randomTolerations are about the taints that the changes below add.
 func randomTolerations(r *rand.Rand) (l toleration.List) {
-	choices := toleration.MustParseList(fmt.Sprintf("a,a=1:NoExecute,a=2,b,b=:NoExecute,b:NoSchedule,c:NoExecute,*:NoSchedule,"+
-		"a:NoExecute:%[1]d,b:NoExecute:0,c:NoExecute:%[1]d,*:NoExecute:%[2]d,a:NoExecute:%[2]d", shortSeconds, longSeconds))
+	choices := toleration.MustParseList(
+		fmt.Sprintf("a,a=1:NoExecute,a=2,b,b=:NoExecute,b:NoSchedule,c:NoExecute,*:NoSchedule,"+
+			"a:NoExecute:%[1]d,b:NoExecute:0,c:NoExecute:%[1]d,*:NoExecute:%[2]d,a:NoExecute:%[2]d", shortSeconds, longSeconds),
+	)
 	for range r.IntN(5) {
 		l = append(l, choices[r.IntN(len(choices))])
 	}
@@ -57,12 +59,24 @@ func TestImpactNamesWhatTheControllersDelete(t *testing.T) {
 	var nodes []string
 	for i := range len(changes) * nodesPerPool {
 		nodes = append(nodes, unique("node-"))
-		node := newNode(t, nodes[i], "", map[string]string{"pool": fmt.Sprint(i / nodesPerPool), "disk": "ssd", "zone": "a"})
+		node := newNode(
+			t,
+			nodes[i],
+			"",
+			map[string]string{"pool": fmt.Sprint(i / nodesPerPool), "disk": "ssd", "zone": "a"},
+		)
 		node.Status.Allocatable = corev1.ResourceList{corev1.ResourcePods: resource.MustParse("100")}
 		c.create(node)
 	}
 	for range 320 {
-		c.newPod(corev1.PodSpec{Containers: container(), NodeName: nodes[r.IntN(len(nodes))], Tolerations: randomTolerations(r), NodeSelector: map[string]string{"disk": "ssd"}})
+		c.newPod(
+			corev1.PodSpec{
+				Containers:   container(),
+				NodeName:     nodes[r.IntN(len(nodes))],
+				Tolerations:  randomTolerations(r),
+				NodeSelector: map[string]string{"disk": "ssd"},
+			},
+		)
 	}
 	for i := range daemonSets {
 		ds := &appsv1.DaemonSet{ObjectMeta: c.meta(unique("daemon-"))}
@@ -103,7 +117,11 @@ func TestImpactNamesWhatTheControllersDelete(t *testing.T) {
 	var named []string
 	for pool, flags := range changes {
 		selector := fmt.Sprint("pool=", pool)
-		stdout, stderr, status := c.try("", append([]string{"tolerate", "impact", "--nodes", "nodes.json", "--pool", selector, "-o", "json", "pods.json"}, flags...)...)
+		stdout, stderr, status := c.try(
+			"",
+			append(
+				[]string{"tolerate", "impact", "--nodes", "nodes.json", "--pool", selector, "-o", "json", "pods.json"},
+				flags...)...)
 		require.Equal(t, 1, status, stderr)
 		var affected []fleet.Affected
 		require.NoError(t, json.Unmarshal([]byte(stdout), &affected))
@@ -115,13 +133,16 @@ func TestImpactNamesWhatTheControllersDelete(t *testing.T) {
 			}
 		}
 		for flag := range slices.Chunk(flags, 2) {
-			c.run(map[string]string{"--taint": "kubectl taint nodes --overwrite", "--label": "kubectl label nodes --overwrite", "--cordon": "kubectl cordon"}[flag[0]],
+			c.run(
+				map[string]string{"--taint": "kubectl taint nodes --overwrite", "--label": "kubectl label nodes --overwrite", "--cordon": "kubectl cordon"}[flag[0]],
 				append([]string{"-l", selector}, strings.Fields(strings.Join(flag[1:], ""))...)...)
 		}
 	}
 	// With no kubelet, a Pod that is deleted stays, and is marked.
 	deleted := func() []string {
-		return podsWhere(func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil && slices.Contains(all, pod.Name) })
+		return podsWhere(
+			func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil && slices.Contains(all, pod.Name) },
+		)
 	}
 	c.waitFor("the evictions", func() bool { return len(deleted()) >= len(named) })
 	time.Sleep(2 * shortSeconds * time.Second) // for any that should not come
@@ -147,12 +168,18 @@ func TestAdmissionAgreesWithTheServer(t *testing.T) {
 	defaults := match.WithPodDefaults(nil)
 	var refused int
 	for range 20 {
-		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: unique("admits-"), Annotations: map[string]string{
-			wellknown.NamespaceTolerations: string(must(json.Marshal(append(toleration.List{}, tolerations()...)))),
-			wellknown.NamespaceSelector:    selector().String(),
-		}}}
+		namespace := &corev1.Namespace{
+			ObjectMeta: metav1.ObjectMeta{Name: unique("admits-"), Annotations: map[string]string{
+				wellknown.NamespaceTolerations: string(must(json.Marshal(append(toleration.List{}, tolerations()...)))),
+				wellknown.NamespaceSelector:    selector().String(),
+			}},
+		}
 		if r.IntN(3) == 0 {
-			allowed := slices.Concat(defaults, tolerations(), toleration.MustParseList(pick("a,b,*:NoSchedule", "*:NoExecute,b,a=2")))
+			allowed := slices.Concat(
+				defaults,
+				tolerations(),
+				toleration.MustParseList(pick("a,b,*:NoSchedule", "*:NoExecute,b,a=2")),
+			)
 			namespace.Annotations[wellknown.NamespaceAllowed] = string(must(json.Marshal(allowed)))
 		}
 		class := &nodev1.RuntimeClass{ObjectMeta: metav1.ObjectMeta{Name: unique("class-")}, Handler: "h"}
@@ -160,13 +187,22 @@ func TestAdmissionAgreesWithTheServer(t *testing.T) {
 		c.create(namespace)
 		c.create(class)
 		request := admission.Request{
-			Namespace:    admission.ReadNamespace(manifest.ObjectOf(must(tree.FromValue(namespace)))),
-			RuntimeClass: admission.ReadRuntimeClass(new(codec.Decoder), manifest.ObjectOf(must(tree.FromValue(class)))),
+			Namespace: admission.ReadNamespace(manifest.ObjectOf(must(tree.FromValue(namespace)))),
+			RuntimeClass: admission.ReadRuntimeClass(
+				new(codec.Decoder),
+				manifest.ObjectOf(must(tree.FromValue(class))),
+			),
 		}
 		for range 15 {
-			request.Placement = codec.Placement{Tolerations: slices.Concat(tolerations(), defaults), NodeSelector: selector()}
+			request.Placement = codec.Placement{
+				Tolerations:  slices.Concat(tolerations(), defaults),
+				NodeSelector: selector(),
+			}
 			request.BestEffort = r.IntN(2) == 0
-			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: "a"}, Spec: *patch.Placement(request.Placement).PodSpec()}
+			pod := &corev1.Pod{
+				ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: "a"},
+				Spec:       *patch.Placement(request.Placement).PodSpec(),
+			}
 			pod.Spec.Containers = container()
 			pod.Spec.RuntimeClassName = &class.Name
 			if !request.BestEffort {

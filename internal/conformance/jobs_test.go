@@ -43,11 +43,15 @@ func TestFluxJob(t *testing.T) {
 
 	c.write("gotk-components.yaml", components)
 	c.write("kustomization.yaml", "resources: [gotk-components.yaml]\n"+
-		c.run("tolerate patch --format kustomize -t dedicated=Group:NoSchedule --kind Deployment -l app.kubernetes.io/part-of=flux"))
+		c.run(
+			"tolerate patch --format kustomize -t dedicated=Group:NoSchedule --kind Deployment -l app.kubernetes.io/part-of=flux",
+		))
 	c.kubectl(c.run("kustomize build"), "apply", "-f", "-")
 	c.requirePlaced(2, "dedicated")
 
-	stdout, stderr, status := c.try("", strings.Fields("tolerate patch --format kustomize -t name=dedicated,value=Group --kind Deployment")...)
+	stdout, stderr, status := c.try(
+		"",
+		strings.Fields("tolerate patch --format kustomize -t name=dedicated,value=Group --kind Deployment")...)
 	require.Equal(t, []any{"", 2}, []any{stdout, status})
 	require.Contains(t, stderr, `"dedicated=Group"`)
 }
@@ -64,12 +68,19 @@ func TestFluxBuildsThePatches(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t, map[string]string{
-				"kustomization.yaml": "resources: [gotk-components.yaml]\n", "place/kustomization.yaml": "",
-				"sync.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: flux-system, namespace: flux-system}\n",
+				"kustomization.yaml":       "resources: [gotk-components.yaml]\n",
+				"place/kustomization.yaml": "",
+				"sync.yaml":                "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: flux-system, namespace: flux-system}\n",
 			})
 			f.write("gotk-components.yaml", f.run("flux install --export --toleration-keys old"))
 			f.run("sh -ec", c.command)
-			found := must(patch.Find([]byte(f.run("flux build kustomization flux-system --dry-run --path . --kustomization-file sync.yaml"))))
+			found := must(
+				patch.Find(
+					[]byte(
+						f.run("flux build kustomization flux-system --dry-run --path . --kustomization-file sync.yaml"),
+					),
+				),
+			)
 			require.Len(t, found, 4)
 			for _, w := range found {
 				require.Equal(t, c.want, w.Placement.Tolerations.String(), w.Target)
@@ -81,7 +92,10 @@ func TestFluxBuildsThePatches(t *testing.T) {
 // evaluate returns the value of an HCL expression, as JSON.
 func (f folder) evaluate(expression string) string {
 	f.Helper()
-	tofu := newFolder(f.TB, map[string]string{"main.tf": "locals {\n" + expression + "}\noutput \"it\" {\nvalue = local.it\n}\n"})
+	tofu := newFolder(
+		f.TB,
+		map[string]string{"main.tf": "locals {\n" + expression + "}\noutput \"it\" {\nvalue = local.it\n}\n"},
+	)
 	tofu.run("tofu apply -auto-approve")
 	return tofu.run("tofu output -json it")
 }
@@ -130,17 +144,35 @@ func TestCoreDNSJob(t *testing.T) {
 			t.Run(format+" "+added, func(t *testing.T) {
 				c := start(t)
 				c.write("live.yaml", c.kubectl("", "get", "deployment", "coredns", "-o", "yaml"))
-				c.kubectl("", "patch", "deployment", "coredns", "--type", format, "-p", c.run("tolerate patch -f live.yaml --format", format, "-t", added))
+				c.kubectl(
+					"",
+					"patch",
+					"deployment",
+					"coredns",
+					"--type",
+					format,
+					"-p",
+					c.run("tolerate patch -f live.yaml --format", format, "-t", added),
+				)
 				c.requirePlaced(1, "worker")
 				live := appsv1.Deployment{ObjectMeta: c.meta("coredns")}
 				c.refresh(&live)
-				require.Equal(t, "CriticalAddonsOnly,"+added, toleration.List(live.Spec.Template.Spec.Tolerations).String())
+				require.Equal(
+					t,
+					"CriticalAddonsOnly,"+added,
+					toleration.List(live.Spec.Template.Spec.Tolerations).String(),
+				)
 			})
 		}
 	}
 	t.Run("namespace", func(t *testing.T) {
 		c := start(t)
-		c.kubectl(c.run("tolerate patch --format namespace -t example.com/worker=true:NoSchedule -n", c.namespace), "apply", "-f", "-")
+		c.kubectl(
+			c.run("tolerate patch --format namespace -t example.com/worker=true:NoSchedule -n", c.namespace),
+			"apply",
+			"-f",
+			"-",
+		)
 		c.awaitAdmission("example.com/worker")
 		c.requirePlaced(1, "worker")
 	})
@@ -208,7 +240,10 @@ func TestOCMJob(t *testing.T) {
 		require.JSONEq(t, want, c.kubectl("", "get", object, "-o", "jsonpath={"+path+"}"), what)
 	}
 
-	c.write("current.yaml", c.kubectl("", strings.Fields("get -o yaml addondeploymentconfig/tolerate-placement "+objects)...))
+	c.write(
+		"current.yaml",
+		c.kubectl("", strings.Fields("get -o yaml addondeploymentconfig/tolerate-placement "+objects)...),
+	)
 	require.NotContains(t, c.run(place), " patch ", "a second run has nothing to do")
 	stdout, _, status := c.try("", strings.Fields(place+" --node-affinity zone")...)
 	require.Equal(t, []any{"", 2}, []any{stdout, status})
@@ -217,7 +252,10 @@ func TestOCMJob(t *testing.T) {
 func TestPendingPodIsExplainedPinnedAndBound(t *testing.T) {
 	c := newCluster(t)
 	batch := map[string]string{"pool": "batch"}
-	c.addNodes(newNode(t, "web", "", map[string]string{"pool": "web"}), newNode(t, "batch", "pool=batch:NoSchedule,gpu:NoExecute", batch))
+	c.addNodes(
+		newNode(t, "web", "", map[string]string{"pool": "web"}),
+		newNode(t, "batch", "pool=batch:NoSchedule,gpu:NoExecute", batch),
+	)
 	pod := c.newPod(corev1.PodSpec{Containers: container(), NodeSelector: batch})
 	require.Empty(t, c.decision(pod))
 
@@ -226,9 +264,20 @@ func TestPendingPodIsExplainedPinnedAndBound(t *testing.T) {
 		c.write("nodes", c.kubectl("", "get", "nodes", "-o", format))
 		stdout, _, status := c.try("", "tolerate", "explain", "--nodes", "nodes", "pod.yaml")
 		require.Equal(t, 1, status)
-		require.Contains(t, stdout, "Nearest: 1 node (batch)\n    untolerated taint gpu:NoExecute\n    untolerated taint pool=batch:NoSchedule\n")
+		require.Contains(
+			t,
+			stdout,
+			"Nearest: 1 node (batch)\n    untolerated taint gpu:NoExecute\n    untolerated taint pool=batch:NoSchedule\n",
+		)
 	}
 	c.write("batch.yaml", c.run("tolerate pin --nodes nodes --pool pool=batch"))
-	c.kubectl("", "patch", "pod", pod.Name, "-p", c.run("tolerate patch --format strategic --placement batch.yaml -f pod.yaml"))
+	c.kubectl(
+		"",
+		"patch",
+		"pod",
+		pod.Name,
+		"-p",
+		c.run("tolerate patch --format strategic --placement batch.yaml -f pod.yaml"),
+	)
 	require.Equal(t, "batch", c.bound(pod))
 }

@@ -35,14 +35,33 @@ func randomRepository(r *rand.Rand) repository {
 	}
 	// Each workload has tolerations, so that a JSON patch has something to go by.
 	own := func() string {
-		return pick("tolerations: [{key: keep, operator: Exists}]", "tolerations: [{key: keep, value: a}, {key: zz, operator: Exists}]") +
-			pick("", "\n      nodeSelector: {disk: ssd}")
+		return pick(
+			"tolerations: [{key: keep, operator: Exists}]",
+			"tolerations: [{key: keep, value: a}, {key: zz, operator: Exists}]",
+		) +
+			pick(
+				"",
+				"\n      nodeSelector: {disk: ssd}",
+			)
 	}
 	workload := func(name, namespace, placement string) string {
-		return "---\n" + strings.Replace(deploymentYAML(name, placement), `"}`, `"`+namespace+", labels: {tier: "+pick("web", "db")+"}}", 1)
+		return "---\n" + strings.Replace(
+			deploymentYAML(name, placement),
+			`"}`,
+			`"`+namespace+", labels: {tier: "+pick("web", "db")+"}}",
+			1,
+		)
 	}
 	twins := r.IntN(3) == 0
-	repo.sources = workload("web", "", own()) + workload(pick("prod-web", "a.b", "api"), pick("", ", namespace: shop"), own())
+	repo.sources = workload(
+		"web",
+		"",
+		own(),
+	) + workload(
+		pick("prod-web", "a.b", "api"),
+		pick("", ", namespace: shop"),
+		own(),
+	)
 	if twins {
 		repo.sources += workload("web", ", namespace: shop", own())
 	}
@@ -59,7 +78,12 @@ func randomRepository(r *rand.Rand) repository {
 				`[{"op": "add", "path": "/spec/template/spec/tolerations/-", "value": {"key": "`+key+`", "operator": "Exists"}}]`,
 				`[{"op": "replace", "path": "/spec/template/spec/tolerations/0/key", "value": "`+key+`"}]`,
 			)
-			text += "- target: {kind: Deployment, " + pick("name: web", "labelSelector: tier=web", "labelSelector: tier", "name: web, namespace: default") + "}\n"
+			text += "- target: {kind: Deployment, " + pick(
+				"name: web",
+				"labelSelector: tier=web",
+				"labelSelector: tier",
+				"name: web, namespace: default",
+			) + "}\n"
 			if r.IntN(2) == 0 {
 				text += "  patch: '" + body + "'\n"
 			} else {
@@ -79,7 +103,11 @@ func randomRepository(r *rand.Rand) repository {
 		repo.files["base/all.yaml"] = repo.sources
 		repo.files["base/kustomization.yaml"] = "resources: [all.yaml]\n" + renaming(twins) + patches("base")
 	}
-	repo.files["overlay/"+pick("kustomization.yaml", "kustomization.yml", "Kustomization")] = "resources: [" + resource + "] # ours\n" + renaming(twins) + patches("overlay")
+	repo.files["overlay/"+pick("kustomization.yaml", "kustomization.yml", "Kustomization")] = "resources: [" + resource + "] # ours\n" + renaming(
+		twins,
+	) + patches(
+		"overlay",
+	)
 	return repo
 }
 
@@ -138,10 +166,19 @@ func TestEditKustomizationFromWithoutFiles(t *testing.T) {
 					sources := deploymentYAML(name, "tolerations: [{key: keep}]")
 					k := []byte("resources: [all.yaml]\n" + settings)
 					build := func(k []byte) string {
-						return newFolder(t, map[string]string{"all.yaml": sources, "kustomization.yaml": string(k)}).run("kustomize build")
+						return newFolder(
+							t,
+							map[string]string{"all.yaml": sources, "kustomization.yaml": string(k)},
+						).run("kustomize build")
 					}
 					before := build(k)
-					k = must(patch.EditKustomizationFrom(k, []byte(map[string]string{"sources": sources, "output": before}[from]), add))
+					k = must(
+						patch.EditKustomizationFrom(
+							k,
+							[]byte(map[string]string{"sources": sources, "output": before}[from]),
+							add,
+						),
+					)
 					want := decode(t, before)
 					must(patch.EditObject(want, add, nil))
 					require.Equal(t, want, decode(t, build(k)))
@@ -156,7 +193,10 @@ func TestEditKustomizationFromWithoutFiles(t *testing.T) {
 
 func tolerationsIn(text string) (lists []string) {
 	for _, w := range must(patch.Find([]byte(text))) {
-		lists = append(lists, w.Target.Namespace+"/"+w.Target.Name+" "+w.Placement.Tolerations.String()+" "+w.Placement.NodeSelector.String())
+		lists = append(
+			lists,
+			w.Target.Namespace+"/"+w.Target.Name+" "+w.Placement.Tolerations.String()+" "+w.Placement.NodeSelector.String(),
+		)
 	}
 	return lists
 }

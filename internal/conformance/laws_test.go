@@ -31,15 +31,31 @@ func FuzzTolerates(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64, a, b string) {
 		g := tolerationtest.NewGenerator(seed)
 		g.NearlyValid, g.Features.ComparisonOperators = true, true
-		l := append(g.Tolerations(), toleration.List{{Key: "pool", Operator: toleration.Gt, Value: a}, {Key: "gpu", Operator: toleration.Lt, Value: b}}...)
+		l := append(
+			g.Tolerations(),
+			toleration.List{
+				{Key: "pool", Operator: toleration.Gt, Value: a},
+				{Key: "gpu", Operator: toleration.Lt, Value: b},
+			}...)
 		for i := range 30 {
 			taint := g.Taint()
 			taint.Value = []string{taint.Value, a, b}[i%3]
 			for j, one := range l.All() {
-				require.Equal(t, l[j].ToleratesTaint(logr.Discard(), &taint, true), one.Tolerates(taint), "%v, %v", one, taint)
+				require.Equal(
+					t,
+					l[j].ToleratesTaint(logr.Discard(), &taint, true),
+					one.Tolerates(taint),
+					"%v, %v",
+					one,
+					taint,
+				)
 			}
 			for _, gate := range []bool{true, false} {
-				require.Equal(t, helpers.TolerationsTolerateTaint(logr.Discard(), l, &taint, gate), l.Effective(toleration.Features{ComparisonOperators: gate}).Tolerates(taint))
+				require.Equal(
+					t,
+					helpers.TolerationsTolerateTaint(logr.Discard(), l, &taint, gate),
+					l.Effective(toleration.Features{ComparisonOperators: gate}).Tolerates(taint),
+				)
 			}
 		}
 	})

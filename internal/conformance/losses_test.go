@@ -20,7 +20,8 @@ func fault(t testing.TB, name string) string {
 
 func TestAWalkKeepsTheBasesList(t *testing.T) {
 	f := newFolder(t, map[string]string{
-		"base/kustomization.yaml": "resources: [all.yaml]\n", "base/all.yaml": deploymentYAML("web", "tolerations: [{key: keep, operator: Exists}]"),
+		"base/kustomization.yaml":    "resources: [all.yaml]\n",
+		"base/all.yaml":              deploymentYAML("web", "tolerations: [{key: keep, operator: Exists}]"),
 		"overlay/kustomization.yaml": "resources: [../base]\npatches: [{path: replicas.yaml}, {path: image.yaml}]\n",
 		"overlay/replicas.yaml":      "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 3}\n",
 		"overlay/image.yaml":         deploymentYAML("web", ""),
@@ -31,17 +32,33 @@ func TestAWalkKeepsTheBasesList(t *testing.T) {
 
 func TestApplyGivesOneDocumentForEachObject(t *testing.T) {
 	c := newCluster(t)
-	c.installCRDs(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: kafkas.kafka.strimzi.io},
+	c.installCRDs(
+		`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: kafkas.kafka.strimzi.io},
   spec: {group: kafka.strimzi.io, scope: Namespaced, names: {kind: Kafka, plural: kafkas}, versions: [{name: v1, served: true, storage: true,
-  schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)
+  schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`,
+	)
 	const kafka = "apiVersion: kafka.strimzi.io/v1\nkind: Kafka\nmetadata: {name: k}\nspec: {kafka: {version: a}, entityOperator: {topicOperator: {}}}\n"
 	c.kubectl(kafka, "create", "-f", "-")
-	c.kubectl(c.pipe(kafka, strings.Fields("tolerate patch --format apply -t zz -f -")...), "apply", "--server-side", "--field-manager", "placer", "-f", "-")
+	c.kubectl(
+		c.pipe(kafka, strings.Fields("tolerate patch --format apply -t zz -f -")...),
+		"apply",
+		"--server-side",
+		"--field-manager",
+		"placer",
+		"-f",
+		"-",
+	)
 	require.Equal(t, 2, strings.Count(c.kubectl("", "get", "kafka", "k", "-o", "jsonpath={.spec}"), `"zz"`))
 }
 
 func TestHelmStillDeletesADefault(t *testing.T) {
-	f := newFolder(t, map[string]string{"old.yaml": fault(t, "helm-null-values.yaml"), "chart/values.yaml": "manager: {nodeSelector: {kubernetes.io/os: linux}}"})
+	f := newFolder(
+		t,
+		map[string]string{
+			"old.yaml":          fault(t, "helm-null-values.yaml"),
+			"chart/values.yaml": "manager: {nodeSelector: {kubernetes.io/os: linux}}",
+		},
+	)
 	f.write("chart/Chart.yaml", "{apiVersion: v2, name: chart, version: 0.1.0}")
 	f.write("chart/templates/pod.yaml", "kind: Pod\nspec: {{ toJson .Values.manager }}\n")
 	f.write("new.yaml", f.run("tolerate patch --format helm -f old.yaml --path manager --node-selector pool=front"))
@@ -55,7 +72,15 @@ func TestKubectlReadsJoinedFiles(t *testing.T) {
 		c.write(name+".json", string(must(json.MarshalIndent(decode(t, deploymentYAML(name+"-json", "")), "", "\t"))))
 	}
 	for _, files := range []string{"a.json a.yaml", "a.yaml a.json", "a.json b.json b.yaml", "a.json b.json"} {
-		keys := c.kubectl(c.run("tolerate add -t zz "+files), "create", "--dry-run=server", "-f", "-", "-o", "jsonpath={.spec.template.spec.tolerations[0].key} ")
+		keys := c.kubectl(
+			c.run("tolerate add -t zz "+files),
+			"create",
+			"--dry-run=server",
+			"-f",
+			"-",
+			"-o",
+			"jsonpath={.spec.template.spec.tolerations[0].key} ",
+		)
 		require.Equal(t, strings.Repeat("zz ", len(strings.Fields(files))), keys, files)
 	}
 }
@@ -98,7 +123,14 @@ func TestCheckAgreesOnWhatAdmissionReads(t *testing.T) {
 		ns.Annotations = map[string]string{a[0]: a[1]}
 		manifest := string(must(json.Marshal(ns)))
 		c.create(ns)
-		err := c.Create(c.ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: "p"}, Spec: corev1.PodSpec{Containers: container()}}, client.DryRunAll)
+		err := c.Create(
+			c.ctx,
+			&corev1.Pod{
+				ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: "p"},
+				Spec:       corev1.PodSpec{Containers: container()},
+			},
+			client.DryRunAll,
+		)
 		require.Equal(t, err != nil, refuses(manifest), "%q: %v", a, err)
 	}
 }
@@ -106,7 +138,10 @@ func TestCheckAgreesOnWhatAdmissionReads(t *testing.T) {
 func TestAHugeDocumentIsRefusedWithinTwoGigabytes(t *testing.T) {
 	need(t, "tolerate")
 	for values, want := range map[int]int{6_000_000: 2, 990_000: 0} {
-		f := newFolder(t, map[string]string{"big.yaml": "kind: ConfigMap\ndata: [" + strings.Repeat("1,", values) + "1]\n"})
+		f := newFolder(
+			t,
+			map[string]string{"big.yaml": "kind: ConfigMap\ndata: [" + strings.Repeat("1,", values) + "1]\n"},
+		)
 		_, stderr, status := f.try("", "sh", "-c", "ulimit -v 2000000; tolerate check big.yaml")
 		require.Equal(t, want, status)
 		require.NotContains(t, stderr, "out of memory")

@@ -23,7 +23,10 @@ import (
 )
 
 func generatedLists(count uint64) []toleration.List {
-	lists := []toleration.List{nil, toleration.MustParseList("a:NoExecute:9223372036854775807,b:NoExecute:-9223372036854775808,for=null")}
+	lists := []toleration.List{
+		nil,
+		toleration.MustParseList("a:NoExecute:9223372036854775807,b:NoExecute:-9223372036854775808,for=null"),
+	}
 	for seed := range count {
 		g := tolerationtest.NewGenerator(seed)
 		g.Features.ComparisonOperators = true
@@ -51,7 +54,10 @@ func TestTofuReadsHCL(t *testing.T) {
 		names = append(names, fmt.Sprint("local.l", i))
 	}
 	config := strings.Join(locals, "")
-	f := newFolder(t, map[string]string{"main.tf": config + "output \"it\" { value = [" + strings.Join(names, ",") + "] }"})
+	f := newFolder(
+		t,
+		map[string]string{"main.tf": config + "output \"it\" { value = [" + strings.Join(names, ",") + "] }"},
+	)
 	require.Equal(t, config, f.pipe(config, "tofu", "fmt", "-"))
 	f.run("tofu apply -auto-approve")
 	requireSameLists(t, lists, f.run("tofu output -json it"))
@@ -144,10 +150,15 @@ func literalValue(e hclsyntax.Expression) (value cty.Value, isLiteral bool) {
 	isLiteral = true
 	_ = hclsyntax.VisitAll(e, func(n hclsyntax.Node) hcl.Diagnostics {
 		switch n := n.(type) {
-		case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.ObjectConsKeyExpr, *hclsyntax.TemplateExpr, *hclsyntax.ParenthesesExpr:
+		case *hclsyntax.TupleConsExpr,
+			*hclsyntax.ObjectConsExpr,
+			*hclsyntax.ObjectConsKeyExpr,
+			*hclsyntax.TemplateExpr,
+			*hclsyntax.ParenthesesExpr:
 		case *hclsyntax.LiteralValueExpr:
 			// Printing 1e999999999 would take for ever.
-			isLiteral = isLiteral && (n.Val.Type() != cty.Number || max(n.Val.AsBigFloat().MantExp(nil), -n.Val.AsBigFloat().MantExp(nil)) < 300)
+			isLiteral = isLiteral &&
+				(n.Val.Type() != cty.Number || max(n.Val.AsBigFloat().MantExp(nil), -n.Val.AsBigFloat().MantExp(nil)) < 300)
 		case *hclsyntax.UnaryOpExpr:
 			_, ofLiteral := n.Val.(*hclsyntax.LiteralValueExpr)
 			isLiteral = isLiteral && ofLiteral

@@ -123,10 +123,23 @@ func (c cluster) startOwners(controllers ...*owningController) {
 		manager := must(ctrl.NewManager(plane.env.Config, ctrl.Options{Metrics: metrics.Options{BindAddress: "0"}}))
 		o.Client = manager.GetClient()
 		o.pokes = make(chan event.GenericEvent)
-		enqueue := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request { return []reconcile.Request{{}} })
-		retries := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](10*time.Millisecond, time.Second)
-		require.NoError(c, ctrl.NewControllerManagedBy(manager).Named(unique("owner")).WithOptions(ctrlcontroller.Options{RateLimiter: retries}).
-			Watches(&appsv1.Deployment{}, enqueue).Watches(&corev1.Node{}, enqueue).WatchesRawSource(source.Channel(o.pokes, enqueue)).Complete(o))
+		enqueue := handler.EnqueueRequestsFromMapFunc(
+			func(context.Context, client.Object) []reconcile.Request { return []reconcile.Request{{}} },
+		)
+		retries := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](
+			10*time.Millisecond,
+			time.Second,
+		)
+		require.NoError(
+			c,
+			ctrl.NewControllerManagedBy(manager).
+				Named(unique("owner")).
+				WithOptions(ctrlcontroller.Options{RateLimiter: retries}).
+				Watches(&appsv1.Deployment{}, enqueue).
+				Watches(&corev1.Node{}, enqueue).
+				WatchesRawSource(source.Channel(o.pokes, enqueue)).
+				Complete(o),
+		)
 		running.Go(func() {
 			if err := manager.Start(ctx); err != nil {
 				c.Error(err)
@@ -143,8 +156,18 @@ func TestTwoControllersShareObjects(t *testing.T) {
 	n := newNode(t, "shared", "user:NoSchedule,gpu=none:NoSchedule", nil)
 	c.create(n)
 	originalNode := n.DeepCopy()
-	gpu := &owningController{owner: "gpu.example.com", patchType: types.MergePatchType, deployment: client.ObjectKeyFromObject(d), node: client.ObjectKeyFromObject(n)}
-	spot := &owningController{owner: "spot.example.com", patchType: types.JSONPatchType, deployment: gpu.deployment, node: gpu.node}
+	gpu := &owningController{
+		owner:      "gpu.example.com",
+		patchType:  types.MergePatchType,
+		deployment: client.ObjectKeyFromObject(d),
+		node:       client.ObjectKeyFromObject(n),
+	}
+	spot := &owningController{
+		owner:      "spot.example.com",
+		patchType:  types.JSONPatchType,
+		deployment: gpu.deployment,
+		node:       gpu.node,
+	}
 	c.startOwners(gpu, spot)
 
 	settles := func(tolerations, selector, affinity, taints string) {
@@ -174,12 +197,21 @@ func TestTwoControllersShareObjects(t *testing.T) {
 
 	gpu.want(c, "gpu,both,drain:NoExecute", "disk=ssd", "zone=a", "gpu=t4:NoSchedule,both:NoExecute")
 	spot.want(c, "spot,both", "disk=ssd,spot=true", "arch=arm", "spot:NoSchedule,both:NoExecute")
-	settles("drain:NoExecute,user,gpu,both,spot", "disk=ssd,spot=true", "zone=a,arch=arm", "user:NoSchedule,gpu=t4:NoSchedule,both:NoExecute,spot:NoSchedule")
+	settles(
+		"drain:NoExecute,user,gpu,both,spot",
+		"disk=ssd,spot=true",
+		"zone=a,arch=arm",
+		"user:NoSchedule,gpu=t4:NoSchedule,both:NoExecute,spot:NoSchedule",
+	)
 
 	t.Log("A changed want, whose first write is stale.")
 	gpu.locked(func() {
 		gpu.beforeWrite = func() {
-			if err := c.Patch(c.ctx, &appsv1.Deployment{ObjectMeta: c.meta("web")}, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"replicas":3}}`))); err != nil {
+			if err := c.Patch(
+				c.ctx,
+				&appsv1.Deployment{ObjectMeta: c.meta("web")},
+				client.RawPatch(types.MergePatchType, []byte(`{"spec":{"replicas":3}}`)),
+			); err != nil {
 				t.Error(err)
 			}
 		}
@@ -228,12 +260,16 @@ func TestTaintEditsAreKubectls(t *testing.T) {
 			ours := newNode(t, unique("ours-"), have, nil)
 			c.create(theirs)
 			c.create(ours)
-			_, stderr, status := c.try("", append([]string{"kubectl", "taint", "--overwrite", "node", theirs.Name}, strings.Fields(edits)...)...)
+			_, stderr, status := c.try(
+				"",
+				append([]string{"kubectl", "taint", "--overwrite", "node", theirs.Name}, strings.Fields(edits)...)...)
 			add, remove, err := toleration.ParseTaintEdits(edits)
 			require.Equal(t, status != 0, err != nil, "%s: %v", stderr, err)
 
 			pt := patchTypes[i%len(patchTypes)]
-			if body := must(patch.DiffTaints(ours, toleration.Taints(ours.Spec.Taints).Without(remove).Merge(add), pt, nil)); body != nil {
+			if body := must(
+				patch.DiffTaints(ours, toleration.Taints(ours.Spec.Taints).Without(remove).Merge(add), pt, nil),
+			); body != nil {
 				ours.Spec.Taints = nil
 				require.NoError(t, c.Patch(c.ctx, ours, client.RawPatch(pt, body)))
 				require.True(t, apierrors.IsConflict(c.Patch(c.ctx, ours, client.RawPatch(pt, body))))
@@ -247,7 +283,10 @@ func TestTaintEditsAreKubectls(t *testing.T) {
 
 // It is here, and not among the examples, because it needs client-go.
 func Example_applyConfiguration() {
-	p := patch.Placement{Tolerations: toleration.MustParseList("gpu:NoExecute:5m"), NodeSelector: nodeselector.MustParse("pool=gpu")}
+	p := patch.Placement{
+		Tolerations:  toleration.MustParseList("gpu:NoExecute:5m"),
+		NodeSelector: nodeselector.MustParse("pool=gpu"),
+	}
 	spec := corev1ac.PodSpec()
 	text, err := json.Marshal(p.PodSpec())
 	if err == nil {

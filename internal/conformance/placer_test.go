@@ -65,7 +65,10 @@ func (c cluster) startPlacer() *atomic.Int64 {
 	}))
 
 	ctx, cancel := context.WithCancel(c.ctx)
-	require.NoError(c, placer.Setup(ctx, manager, placer.Options{Settings: placerSettings, Recheck: 50 * time.Millisecond}))
+	require.NoError(
+		c,
+		placer.Setup(ctx, manager, placer.Options{Settings: placerSettings, Recheck: 50 * time.Millisecond}),
+	)
 
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -83,7 +86,16 @@ func (c cluster) startPlacer() *atomic.Int64 {
 	// The server takes a moment to start calling a new webhook, and the webhook to see the settings.
 	c.run("kubectl apply -f", placerFile("settings.yaml"))
 	c.waitFor("the webhook", func() bool {
-		out, _, _ := c.try(placedYAML("probe", 1, ""), "kubectl", "-n", c.namespace, "create", "--dry-run=server", "-oyaml", "-f-")
+		out, _, _ := c.try(
+			placedYAML("probe", 1, ""),
+			"kubectl",
+			"-n",
+			c.namespace,
+			"create",
+			"--dry-run=server",
+			"-oyaml",
+			"-f-",
+		)
 		return strings.Contains(out, "pool: batch")
 	})
 
@@ -110,7 +122,10 @@ func (c cluster) setPlacerSetting(key, value string) {
 
 // placedYAML is a Deployment that opts in. It has a list and a selector of its own, which an owner has to share.
 func placedYAML(name string, image int, more string) string {
-	text := deploymentYAML(name, "tolerations: [{key: own, operator: Exists}]\n      nodeSelector: {disk: ssd}\n      "+more)
+	text := deploymentYAML(
+		name,
+		"tolerations: [{key: own, operator: Exists}]\n      nodeSelector: {disk: ssd}\n      "+more,
+	)
 
 	return strings.NewReplacer(
 		`metadata: {name: "`+name+`"}`, `metadata: {name: "`+name+`", labels: {`+placer.OptIn+`: "yes"}}`,
@@ -250,9 +265,19 @@ func TestPlacerBesideHelmAndKubectl(t *testing.T) {
 func TestPlacerTaintsOnlyWithoutHarm(t *testing.T) {
 	c := newCluster(t)
 	pool := map[string]string{"pool": "batch"}
-	c.addNodes(newNode(t, "batch-1", "own:PreferNoSchedule", pool), newNode(t, "batch-2", "", pool), newNode(t, "web-1", "", nil))
+	c.addNodes(
+		newNode(t, "batch-1", "own:PreferNoSchedule", pool),
+		newNode(t, "batch-2", "", pool),
+		newNode(t, "web-1", "", nil),
+	)
 	onPool := func(tolerations string) *corev1.Pod {
-		return c.newPod(corev1.PodSpec{Containers: container(), NodeName: "batch-1", Tolerations: toleration.MustParseList(tolerations)})
+		return c.newPod(
+			corev1.PodSpec{
+				Containers:  container(),
+				NodeName:    "batch-1",
+				Tolerations: toleration.MustParseList(tolerations),
+			},
+		)
 	}
 	onPool("dedicated")
 	stranger := onPool("")

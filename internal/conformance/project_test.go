@@ -144,23 +144,48 @@ func TestInstall(t *testing.T) {
 	require.NoError(t, zip.CreateFromDir(&archive, module.Version{Path: modulePath, Version: version}, root))
 	at := "proxy/" + modulePath + "/@v/"
 	f := newFolder(t, map[string]string{
-		at + "list": version, at + version + ".info": `{"Version":"` + version + `"}`,
-		at + version + ".zip": archive.String(), at + version + ".mod": string(must(os.ReadFile(filepath.Join(root, "go.mod")))),
+		at + "list":            version,
+		at + version + ".info": `{"Version":"` + version + `"}`,
+		at + version + ".zip":  archive.String(),
+		at + version + ".mod":  string(must(os.ReadFile(filepath.Join(root, "go.mod")))),
 	})
 	// A module cache of its own, so that this made-up version is not remembered.
-	proxies := []string{"file://" + filepath.Join(f.dir, "proxy"), "file://" + strings.TrimSpace(f.run("go env GOMODCACHE")) + "/cache/download", strings.TrimSpace(f.run("go env GOPROXY"))}
+	proxies := []string{
+		"file://" + filepath.Join(f.dir, "proxy"),
+		"file://" + strings.TrimSpace(f.run("go env GOMODCACHE")) + "/cache/download",
+		strings.TrimSpace(f.run("go env GOPROXY")),
+	}
 	fromArchive := f
 	fromArchive.env = []string{
-		"GOBIN=" + filepath.Join(f.dir, "archive"), "GOMODCACHE=" + filepath.Join(f.dir, "modules"), "GOPROXY=" + strings.Join(proxies, ","),
-		"GOSUMDB=off", "GOFLAGS=-modcacherw -trimpath -buildvcs=false",
+		"GOBIN=" + filepath.Join(
+			f.dir,
+			"archive",
+		),
+		"GOMODCACHE=" + filepath.Join(f.dir, "modules"),
+		"GOPROXY=" + strings.Join(proxies, ","),
+		"GOSUMDB=off",
+		"GOFLAGS=-modcacherw -trimpath -buildvcs=false",
 	}
 	fromArchive.run("go install " + modulePath + "/cmd/tolerate@" + version)
 	folder{TB: t, dir: root, env: []string{"GOBIN=" + filepath.Join(f.dir, "clone")}}.run("go install ./cmd/tolerate")
 
 	for _, from := range []string{"archive", "clone"} {
-		job := strings.Fields("patch --format kustomize -t dedicated=Group:NoSchedule --kind Deployment -l app.kubernetes.io/part-of=flux")
-		f.write("all.yaml", strings.Replace(deploymentYAML("web", ""), `{name: "web"}`, "{name: web, labels: {app.kubernetes.io/part-of: flux}}", 1))
-		f.write("kustomization.yaml", "resources: [all.yaml]\n"+f.pipe("", append([]string{filepath.Join(f.dir, from, "tolerate")}, job...)...))
+		job := strings.Fields(
+			"patch --format kustomize -t dedicated=Group:NoSchedule --kind Deployment -l app.kubernetes.io/part-of=flux",
+		)
+		f.write(
+			"all.yaml",
+			strings.Replace(
+				deploymentYAML("web", ""),
+				`{name: "web"}`,
+				"{name: web, labels: {app.kubernetes.io/part-of: flux}}",
+				1,
+			),
+		)
+		f.write(
+			"kustomization.yaml",
+			"resources: [all.yaml]\n"+f.pipe("", append([]string{filepath.Join(f.dir, from, "tolerate")}, job...)...),
+		)
 		require.Contains(t, f.run("kustomize build"), "key: dedicated")
 	}
 }

@@ -56,7 +56,13 @@ func TestTheReleaseSharesUnnamedItems(t *testing.T) {
 	}
 	today := func(obj *unstructured.Unstructured, name patch.Owner, want string) *unstructured.Unstructured {
 		next := obj.DeepCopy()
-		must(name.Edit(next, must(patch.ParsePlacement([]byte(want))), &patch.Options{Path: []string{"spec", "pools", "*"}}))
+		must(
+			name.Edit(
+				next,
+				must(patch.ParsePlacement([]byte(want))),
+				&patch.Options{Path: []string{"spec", "pools", "*"}},
+			),
+		)
 
 		return next
 	}

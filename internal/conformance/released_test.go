@@ -70,23 +70,38 @@ var secondLines = []string{
 }
 
 var firstCorrections = []correction{
-	{`--diff .*/(comment-lost|flux-vars|kubeStateMetrics-deployment).yaml`, "a line that stays was shown as deleted and added"},
-	{`^explain --nodes nodes.yaml (workloads/(alias|custom|mistakes|stream|pods)|faults/(wf-affinity|flux-vars))\.`, "a fix was no whole command"},
+	{
+		`--diff .*/(comment-lost|flux-vars|kubeStateMetrics-deployment).yaml`,
+		"a line that stays was shown as deleted and added",
+	},
+	{
+		`^explain --nodes nodes.yaml (workloads/(alias|custom|mistakes|stream|pods)|faults/(wf-affinity|flux-vars))\.`,
+		"a fix was no whole command",
+	},
 	{`^explain .*(coredns.yaml.sed|wf-anti.yaml)`, "pod anti-affinity was passed over"},
 	{`^explain .*wf-inherit.yaml`, "what a template inherits was left out"},
 	{`^explain .*nodename-deployment.yaml`, "a bound pod was judged on other nodes"},
 	{`^add .*wf-(affinity|anti).yaml`, "a new affinity hid the inherited one"},
 	{`^(add|remove|explain) .*wf-inline.yaml`, "inline templates were missed"},
-	{`^(add|remove|explain) .*(pooler|strimzi).yaml`, "a pod template was taken for granted, and was invalid or hid another"},
+	{
+		`^(add|remove|explain) .*(pooler|strimzi).yaml`,
+		"a pod template was taken for granted, and was invalid or hid another",
+	},
 	{`^remove .*comment-lost.yaml`, "a comment was lost"},
 	{`flux-seconds.yaml|^check .*flux-vars.yaml`, "a variable was taken for a bad value"},
 	{`control-chars.yaml`, "escapes reached the terminal"},
-	{`^check .*(apiversion-typo|spark-beside-deployment|runtimeclass|namespace-annotation).yaml`, "an object was passed over"},
+	{
+		`^check .*(apiversion-typo|spark-beside-deployment|runtimeclass|namespace-annotation).yaml`,
+		"an object was passed over",
+	},
 	{`^check .*(daemonset-seconds|notin-terms).yaml`, "a warning was missing"},
 	{`^check .*eck-double-spec.yaml`, "the mistaken path was recommended"},
 	{`^parse .*(awx-block-string|namespace-annotation).yaml`, "a list in a string was refused"},
 	{`(ceph|spark-beside-deployment).yaml`, "a kind that makes pods was unknown"},
-	{`^ocm .*-o json addons.yaml`, "the operator was called unplaced, though the ManagedCluster's annotations place it"},
+	{
+		`^ocm .*-o json addons.yaml`,
+		"the operator was called unplaced, though the ManagedCluster's annotations place it",
+	},
 }
 
 // source returns a folder with the release's files.
@@ -121,7 +136,10 @@ type outcome struct {
 func releasedInputs(t *testing.T) folder {
 	f := newFolder(t, nil)
 	require.NoError(t, os.CopyFS(f.dir, os.DirFS("testdata/released")))
-	require.NoError(t, os.CopyFS(filepath.Join(f.dir, "faults"), os.DirFS(filepath.Join(root, "cmd/tolerate/testdata/faults"))))
+	require.NoError(
+		t,
+		os.CopyFS(filepath.Join(f.dir, "faults"), os.DirFS(filepath.Join(root, "cmd/tolerate/testdata/faults"))),
+	)
 	return f
 }
 
@@ -140,18 +158,35 @@ func (f folder) files() map[string]string {
 func commandLines(t *testing.T, inputs folder) []string {
 	const everything = "-t pool=batch:NoSchedule,drain:NoExecute:5m --node-selector pool=batch --node-affinity zone~in~(a,b)"
 	lines := []string{
-		"frobnicate", "add", "check missing.yaml", "check workloads/plain.yaml workloads/stream.yaml",
-		"add -t a workloads/plain.yaml workloads/stream.yaml", "add -t a --check --name web -n shop workloads/plain.yaml workloads/stream.yaml",
-		"add -t a -l tier=web workloads/plain.yaml", "add -t a --kind Job workloads/stream.yaml", "add -t a>5 workloads/plain.yaml",
-		"add -t a>5 --comparison-operators workloads/plain.yaml", "add -t a --path controller values.yaml",
+		"frobnicate",
+		"add",
+		"check missing.yaml",
+		"check workloads/plain.yaml workloads/stream.yaml",
+		"add -t a workloads/plain.yaml workloads/stream.yaml",
+		"add -t a --check --name web -n shop workloads/plain.yaml workloads/stream.yaml",
+		"add -t a -l tier=web workloads/plain.yaml",
+		"add -t a --kind Job workloads/stream.yaml",
+		"add -t a>5 workloads/plain.yaml",
+		"add -t a>5 --comparison-operators workloads/plain.yaml",
+		"add -t a --path controller values.yaml",
 		"add -t a --kind RayCluster --path spec.workerGroupSpecs[*].template.spec workloads/custom.yaml",
-		"add -t a -i workloads/plain.yaml workloads/crlf.yaml workloads/pods.json", "remove -t gpu -i workloads/plain.yaml", "add -t a -i workloads",
-		"patch --into faults/into-rerun -t a --kind Deployment", "patch --into new.yaml --placement placement.yaml --kind CronJob --name a.b",
+		"add -t a -i workloads/plain.yaml workloads/crlf.yaml workloads/pods.json",
+		"remove -t gpu -i workloads/plain.yaml",
+		"add -t a -i workloads",
+		"patch --into faults/into-rerun -t a --kind Deployment",
+		"patch --into new.yaml --placement placement.yaml --kind CronJob --name a.b",
 		"patch --into faults/into-rerun -f faults/into-rerun/d.yaml " + everything,
-		"patch --format helm -t a -f values.yaml --path controller", "patch --format helm-args --node-selector a=b -f values.yaml --path controller",
-		"patch --format namespace -t a -f namespace.yaml", "patch --format namespace --node-selector a=b -f namespace.yaml -n other",
-		"pin --nodes nodes.yaml --pool pool=batch", "pin --nodes nodes.yaml --pool pool=web", "pin --nodes nodes.yaml --pool pool=none",
-		"ocm -t a -n hub", "ocm -t a --node-selector b=c -n hub addons.yaml", "ocm -t a -n hub -o json addons.yaml", "ocm --node-affinity a -n hub",
+		"patch --format helm -t a -f values.yaml --path controller",
+		"patch --format helm-args --node-selector a=b -f values.yaml --path controller",
+		"patch --format namespace -t a -f namespace.yaml",
+		"patch --format namespace --node-selector a=b -f namespace.yaml -n other",
+		"pin --nodes nodes.yaml --pool pool=batch",
+		"pin --nodes nodes.yaml --pool pool=web",
+		"pin --nodes nodes.yaml --pool pool=none",
+		"ocm -t a -n hub",
+		"ocm -t a --node-selector b=c -n hub addons.yaml",
+		"ocm -t a -n hub -o json addons.yaml",
+		"ocm --node-affinity a -n hub",
 	}
 	for syntax := range strings.FieldsSeq("auto compact fields keys describe helm-set json yaml") {
 		lines = append(lines, "parse -o "+syntax+" a=b:NoSchedule c:NoExecute:5", "parse -o "+syntax+" a,b")

@@ -42,7 +42,9 @@ func FuzzIntoFlux(f *testing.F) {
     patch: '[{"op": "add", "path": "/spec/template/spec/tolerations/-", "value": {"key": "theirs", "operator": "Exists"}}]'
 `}[r.IntN(3)])
 		build := func() string {
-			return dir.run("flux build kustomization apps -n default --dry-run --path overlay --kustomization-file clusters/apps.yaml")
+			return dir.run(
+				"flux build kustomization apps -n default --dry-run --path overlay --kustomization-file clusters/apps.yaml",
+			)
 		}
 		into := func(manifests string) string {
 			dir.pipe(manifests, strings.Fields("tolerate patch --into clusters -t zz --node-selector pool=010 -f -")...)
@@ -59,7 +61,9 @@ func FuzzIntoFlux(f *testing.F) {
 
 func requirePlaced(t *testing.T, before, after string) {
 	t.Helper()
-	add := patch.Add(patch.Placement{Tolerations: toleration.MustParseList("zz"), NodeSelector: nodeselector.MustParse("pool=010")})
+	add := patch.Add(
+		patch.Placement{Tolerations: toleration.MustParseList("zz"), NodeSelector: nodeselector.MustParse("pool=010")},
+	)
 	want, _, err := patch.EditYAML([]byte(before), add)
 	require.NoError(t, err)
 	require.Equal(t, objectsIn(t, string(want)), objectsIn(t, after))
@@ -70,7 +74,10 @@ func kustomized(t *testing.T, manifests string, settings any) string {
 	k := map[string]any{"resources": []string{"all.yaml"}}
 	fields, _ := settings.(map[string]any)
 	maps.Copy(k, fields)
-	return newFolder(t, map[string]string{"all.yaml": manifests, "kustomization.yaml": string(must(json.Marshal(k)))}).run("kustomize build")
+	return newFolder(
+		t,
+		map[string]string{"all.yaml": manifests, "kustomization.yaml": string(must(json.Marshal(k)))},
+	).run("kustomize build")
 }
 
 func postRendered(t *testing.T, manifests, host string) string {
@@ -102,7 +109,9 @@ func TestIntoReleases(t *testing.T) {
 			f := withChart(t, map[string]string{"host.yaml": c.host})
 			sources := f.run("helm template shop chart --skip-tests --set legacy.enabled=true")
 			into := func(manifests string) string {
-				f.pipe(manifests, strings.Fields("tolerate patch --into host.yaml -t zz --node-selector pool=010 -f -")...)
+				f.pipe(
+					manifests,
+					strings.Fields("tolerate patch --into host.yaml -t zz --node-selector pool=010 -f -")...)
 				return f.read("host.yaml")
 			}
 			first := into(sources)

@@ -40,7 +40,11 @@ func pooledNodes(t testing.TB, n int, ownTaint bool) (nodes []*corev1.Node) {
 			taints += fmt.Sprintf(",own%d:NoSchedule", i)
 		}
 		nodes = append(nodes, newNode(t, name, taints, map[string]string{
-			"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "pool": fmt.Sprint("p", pool), "zone": fmt.Sprint("z", i%3), "generation": fmt.Sprint(i % 7),
+			"kubernetes.io/hostname": name,
+			"kubernetes.io/os":       "linux",
+			"pool":                   fmt.Sprint("p", pool),
+			"zone":                   fmt.Sprint("z", i%3),
+			"generation":             fmt.Sprint(i % 7),
 		}))
 	}
 	return nodes
@@ -53,11 +57,22 @@ func pods(n int, affinity bool) (specs []*corev1.PodSpec) {
 	for i := range n {
 		pool := r.IntN(50)
 		spec := &corev1.PodSpec{
-			Tolerations:  toleration.MustParseList(fmt.Sprintf("pool=p%d:NoSchedule,team%[1]d,own%d:NoSchedule,node.kubernetes.io/not-ready:NoExecute:%d", pool, r.IntN(5000), i)),
+			Tolerations: toleration.MustParseList(
+				fmt.Sprintf(
+					"pool=p%d:NoSchedule,team%[1]d,own%d:NoSchedule,node.kubernetes.io/not-ready:NoExecute:%d",
+					pool,
+					r.IntN(5000),
+					i,
+				),
+			),
 			NodeSelector: map[string]string{"kubernetes.io/os": "linux", "pool": fmt.Sprint("p", pool)},
 		}
 		if affinity && i%5 == 0 {
-			reqs := must(nodeselector.ParseRequirements(fmt.Sprintf("zone in (z%d,z%d),generation>%d", r.IntN(3), r.IntN(3), r.IntN(6))))
+			reqs := must(
+				nodeselector.ParseRequirements(
+					fmt.Sprintf("zone in (z%d,z%d),generation>%d", r.IntN(3), r.IntN(3), r.IntN(6)),
+				),
+			)
 			spec.Affinity = &corev1.Affinity{NodeAffinity: reqs.Affinity()}
 		}
 		specs = append(specs, spec)
@@ -76,7 +91,14 @@ func countAsControllersDo(spec *corev1.PodSpec, nodes []*corev1.Node, labelsFirs
 		if labelsFirst && !selected(node) {
 			continue
 		}
-		if _, blocked := helpers.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, spec.Tolerations, blocks, false); !blocked && (labelsFirst || selected(node)) {
+		if _, blocked := helpers.FindMatchingUntoleratedTaint(
+			logr.Discard(),
+			node.Spec.Taints,
+			spec.Tolerations,
+			blocks,
+			false,
+		); !blocked &&
+			(labelsFirst || selected(node)) {
 			n++
 		}
 	}
@@ -108,7 +130,11 @@ func TestBenchmarkedCountsAgree(t *testing.T) {
 		x := match.NewIndex(nodes)
 		for _, spec := range pods(300, true) {
 			want := countAsControllersDo(spec, nodes, false)
-			require.Equal(t, []int{want, want, want}, []int{x.Count(spec), countPrepared(spec, nodes), countEligible(spec, nodes)})
+			require.Equal(
+				t,
+				[]int{want, want, want},
+				[]int{x.Count(spec), countPrepared(spec, nodes), countEligible(spec, nodes)},
+			)
 			total += want
 		}
 		require.Positive(t, total)
@@ -196,9 +222,14 @@ func (f folder) peak(b *testing.B, line string) {
 }
 
 func BenchmarkAdd(b *testing.B) {
-	items := strings.NewReplacer("\n---\n", "\n- ", "\n", "\n  ").Replace("\n" + strings.TrimSpace(string(law.Deployments(20_000))))
+	items := strings.NewReplacer("\n---\n", "\n- ", "\n", "\n  ").
+		Replace("\n" + strings.TrimSpace(string(law.Deployments(20_000))))
 	f := newFolder(b, map[string]string{
-		"1MB.yaml": string(law.Deployments(2000)), "10MB.yaml": string(law.Deployments(20_000)), "10MB-list.yaml": "kind: List\nitems:" + items + "\n",
+		"1MB.yaml": string(
+			law.Deployments(2000),
+		),
+		"10MB.yaml":          string(law.Deployments(20_000)),
+		"10MB-list.yaml":     "kind: List\nitems:" + items + "\n",
 		"kustomization.yaml": "resources: [1MB.yaml]\n",
 	})
 	f.run("tolerate patch --into . -t pool=batch:NoSchedule --kind Deployment")
@@ -214,12 +245,21 @@ func BenchmarkExplain(b *testing.B) {
 	for _, node := range pooledNodes(b, 5000, false) {
 		node.Kind = "Node"
 		for i := range 70 { // 10 KB, as real nodes have
-			node.Status.Images = append(node.Status.Images, corev1.ContainerImage{Names: []string{fmt.Sprintf("example.com/team/image-%d@sha256:%064d", i, i)}, SizeBytes: 123456789})
+			node.Status.Images = append(
+				node.Status.Images,
+				corev1.ContainerImage{
+					Names:     []string{fmt.Sprintf("example.com/team/image-%d@sha256:%064d", i, i)},
+					SizeBytes: 123456789,
+				},
+			)
 		}
 		list.Items = append(list.Items, *node)
 	}
 	text := must(yaml.Marshal(list))
-	f := newFolder(b, map[string]string{"yaml": string(text), "json": string(must(yaml.YAMLToJSON(text))), "pod": "kind: Pod"})
+	f := newFolder(
+		b,
+		map[string]string{"yaml": string(text), "json": string(must(yaml.YAMLToJSON(text))), "pod": "kind: Pod"},
+	)
 	for _, format := range []string{"json", "yaml"} {
 		b.Run(format, func(b *testing.B) { f.peak(b, "tolerate explain pod --nodes "+format) })
 	}
@@ -233,7 +273,13 @@ func listOf[T any](kind string, items []T) string {
 func BenchmarkExplainWorkloads(b *testing.B) {
 	var templates []corev1.PodTemplate
 	for i, spec := range pods(2000, true) {
-		templates = append(templates, corev1.PodTemplate{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("w", i)}, Template: corev1.PodTemplateSpec{Spec: *spec}})
+		templates = append(
+			templates,
+			corev1.PodTemplate{
+				ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("w", i)},
+				Template:   corev1.PodTemplateSpec{Spec: *spec},
+			},
+		)
 	}
 	f := newFolder(b, map[string]string{
 		"nodes.json": listOf("NodeList", pooledNodes(b, 5000, false)),

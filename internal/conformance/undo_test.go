@@ -51,7 +51,13 @@ func overlayWithPatches(r *rand.Rand) map[string]string {
 	}
 
 	files["base/kustomization.yaml"] = "resources: [all.yaml]\n" + patches("base")
-	files["overlay/kustomization.yaml"] = "resources: [../base]\n" + patches("overlay") + pick("", "namePrefix: prod-\n", "# end\n")
+	files["overlay/kustomization.yaml"] = "resources: [../base]\n" + patches(
+		"overlay",
+	) + pick(
+		"",
+		"namePrefix: prod-\n",
+		"# end\n",
+	)
 	files["clusters/apps.yaml"] = fluxKustomization
 	if r.IntN(4) == 0 {
 		for name, text := range files {
@@ -73,7 +79,10 @@ func FuzzUndoManifests(f *testing.F) {
 		dir := newFolder(t, files)
 
 		flags := "-t zz --node-selector pool=010"
-		p := patch.Placement{Tolerations: toleration.MustParseList("zz"), NodeSelector: nodeselector.MustParse("pool=010")}
+		p := patch.Placement{
+			Tolerations:  toleration.MustParseList("zz"),
+			NodeSelector: nodeselector.MustParse("pool=010"),
+		}
 		if r.IntN(3) == 0 {
 			flags += " --node-affinity zone=a"
 			p.NodeAffinity = nodeselector.MustParse("zone=a").Requirements().Affinity()

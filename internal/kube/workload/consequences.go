@@ -75,7 +75,15 @@ func (c placeChange) warnOfOverwritten() {
 	for _, key := range slices.Sorted(maps.Keys(c.at.Own.NodeSelector)) {
 		old := c.at.Own.NodeSelector[key]
 		if value, isKept := c.after.NodeSelector[key]; isKept && value != old {
-			c.warn(finding.Overwritten, "its nodeSelector had %s=%s, and now has %s=%s; %s", key, old, key, value, advice)
+			c.warn(
+				finding.Overwritten,
+				"its nodeSelector had %s=%s, and now has %s=%s; %s",
+				key,
+				old,
+				key,
+				value,
+				advice,
+			)
 		}
 	}
 

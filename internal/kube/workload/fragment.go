@@ -35,8 +35,13 @@ func isFragment(w Workload, origin Origin) bool {
 // writeInFragment adds an edit if it leaves what the base has alone, and reports whether it did.
 func (r *Revision) writeInFragment(at *Reading, f site.Field, edit site.Edit) bool {
 	if field := at.Node.At(at.Fields[f][0]); field != nil && field.IsNull() {
-		r.Withheld.Warn(at.Near, nil, finding.OtherPatch,
-			"deletes the base's %s, and so undoes the placement; set that field here, or delete the null", at.Fields[f][0])
+		r.Withheld.Warn(
+			at.Near,
+			nil,
+			finding.OtherPatch,
+			"deletes the base's %s, and so undoes the placement; set that field here, or delete the null",
+			at.Fields[f][0],
+		)
 
 		return false
 	}
@@ -133,7 +138,8 @@ func (p *Picker) Covers(patch Target) Coverage {
 			coverageOf(m.Namespace, patch.Namespace),
 			coverageOf(m.Name, patch.Name),
 		)
-		if m.APIVersion != "" && patch.APIVersion != "" && manifest.Group(m.APIVersion) != manifest.Group(patch.APIVersion) {
+		if m.APIVersion != "" && patch.APIVersion != "" &&
+			manifest.Group(m.APIVersion) != manifest.Group(patch.APIVersion) {
 			each = CoversNone
 		}
 		if m.path != nil || m.LabelSelector != "" && m.LabelSelector != patch.LabelSelector {

@@ -103,8 +103,12 @@ func tolerationsWithoutKind(o manifest.Object) manifest.Faults {
 // unplacedInstaller names an object that has an operator install workloads from elsewhere.
 func unplacedInstaller(o manifest.Object) manifest.Faults {
 	var why manifest.Faults
-	why.Warn(o.Root, nil, finding.Release,
-		"is not placed, since its operator installs workloads from elsewhere; set their values or patches in it by hand")
+	why.Warn(
+		o.Root,
+		nil,
+		finding.Release,
+		"is not placed, since its operator installs workloads from elsewhere; set their values or patches in it by hand",
+	)
 
 	return why
 }
@@ -116,7 +120,12 @@ func unseenInputs(o manifest.Object) manifest.Faults {
 	for _, list := range []string{"resources", "bases", "components"} {
 		for i, input := range o.Root.At(list).Items() {
 			if site.IsRemote(input.TextAt()) {
-				why.Warn(input, field.NewPath(list).Index(i), finding.Release, "is remote, so its workloads are not placed")
+				why.Warn(
+					input,
+					field.NewPath(list).Index(i),
+					finding.Release,
+					"is remote, so its workloads are not placed",
+				)
 			}
 		}
 	}

@@ -90,7 +90,9 @@ func busySpec(owner int, app string) corev1.PodSpec {
 		NodeSelector: map[string]string{corev1.LabelOSStable: "linux", "pool": pool},
 		Tolerations: toleration.MustParseList(fmt.Sprintf(
 			"pool=%s:NoSchedule,%s,node.kubernetes.io/not-ready:NoExecute:300,node.kubernetes.io/unreachable:NoExecute:300",
-			pool, app)),
+			pool,
+			app,
+		)),
 	}
 
 	switch owner / pools % 5 {
@@ -100,9 +102,14 @@ func busySpec(owner int, app string) corev1.PodSpec {
 			PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: apart},
 		}
 	case 1:
-		spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{
-			MaxSkew: 1, TopologyKey: corev1.LabelTopologyZone, WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: own,
-		}}
+		spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{
+			{
+				MaxSkew:           1,
+				TopologyKey:       corev1.LabelTopologyZone,
+				WhenUnsatisfiable: corev1.DoNotSchedule,
+				LabelSelector:     own,
+			},
+		}
 	}
 
 	return spec

@@ -93,7 +93,10 @@ func (b *bodyEdit) mayBeFor(kinds []string) bool {
 	}
 
 	anyCase, err := newPattern(strings.ToLower(b.patch.target.kind.text))
-	return slices.ContainsFunc(kinds, func(kind string) bool { return err != nil || anyCase.matches(strings.ToLower(kind)) })
+	return slices.ContainsFunc(
+		kinds,
+		func(kind string) bool { return err != nil || anyCase.matches(strings.ToLower(kind)) },
+	)
 }
 
 // findKind returns the kind that the patch is for. If its target does not tell, its paths may.

@@ -37,8 +37,14 @@ func (h *host) takeInventory(given []manifest.Object, kinds map[string]bool) *in
 		sawAll:  len(b.gaps) == 0 && b.unseenInputs == 0,
 	}
 	if h.isComponent() && h.hasFiles() {
-		in.gaps = append(in.gaps,
-			doubt{code: finding.NoResources, what: "the build that this component is a part of", why: "a component does not say which build uses it"})
+		in.gaps = append(
+			in.gaps,
+			doubt{
+				code: finding.NoResources,
+				what: "the build that this component is a part of",
+				why:  "a component does not say which build uses it",
+			},
+		)
 	}
 	for _, r := range b.resources {
 		in.add(r)

@@ -230,8 +230,10 @@ func (m *merger) placeSite(t *trace, rev workload.Revision, at *workload.Reading
 		target = m.inventory.targetFor(t.resource, e.Destination)
 	}
 	if target == nil {
-		return fmt.Errorf("no kustomize target can tell %s from another resource with the same name; place it in its own base",
-			workload.TargetOf(rev.ID))
+		return fmt.Errorf(
+			"no kustomize target can tell %s from another resource with the same name; place it in its own base",
+			workload.TargetOf(rev.ID),
+		)
 	}
 
 	m.putEntry(old, target, e.Body(), t.overridden[old])

@@ -109,7 +109,11 @@ func (h *host) findGiven(given []manifest.Object, kinds map[string]bool) *invent
 
 func (h *host) sourceFolderDoubt(why string) doubt {
 	if h.sourcePath == "" {
-		return doubt{code: finding.NoResources, what: "the top of its repository", why: "the release has no path to find it by"}
+		return doubt{
+			code: finding.NoResources,
+			what: "the top of its repository",
+			why:  "the release has no path to find it by",
+		}
 	}
 	return doubt{code: finding.NoResources, what: h.sourcePath, why: why}
 }

@@ -79,7 +79,11 @@ func Pick(all []Release, name string) (Release, error) {
 		return Release{}, fmt.Errorf(
 			"%w: there are several releases; name one: %s", toleration.ErrAmbiguous, choices(named))
 	case len(all) == 0:
-		return Release{}, source.Tagged(workload.ErrNoMatch, "there is no release named %q; the file has no releases", name)
+		return Release{}, source.Tagged(
+			workload.ErrNoMatch,
+			"there is no release named %q; the file has no releases",
+			name,
+		)
 	}
 	return Release{}, source.Tagged(workload.ErrNoMatch, "no release is named %q; there is %s", name, choices(all))
 }

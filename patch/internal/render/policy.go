@@ -63,8 +63,10 @@ func admissionPolicies(scope workload.Scope, p codec.Placement) (string, error) 
 		p.NodeSelector = nil
 	}
 	if p.IsEmpty() {
-		return "", source.Unsupported("an admission policy can give these kinds only tolerations, and the placement has none; " +
-			"for a node selector, edit or patch the workloads")
+		return "", source.Unsupported(
+			"an admission policy can give these kinds only tolerations, and the placement has none; " +
+				"for a node selector, edit or patch the workloads",
+		)
 	}
 
 	var documents []string

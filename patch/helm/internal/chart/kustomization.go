@@ -133,8 +133,11 @@ func (h *Host) openHelmChart(s Source, chartName string) error {
 		case "replace":
 			// The file counts only for as long as there are no inline values.
 			if entry.At("valuesInline").IsEmpty() {
-				return s.in.Errorf(file, errors.ErrUnsupported,
-					"with valuesMerge: replace, inline values would override its whole valuesFile; edit that file instead")
+				return s.in.Errorf(
+					file,
+					errors.ErrUnsupported,
+					"with valuesMerge: replace, inline values would override its whole valuesFile; edit that file instead",
+				)
 			}
 		default:
 			h.warnOfItems(s.in, steps, []*tree.Node{file}, replacesTheirs)

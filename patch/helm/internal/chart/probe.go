@@ -56,7 +56,9 @@ func (s *search) probeDeclared(keys []*key, refusal error) bool {
 	if hasGuesses {
 		s.dropKeys(func(k *key) bool { return k.guessed && !k.reachesAny() })
 		s.noteObstacle(anyField, fmt.Sprintf(
-			"keys that the values lack were not tried, since the chart failed to render with them (%s)", brief(refusal)))
+			"keys that the values lack were not tried, since the chart failed to render with them (%s)",
+			brief(refusal),
+		))
 	}
 
 	return true
@@ -113,7 +115,10 @@ func (s *search) probeAgain(keys []*key) bool {
 		for _, k := range keys {
 			k.reached = known[k]
 		}
-		s.noteObstacle(anyField, fmt.Sprintf("the chart failed to render when some keys were tried again (%s)", brief(err)))
+		s.noteObstacle(
+			anyField,
+			fmt.Sprintf("the chart failed to render when some keys were tried again (%s)", brief(err)),
+		)
 
 		return false
 	}

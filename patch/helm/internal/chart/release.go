@@ -132,8 +132,14 @@ func (h *Host) warnOfOtherChart(named *tree.Node, chartName string) {
 		return
 	}
 
-	h.warnings.Warn(named, nil, finding.OtherChart,
-		"it uses the chart %s, but the chart that you gave is %s; check that their keys are the same", source.Clip(theirs), chartName)
+	h.warnings.Warn(
+		named,
+		nil,
+		finding.OtherChart,
+		"it uses the chart %s, but the chart that you gave is %s; check that their keys are the same",
+		source.Clip(theirs),
+		chartName,
+	)
 }
 
 // warnOfUnseen names the items of a list in a release that the chart is rendered without.

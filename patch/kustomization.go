@@ -44,11 +44,6 @@ func EditKustomizationFrom(src, manifests []byte, c Change, ts ...Target) ([]byt
 	return requireMatches(Scope{Targets: ts}.EditKustomizationFrom(Host{Text: src}, manifests, c))
 }
 
-// KustomizationNames returns the file names that kustomize looks for in a folder, the usual one first.
-func KustomizationNames() []string {
-	return kustomization.FileNames()
-}
-
 // Host is a file that holds kustomize patches. It is a kustomization.yaml, or manifests that
 // include one of these objects, which are called releases:
 //

@@ -96,15 +96,15 @@ func (f folder) documents(name string) ([]*tree.Node, error) {
 	return parseAll(text)
 }
 
-// FileNames returns those that kustomize looks for in a folder.
-func FileNames() []string {
+// fileNames returns those that kustomize looks for in a folder.
+func fileNames() []string {
 	return []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 }
 
 // kustomization returns the one in the folder. The error is errNotFound only if there is none.
 func (f folder) kustomization() (*tree.Node, error) {
 	failure := errNotFound
-	for _, name := range FileNames() {
+	for _, name := range fileNames() {
 		roots, err := f.documents(name)
 		switch {
 		case errors.Is(err, errNotFound) || errors.Is(err, errIsFolder):

@@ -42,7 +42,7 @@ func (h *host) checkSourceFolder(r release.Release, s release.Source) error {
 		if f.has("Chart.yaml") {
 			return r.WrongTool(s, "helm")
 		}
-		if slices.ContainsFunc(FileNames(), f.has) {
+		if slices.ContainsFunc(fileNames(), f.has) {
 			return nil
 		}
 		if _, err := f.kustomization(); errors.Is(err, errNotFound) && f.exists() {

@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
-	"tolerate.example/tolerate/patch"
 )
 
 // inspection is what a kustomization includes, at any depth. Kustomize has no switch that keeps it
@@ -49,7 +48,7 @@ var errNoKustomization = errors.New("the folder has no kustomization")
 // so that the two cannot differ on what it refers to.
 func readKustomization(folder string) (fields, error) {
 	var found []string
-	for _, name := range patch.KustomizationNames() {
+	for _, name := range walk.KustomizationNames() {
 		if _, err := os.Stat(filepath.Join(folder, name)); err == nil {
 			found = append(found, name)
 		}

@@ -4,13 +4,17 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"tolerate.example/tolerate/patch"
 )
+
+// KustomizationNames returns the file names that kustomize looks for in a folder, the usual one first.
+// The library has them too, but three fixed names are not worth a place in its API.
+func KustomizationNames() []string {
+	return []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+}
 
 // IsKustomization reports whether a file has one of the names that kustomize looks for.
 func IsKustomization(path string) bool {
-	return slices.Contains(patch.KustomizationNames(), filepath.Base(path))
+	return slices.Contains(KustomizationNames(), filepath.Base(path))
 }
 
 // KustomizationPath returns the file to edit, or to create, when the user gives
@@ -21,7 +25,7 @@ func IsKustomization(path string) bool {
 // already, whichever name it has. Any other path stands for itself.
 func KustomizationPath(path string) string {
 	if IsFolder(path) {
-		return kustomizationIn(path, filepath.Join(path, patch.KustomizationNames()[0]))
+		return kustomizationIn(path, filepath.Join(path, KustomizationNames()[0]))
 	}
 
 	if _, err := os.Stat(path); err != nil && IsKustomization(path) {
@@ -32,7 +36,7 @@ func KustomizationPath(path string) string {
 }
 
 func kustomizationIn(folder, fallback string) string {
-	for _, name := range patch.KustomizationNames() {
+	for _, name := range KustomizationNames() {
 		if path := filepath.Join(folder, name); IsRegular(path) {
 			return path
 		}

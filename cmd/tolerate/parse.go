@@ -109,27 +109,22 @@ func (j *parseJob) parseInput(args []string) (toleration.List, error) {
 }
 
 func (j *parseJob) parse(text string) (toleration.List, error) {
-	j.warnOfOtherLists(text)
+	otherTolerations, otherTaints := librarySyntax(j.from).Unread(text)
 
 	if j.taints {
+		j.warnOfOtherLists("taints", otherTaints)
 		return j.tolerationsForTaints(text)
 	}
+
+	j.warnOfOtherLists("tolerations", otherTolerations)
 
 	return librarySyntax(j.from).Parse(text)
 }
 
 // warnOfOtherLists names the lists of a document that the result lacks, such as extraTolerations beside tolerations.
-func (j *parseJob) warnOfOtherLists(text string) {
-	tolerations, taints := librarySyntax(j.from).Unread(text)
-
-	key, unread := "tolerations", tolerations
-	if j.taints {
-		key, unread = "taints", taints
-	}
-
+func (a *app) warnOfOtherLists(key string, unread []string) {
 	if len(unread) > 0 {
-		j.note("warning: only the %q key was read, and not %s; to convert another list, give it alone",
-			key, spell.Or(unread))
+		a.note("warning: only the %q key was read, and not %s; to use another list, give it alone", key, spell.Or(unread))
 	}
 }
 

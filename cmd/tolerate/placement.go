@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/nodeselector"
@@ -20,11 +21,26 @@ type placementFlags struct {
 	file         string
 
 	required nodeselector.Requirements // affinity, once read has parsed it
+	// texts are those that the tolerations were read from. One may be a document with other lists.
+	texts []string
+}
+
+// recordedFlag is a flag that also keeps the texts that it is given.
+type recordedFlag struct {
+	pflag.Value
+	texts *[]string
+}
+
+func (f recordedFlag) Set(text string) error {
+	*f.texts = append(*f.texts, text)
+
+	return f.Value.Set(text)
 }
 
 func (f *placementFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.VarP(inline(toleration.NewFlag(&f.tolerations, toleration.Auto)), "toleration", "t",
+	tolerations := recordedFlag{Value: toleration.NewFlag(&f.tolerations, toleration.Auto), texts: &f.texts}
+	flags.VarP(inline(tolerations), "toleration", "t",
 		"tolerations, such as pool=batch:NoSchedule; repeatable")
 	flags.Var(inline(nodeselector.NewFlag(&f.nodeSelector)), "node-selector",
 		"labels that a node must have, such as pool=batch; repeatable")
@@ -40,10 +56,19 @@ func (f *placementFlags) read(a *app) (patch.Placement, error) {
 	var placement patch.Placement
 	if f.file != "" {
 		var err error
-		placement, err = parseFile(a, f.file, patch.ParsePlacement)
+		placement, err = parseFile(a, f.file, func(text []byte) (patch.Placement, error) {
+			f.texts = append(f.texts, string(text))
+
+			return patch.ParsePlacement(text)
+		})
 		if err != nil {
 			return patch.Placement{}, err
 		}
+	}
+
+	for _, text := range f.texts {
+		unread, _ := toleration.Auto.Unread(text)
+		a.warnOfOtherLists("tolerations", unread)
 	}
 
 	// Adding would let the flag's value win in silence.

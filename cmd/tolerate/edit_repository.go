@@ -283,7 +283,12 @@ func (r *repository) accountsForApplication(app repoObject, hasCharts bool) bool
 
 		return slices.ContainsFunc(pathsOf(app, source), func(inSource string) bool {
 			folder, isOwn := r.folderOf(app.file, textAt(source, "repoURL"), inSource)
-			return !isOwn || !r.isWalked(folder) && !(hasCharts && isChartFolder(folder))
+			if !isOwn {
+				return true
+			}
+			isEdited := r.isWalked(folder) || hasCharts && isChartFolder(folder)
+
+			return !isEdited
 		})
 	})
 }

@@ -124,7 +124,11 @@ func (j *parseJob) parse(text string) (toleration.List, error) {
 // warnOfOtherLists names the lists of a document that the result lacks, such as extraTolerations beside tolerations.
 func (a *app) warnOfOtherLists(key string, unread []string) {
 	if len(unread) > 0 {
-		a.note("warning: only the %q key was read, and not %s; to use another list, give it alone", key, spell.Or(unread))
+		a.note(
+			"warning: only the %q key was read, and not %s; to use another list, give it alone",
+			key,
+			spell.Or(unread),
+		)
 	}
 }
 

@@ -2,7 +2,8 @@
 //
 //   - A mutating webhook gives a placement to each Deployment that asks for it (webhook.go).
 //   - A controller touches a Deployment when the placement changes, so that the webhook runs again (toucher.go).
-//   - Another taints the pool, once that harms no pod (tainter.go). It asks a cluster that follows informers (mirror.go).
+//   - Another taints the pool, once that harms no pod (tainter.go). It asks a cluster that follows
+//     informers (mirror.go).
 //
 // The folder deploy has the webhook's registration, the permissions and the settings.
 package placer

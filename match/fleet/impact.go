@@ -11,7 +11,7 @@ import (
 	"tolerate.example/tolerate/toleration"
 )
 
-// The errors for a question that has no answer, so that a slip does not read as "no impact".
+// The errors for a question that has no answer, so that a mistake does not read as "no impact".
 var (
 	// ErrNoChange means that there is nothing to do: the nodes are like that already.
 	ErrNoChange = errors.New("this changes nothing")
@@ -129,7 +129,7 @@ func (a *Affected) note(code, format string, args ...any) {
 // evicted by a NoExecute taint, by a drain, by its DaemonSet once that no longer
 // selects the node, or by Karpenter when its pool changes.
 //
-// A slip is an error, and never "no impact": see [ErrNoSuchNode], [ErrNoChange] and
+// A mistake is an error, and never "no impact": see [ErrNoSuchNode], [ErrNoChange] and
 // [ErrNoWorkloads]. An invalid taint or label is a [*field.Error].
 func (c *Cluster) Impact(ch NodeChange) (Impact, error) {
 	if err := ch.validate(); err != nil {

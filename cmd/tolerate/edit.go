@@ -111,7 +111,7 @@ func (j *editJob) command(name, short string) *cobra.Command {
 
 	j.output = "text"
 	registerChoice(cmd, &j.output, "output", "o",
-		"print the manifests as text, or a report of the changes as json", "text", "json")
+		"what to print (json is a report of the changes)", "text", "json")
 
 	return cmd
 }

@@ -135,15 +135,16 @@ func TestCheckAgreesOnWhatAdmissionReads(t *testing.T) {
 	}
 }
 
-func TestAHugeDocumentIsRefusedWithinTwoGigabytes(t *testing.T) {
+// The limit is on data, since the addresses that Go and its threads reserve vary from run to run.
+func TestAHugeDocumentIsRefusedWithinAGigabyte(t *testing.T) {
 	need(t, "tolerate")
 	for values, want := range map[int]int{6_000_000: 2, 990_000: 0} {
 		f := newFolder(
 			t,
 			map[string]string{"big.yaml": "kind: ConfigMap\ndata: [" + strings.Repeat("1,", values) + "1]\n"},
 		)
-		_, stderr, status := f.try("", "sh", "-c", "ulimit -v 2000000; tolerate check big.yaml")
-		require.Equal(t, want, status)
+		_, stderr, status := f.try("", "sh", "-c", "ulimit -d 1000000; tolerate check big.yaml")
+		require.Equal(t, want, status, stderr)
 		require.NotContains(t, stderr, "out of memory")
 	}
 }

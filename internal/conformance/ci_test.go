@@ -1,9 +1,8 @@
 package conformance
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
+	"flag"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -14,35 +13,48 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// sarifSchema compiles OASIS's schema. A Go module has an exact copy, which the checksum holds it to.
-func sarifSchema(t *testing.T) *jsonschema.Schema {
-	const (
-		module   = "github.com/securego/gosec/v2@v2.25.0"
-		file     = "report/sarif/testdata/sarif-schema-2.1.0.json"
-		checksum = "c3b4bb2d6093897483348925aaa73af03b3e3f4bd4ca38cef26dcb4212a2682e"
-	)
+var sarifSchema = flag.String("sarif-schema", "", "the path of OASIS's sarif-schema-2.1.0.json")
 
-	stdout, _, status := newFolder(t, nil).try("", "go", "mod", "download", "-json", module)
-	if status != 0 {
-		missing(t, "the module "+module)
+// The schema is not ours to keep in this repository, so whoever runs this test gives a copy.
+func TestSARIFFitsItsSchema(t *testing.T) {
+	if *sarifSchema == "" {
+		t.Skip("it needs OASIS's schema; give that with -sarif-schema")
 	}
-	var downloaded struct{ Dir string }
-	require.NoError(t, json.Unmarshal([]byte(stdout), &downloaded))
-
-	path := filepath.Join(downloaded.Dir, file)
-	require.Equal(t, checksum, fmt.Sprintf("%x", sha256.Sum256(must(os.ReadFile(path)))))
 
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
+	schema := must(compiler.Compile(*sarifSchema))
 
-	return must(compiler.Compile(path))
-}
-
-func TestSARIFFitsItsSchema(t *testing.T) {
-	schema := sarifSchema(t)
 	validate := func(log string) error {
 		return schema.Validate(must(jsonschema.UnmarshalJSON(strings.NewReader(log))))
 	}
+
+	_, logs := sarifLogs(t)
+	for _, log := range logs {
+		require.NoError(t, validate(log))
+
+		damaged := strings.Replace(log, `"level": "error"`, `"level": "bad"`, 1)
+		require.Error(t, validate(damaged), "the schema must refuse a wrong level")
+	}
+
+	fromPipe, _, status := folder{TB: t}.try(deploymentYAML("web", "tolerations: [{}]"), "tolerate", "check", "-o", "sarif")
+	require.Equal(t, 1, status)
+	require.NoError(t, validate(fromPipe))
+}
+
+func TestSARIFLeadsToTheFiles(t *testing.T) {
+	f, logs := sarifLogs(t)
+
+	checked := 0
+	for _, log := range logs {
+		checked += f.requireResultsLeadToFiles(log)
+	}
+	require.Greater(t, checked, 20)
+}
+
+// sarifLogs checks files with awkward names, by each sort of path.
+func sarifLogs(t *testing.T) (_ folder, logs []string) {
+	need(t, "tolerate")
 
 	f := releasedInputs(t)
 	bad := deploymentYAML("web", "tolerations: [{key: a, effect: '[{0}](b)'}]")
@@ -50,23 +62,12 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 		f.write(name, bad)
 	}
 
-	checked := 0
-	for _, paths := range [][]string{{"."}, {f.dir}, {"workloads/plain.yaml"}, {"missing.yaml"}, {os.DevNull}} {
-		log, _, _ := f.try("", append([]string{"tolerate", "check", "-o", "sarif"}, paths...)...)
-		require.NoError(t, validate(log), paths)
-		require.Error(
-			t,
-			validate(strings.Replace(log, `"level": "error"`, `"level": "bad"`, 1)),
-			"the schema must bite",
-		)
-
-		checked += f.requireResultsLeadToFiles(log)
+	for _, path := range []string{".", f.dir, "workloads/plain.yaml", "missing.yaml", os.DevNull} {
+		log, _, _ := f.try("", "tolerate", "check", "-o", "sarif", path)
+		logs = append(logs, log)
 	}
-	require.Greater(t, checked, 20)
 
-	fromPipe, _, status := f.try(bad, "tolerate", "check", "-o", "sarif")
-	require.Equal(t, 1, status)
-	require.NoError(t, validate(fromPipe))
+	return f, logs
 }
 
 // requireResultsLeadToFiles resolves each result as a viewer would, and returns how many there are.

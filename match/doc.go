@@ -19,8 +19,8 @@
 // tolerations that Kubernetes adds to its pods. [WithPodDefaults] and
 // [WithDaemonSetDefaults] add those.
 //
-// Tolerations with Gt and Lt always match here. For a cluster that lacks their
-// feature gate, remove them first with [toleration.List.Effective].
+// Tolerations with Gt and Lt are evaluated as if their feature gate were on. For a
+// cluster that lacks it, remove them first with [toleration.List.Effective].
 //
 // # Many nodes or many pods
 //

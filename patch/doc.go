@@ -25,7 +25,8 @@
 //
 // An [Owner] records which entries it has added. Pass it the whole placement that you want
 // on each reconcile. Entries that you added earlier and now leave out are removed, and
-// everyone else's stay. It can own some of a Node's taints in the same way.
+// everyone else's stay. If the user has another value for one of your entries, yours
+// overrides it until you leave it out. It can own some of a Node's taints in the same way.
 //
 //	body, err := patch.Owner("gpu.example.com").Diff(deployment, want, types.MergePatchType, nil)
 //	if err != nil || body == nil {
@@ -41,9 +42,9 @@
 // [Find] lists the placements in YAML or JSON manifests. [Check] gives the API server's
 // verdict on them, with lines and columns.
 //
-// These functions are short forms of the methods of [Scope]. Use a Scope when you read
-// files that you do not know. Its methods also return a [Report], which names every object
-// that seems to make pods but was left alone.
+// Find, Check and EditYAML are short forms of the methods of [Scope]. Use a Scope when you
+// read files that you do not know. Its methods also return a [Report], which names every
+// object that seems to make pods but was left alone.
 //
 // # Output for other tools
 //
@@ -67,7 +68,8 @@
 //   - [*toleration.ParseError]: some text is wrong, at a line and a column.
 //   - [ErrUnknownKind]: it is not known where the kind keeps its placement.
 //   - [ErrNoMatch]: a target picks no workload.
-//   - [ErrConflict]: two selectors want different values for one label.
+//   - [ErrConflict]: two owners want different values, or the result could have no node.
+//   - [ErrImmutable]: the API server forbids the change to a live Pod or Job.
 //   - [errors.ErrUnsupported]: a kind or a format cannot hold a part of the placement.
 //
 // Manifests may be up to 128 MiB long, and nested 200 deep. Aliases may expand a document

@@ -92,8 +92,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Parse, edit, check and explain Kubernetes tolerations and node selectors",
 		Long: `Parse, edit, check and explain Kubernetes tolerations and node selectors.
 
-The help uses two words throughout. A placement is a pod's tolerations, node selector
-and node affinity, taken together. A workload is an object that is a pod or makes pods.
+A placement is a pod's tolerations, node selector and node affinity, taken together.
+A workload is an object that is a pod or makes pods.
 
 This program works on files and pipes, and never connects to a cluster. To give it a
 cluster's objects, use "kubectl get" with "-o json" or "-o yaml". Results go to standard

@@ -197,8 +197,7 @@ func docsCluster(t *testing.T) cluster {
 	c.write("repo/upstream.yaml", fluxKustomization)
 	require.NoError(t, os.CopyFS(filepath.Join(c.dir, "shop"), os.DirFS("testdata/shop")))
 	c.runShop()
-	c.write("go.mod", "module example.com/yours\n\ngo 1.24.0\n")
-	c.write("main.go", "package main\n\nimport _ \""+modulePath+"/toleration\"\n\nfunc main() {}\n")
+	c.write("main.go", recipe(t, "../README.md", "package main"))
 	require.NoError(t, os.CopyFS(filepath.Join(c.dir, "chart"), os.DirFS("testdata/chart")))
 	return c
 }

@@ -25,7 +25,7 @@
 //
 // A pool stands for nodes that do not exist yet: Karpenter's NodePool, eksctl's
 // ClusterConfig, kOps' InstanceGroup, OpenShift's MachineSet, or one from
-// [Cluster.Assume]. It counts as one node, under a name that [IsPool] tells from a node's.
+// [Cluster.Assume]. It counts as one node, under a name such as "pool/gpu"; see [IsPool].
 // A label that comes from the machine, such as the zone or the architecture, may have any
 // value unless the pool says otherwise. A pool that can grow has room for any pod.
 //

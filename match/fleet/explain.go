@@ -26,8 +26,8 @@ type Explanation struct {
 	// SelectorPaths has, by key, the path that holds a label of the node selector, if it can only be
 	// changed there and not at the Workload's path. A SparkApplication's spec.nodeSelector is such a place.
 	SelectorPaths map[string][]string
-	// Node is the node that the pods are bound to, if they are. No other is then
-	// considered, and on that one only what the kubelet and eviction go by.
+	// Node is the node that the pods are bound to, if they are. Only that node is
+	// then checked, and only by the rules of the kubelet and of eviction.
 	Node string
 	// Bypassed are the taints of that node which would have kept the pods off it, had
 	// they gone through the scheduler.
@@ -48,7 +48,8 @@ type Explanation struct {
 	// WithoutRoom are the eligible nodes that have no room for a new pod right now. For a
 	// template, its own Pods are taken to be gone. That a node is not here is no promise.
 	WithoutRoom []NoRoom
-	// Pending is set if none of the eligible nodes has room, not even by preempting, and no pool can add one.
+	// Pending is set if something is eligible, but no node has room, not even by preempting, and no
+	// pool can add one. It is not set if nothing is eligible. [Explanation.Runs] covers both cases.
 	Pending bool
 
 	// Evictions are the taints that would remove the pods from eligible nodes, soonest first.

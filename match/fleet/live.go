@@ -16,8 +16,8 @@ import (
 // informer's events for an addition and an update do. It takes what [Cluster.Add] does.
 // A Pod that has finished is taken out. An error leaves the cluster as it was.
 //
-// An object that is replaced keeps its place in the order of the answers. A CRD counts
-// only within its own call, so give the kinds that need one in the Scope's catalog.
+// An object that is replaced keeps its place in the order of the answers. A CRD is not
+// remembered between calls, so teach custom kinds to the Scope's catalog.
 func (c *Cluster) Set(objects ...runtime.Object) (patch.Report, error) {
 	return c.fill(intake{what: Everything, replaces: true}, func(in *intake) error { return in.goObjects(objects) })
 }

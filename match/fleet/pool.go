@@ -28,8 +28,8 @@ func IsPool(name string) bool {
 	return strings.HasPrefix(name, poolPrefix)
 }
 
-// MakesNoNode is the cause of a pool's only reason, if the pool will make no node for
-// the pod whatever its placement. The reason's hint says why.
+// MakesNoNode means that a pool will make no node for the pod, whatever its placement.
+// It is then the only reason, and the reason's hint says why.
 const MakesNoNode match.Cause = "MakesNoNode"
 
 // Assume adds a pool whose nodes would have these labels and taints.

@@ -68,7 +68,7 @@
 //   - [*toleration.ParseError]: some text is wrong, at a line and a column.
 //   - [ErrUnknownKind]: it is not known where the kind keeps its placement.
 //   - [ErrNoMatch]: a target picks no workload.
-//   - [ErrConflict]: two owners want different values, or the result could have no node.
+//   - [ErrConflict]: an owner's placement contradicts another owner's, or the user's.
 //   - [ErrImmutable]: the API server forbids the change to a live Pod or Job.
 //   - [errors.ErrUnsupported]: a kind or a format cannot hold a part of the placement.
 //

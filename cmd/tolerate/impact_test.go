@@ -22,7 +22,7 @@ items:
 		line string
 		want result
 	}{
-		{onA + "--taint x:NoExecute pods.yaml", result{1, `1 pod pending at least, 2 pods evicted, 1 workload left without a node, 2 affected in all, by changing 1 node (n1)
+		{onA + "--taint x:NoExecute pods.yaml", result{1, `At least 1 pod pending, 2 pods evicted, 1 workload left without a node, 2 affected in all, by changing 1 node (n1)
 ReplicaSet shop/web-5d9: 1 node eligible before, 0 nodes after
   1 pod pending: no node is eligible
   1 pod evicted at once (web-5d9-x1)

@@ -60,7 +60,7 @@ func totalsOf(all []fleet.Affected) string {
 	totals := fmt.Sprintf("%s evicted, %s left without a node, %d affected in all",
 		count(evicted, "pod"), count(len(stranded), "workload"), len(affected))
 	if pending > 0 {
-		return count(pending, "pod") + " pending at least, " + totals
+		return "At least " + count(pending, "pod") + " pending, " + totals
 	}
 
 	return totals

@@ -49,7 +49,7 @@ Pod: 2 nodes eligible before, 1 node after
 				{Workload: patch.Target{Kind: "ReplicaSet", Name: "web-1"}, PartOf: &deployment, Before: 1, Pending: 2, PendingReason: "why"},
 				{Workload: patch.Target{Kind: "ReplicaSet", Name: "web-2"}, PartOf: &deployment, Before: 2, After: 1},
 			},
-			`2 pods pending at least, 0 pods evicted, 1 workload left without a node, 1 affected in all, by changing 1 node (n1)
+			`At least 2 pods pending, 0 pods evicted, 1 workload left without a node, 1 affected in all, by changing 1 node (n1)
 ReplicaSet web-1 (of Deployment web): 1 node eligible before, 0 nodes after
   2 pods pending once restarted: why
   Any pod that keeps running could never be scheduled again.

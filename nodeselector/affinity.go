@@ -70,7 +70,7 @@ func (p *affinityParser) read(in lex.Input, depth int) *source.Error {
 func isDocument(text lex.Word) bool {
 	line, _, _ := text.Cut(lex.Breaks)
 	_, _, hasKey := tree.CutKey(line)
-	return hasKey || tree.Opens(line.Text) || text.Text == "null"
+	return hasKey || tree.OpensDocument(line.Text) || text.Text == "null"
 }
 
 func (p *affinityParser) readYAML(text paste.Text) *source.Error {

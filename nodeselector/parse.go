@@ -104,7 +104,7 @@ func (p *parser) read(in lex.Input, depth int) *source.Error {
 // is, but "pool: batch, gpu: true" is not valid YAML, and is read as two pairs.
 func isYAML(text lex.Word) bool {
 	line, _, _ := text.Cut(lex.Breaks)
-	if tree.Opens(line.Text) {
+	if tree.OpensDocument(line.Text) {
 		return true
 	}
 

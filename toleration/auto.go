@@ -29,7 +29,7 @@ func (p *parser) detect(s string) Syntax {
 		return YAML
 	case hcl.Recognise(s):
 		return HCL
-	case tree.Opens(first.Text):
+	case tree.OpensDocument(first.Text):
 		return YAML
 	case p.hasDescribeHeader(text):
 		return Describe
@@ -92,7 +92,7 @@ func isYAMLValue(line lex.Word) bool {
 
 	_, _, isNestedKey := cutHeading(line)
 
-	return isNestedKey || tree.Opens(line.Text)
+	return isNestedKey || tree.OpensDocument(line.Text)
 }
 
 // isYAML looks at lines until one decides. "gpu:" and "gpu: NoSchedule" do not,
@@ -104,7 +104,7 @@ func (p *parser) isYAML(text lex.Word) bool {
 		if startsWithAny(line, "#") {
 			continue
 		}
-		if tree.Opens(line.Text) {
+		if tree.OpensDocument(line.Text) {
 			return true
 		}
 
@@ -138,7 +138,7 @@ func (p *parser) judgeKeyLine(name, rest lex.Word) (isYAML, decides bool) {
 	case word.Text == "":
 		// "gpu: , spot" is compact.
 		return false, true
-	case isField && strings.ContainsAny(rest.Text, ",;") && !tree.Opens(rest.Text):
+	case isField && strings.ContainsAny(rest.Text, ",;") && !tree.OpensDocument(rest.Text):
 		// "key: pool, value: batch" is fields.
 		return false, true
 	default:

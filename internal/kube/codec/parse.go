@@ -166,7 +166,7 @@ func errorInString(text paste.Text, n *tree.Node, err error) *source.Error {
 
 	var refusal *toleration.ParseError
 	if errors.As(err, &refusal) {
-		return text.Moved(n, (*source.Located)(refusal))
+		return text.Relocate(n, (*source.Located)(refusal))
 	}
 	return &source.Error{At: n.Start, Err: err}
 }

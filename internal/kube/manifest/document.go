@@ -53,7 +53,7 @@ func (d *Document) Rewrite(next *tree.Node) (string, *source.Error) {
 	}
 
 	if d.IsNew() {
-		return tree.Begin(d.Text, next)
+		return tree.WriteFirst(d.Text, next)
 	}
 	return d.parsed.Rewrite(next)
 }

@@ -119,7 +119,7 @@ func toNumber(n *tree.Node) *tree.Node {
 	if match == nil || isTooLong(match[0], match[1]) {
 		return nil
 	}
-	return tree.Spelt(decimal(n.Text)).Between(n.Start, n.End)
+	return tree.JSONLiteral(decimal(n.Text)).Between(n.Start, n.End)
 }
 
 func toBool(n *tree.Node) *tree.Node {
@@ -129,9 +129,9 @@ func toBool(n *tree.Node) *tree.Node {
 
 	switch n.Text {
 	case "true", "1":
-		return tree.Spelt("true").Between(n.Start, n.End)
+		return tree.JSONLiteral("true").Between(n.Start, n.End)
 	case "false", "0":
-		return tree.Spelt("false").Between(n.Start, n.End)
+		return tree.JSONLiteral("false").Between(n.Start, n.End)
 	}
 	return nil
 }

@@ -205,7 +205,7 @@ func (r *reader) named(depth int) *tree.Node {
 		// The pattern stops at a letter outside ASCII, where the name goes on.
 		r.notLiteral(start, r.text[start:start+max(len(variable), len(word))], "a variable")
 	}
-	return tree.Spelt(word).Between(start, start+len(word))
+	return tree.JSONLiteral(word).Between(start, start+len(word))
 }
 
 // enclosed reads a value in parentheses.

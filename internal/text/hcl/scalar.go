@@ -30,7 +30,7 @@ func (s *scanner) number() *tree.Node {
 		return tree.NewNull()
 	}
 
-	return tree.Spelt(decimal(written)).Between(start, s.at)
+	return tree.JSONLiteral(decimal(written)).Between(start, s.at)
 }
 
 // decimal returns a number without an exponent, and without needless zeros.

@@ -100,7 +100,7 @@ func (t Text) Enter(n *tree.Node, parse func(in lex.Input, depth int) *source.Er
 
 	in, refusal := lex.Clean(n.Text)
 	if refusal != nil {
-		return t.Moved(n, refusal)
+		return t.Relocate(n, refusal)
 	}
 
 	err := parse(in, t.Depth+1)
@@ -110,7 +110,7 @@ func (t Text) Enter(n *tree.Node, parse func(in lex.Input, depth int) *source.Er
 	return err
 }
 
-// Moved returns an error in the text of a string node as one in t.
-func (t Text) Moved(n *tree.Node, e *source.Located) *source.Error {
+// Relocate returns an error in the text of a string node as one in t.
+func (t Text) Relocate(n *tree.Node, e *source.Located) *source.Error {
 	return &source.Error{At: n.Within(t.Source, e.Offset), Token: e.Token, Suggestion: e.Suggestion, Err: e.Err}
 }

@@ -208,10 +208,10 @@ func (s *scriptScanner) bare() *tree.Node {
 	end := start + len(word)
 
 	if word == "true" || word == "false" || word == "null" {
-		return tree.Spelt(word).Between(start, end)
+		return tree.JSONLiteral(word).Between(start, end)
 	}
 	if digits := strings.ReplaceAll(word, "_", ""); isPlainNumber(digits) && word[0] != '_' {
-		return tree.Spelt(digits).Between(start, end)
+		return tree.JSONLiteral(digits).Between(start, end)
 	}
 
 	_, effect, _ := strings.Cut(word, "TaintEffect.")

@@ -61,8 +61,8 @@ func NewNull() *Node { return unquoted("null") }
 // unquoted returns what YAML makes of s without quotes.
 func unquoted(s string) *Node { return &Node{Text: s, typed: true} }
 
-// Spelt returns the number, the boolean or the null that s spells in JSON.
-func Spelt(s string) *Node { return &Node{Text: s, typed: true, json: true} }
+// JSONLiteral returns the number, the boolean or the null that s spells in JSON.
+func JSONLiteral(s string) *Node { return &Node{Text: s, typed: true, json: true} }
 
 // Numeral returns a number that may have a fraction or an exponent, or a string if s is no number.
 func Numeral(s string) *Node {

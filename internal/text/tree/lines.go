@@ -11,8 +11,8 @@ import (
 
 // These functions guess at YAML that has not been parsed, or does not parse.
 
-// Opens reports whether a line can only be the start of YAML or JSON.
-func Opens(line string) bool {
+// OpensDocument reports whether a line can only be the start of YAML or JSON.
+func OpensDocument(line string) bool {
 	switch {
 	case opensBracket(line, 0), strings.HasPrefix(line, "%YAML"):
 		return true

@@ -10,10 +10,10 @@ import (
 
 func TestOpens(t *testing.T) {
 	for _, line := range []string{"[", "{a", `"a": 1`, "-", "- a", "---", "%YAML 1.1"} {
-		require.True(t, Opens(line), line)
+		require.True(t, OpensDocument(line), line)
 	}
 	for _, line := range []string{"", "a: 1", `"a"`, `a="b":c`, "-a", "--flag"} {
-		require.False(t, Opens(line), line)
+		require.False(t, OpensDocument(line), line)
 	}
 }
 

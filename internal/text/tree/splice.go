@@ -27,8 +27,8 @@ func (d *Document) Rewrite(next *Node) (string, *source.Error) {
 	return text, nil
 }
 
-// Begin is Rewrite for a text that has no document yet, such as one of comments.
-func Begin(text string, root *Node) (string, *source.Error) {
+// WriteFirst is Rewrite for a text that has no document yet, such as one of comments.
+func WriteFirst(text string, root *Node) (string, *source.Error) {
 	s := splicer{text: text, layout: defaultLayout()}
 	s.layout.newline = s.newlineAt(len(text))
 

@@ -45,13 +45,13 @@ func TestBegin(t *testing.T) {
 		{"a key is in the way", "a:\n", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got, err := Begin(c.text, pair())
+			got, err := WriteFirst(c.text, pair())
 			require.Equal(t, c.want, got)
 			require.Equal(t, c.want == "", err != nil)
 		})
 	}
 
-	_, err := Begin("", NewNull())
+	_, err := WriteFirst("", NewNull())
 	require.NotNil(t, err, "null is no document")
 }
 

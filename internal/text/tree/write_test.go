@@ -24,7 +24,7 @@ func TestYAML(t *testing.T) {
 		{"a keyword with a bracket", Keyword("a["), "\"a[\"\n"},
 		{"a numeral", Numeral("1.50"), "1.5\n"},
 		{"a numeral that is no number", Numeral("true"), "\"true\"\n"},
-		{"a number of JSON", Spelt("1.50"), "1.50\n"},
+		{"a number of JSON", JSONLiteral("1.50"), "1.50\n"},
 		{"keys", NewMap().Add("aB", True()).Add("a.b", NewNull()).Add("c", nil), "aB: true\n\"a.b\": null\n"},
 		{"empty collections", field(NewList(NewMap(), NewList())), "a:\n- {}\n- []\n"},
 		{"nesting", field(field(NewList(field(Int(1)).Add("b", Int(2))))), "a:\n  a:\n  - a: 1\n    b: 2\n"},

@@ -109,7 +109,7 @@ func constant(name string) *tree.Node {
 	case "nil":
 		return tree.NewNull()
 	case "true", "false":
-		return tree.Spelt(name)
+		return tree.JSONLiteral(name)
 	default:
 		return nil
 	}

@@ -87,7 +87,7 @@ func (h *Host) rewriteText(next *tree.Node) (string, *source.Error) {
 		return endLike(old, withoutEmptyMap(old[:d.Start]+text+old[d.End:], d.Root), next), fault
 	}
 
-	text, fault := tree.Begin(old, next)
+	text, fault := tree.WriteFirst(old, next)
 
 	// A string that is written with "|-" has no line break at its end, and keeps that header.
 	if old != "" && !strings.HasSuffix(old, "\n") {

@@ -69,3 +69,37 @@ func TestAChartsOwnValuesAreToldByTheirPath(t *testing.T) {
 		got.require(t, result{0, tolerateA, bothPlaced})
 	}
 }
+
+func TestHowFarAPathIsLookedForAbove(t *testing.T) {
+	inFolder(t, map[string]string{
+		"out/a": "", "repo/.git/HEAD": "", "repo/in/a": "", "repo/x/in/a": "", "repo/file": "",
+	})
+
+	for _, c := range []struct{ name, from, path, want string }{
+		{"the nearest", "repo/x", "in", "repo/x/in"},
+		{"further up", "repo/x", "x", "repo/x"},
+		{"the root", "repo/x", ".", "repo"},
+		{"above the root", "repo/x", "out", ""},
+		{"a file", "repo/x", "file", ""},
+		{"no repository", "out", ".", ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			found, ok := findAbove(c.from, c.path)
+
+			require.Equal(t, c.want, found)
+			require.Equal(t, c.want != "", ok)
+		})
+	}
+}
+
+func TestWhatAnEditOfValuesSays(t *testing.T) {
+	amongCharts(t, map[string]string{"job.yaml": "job: true\n", "empty.yaml": ""})
+
+	for _, c := range []struct{ name, line, want string }{
+		{"a selector is added", "add --node-selector a=b --chart app empty.yaml", "0 of 2 workloads placed"},
+		{"an affinity is added", "add --node-affinity a=b --chart app empty.yaml", "0 of 2 workloads placed"},
+		{"a selector is removed", "remove --node-selector a=b --chart app job.yaml", "nothing was removed"},
+	} {
+		t.Run(c.name, func(t *testing.T) { require.Contains(t, tolerateChart(c.line).stderr, c.want) })
+	}
+}

@@ -72,11 +72,8 @@ func (a *app) addNodes(cluster *fleet.Cluster, path string, isAlsoInput bool) er
 	everything := &selection{}
 
 	before, _ := cluster.Size()
-	if err := a.readInto(
-		cluster,
-		files,
-		reading{content: fleet.OnlyNodes, selected: everything, isRepeated: isAlsoInput},
-	); err != nil {
+	onlyNodes := reading{content: fleet.OnlyNodes, selected: everything, isRepeated: isAlsoInput}
+	if err := a.readInto(cluster, files, onlyNodes); err != nil {
 		return err
 	}
 	if after, _ := cluster.Size(); after == before {

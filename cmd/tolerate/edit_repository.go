@@ -78,8 +78,8 @@ func (e *walkEdit) surveyRepository() (*repository, error) {
 				return nil, blame(f.Path, err)
 			}
 
-			if group := o.GroupVersionKind().Group; strings.HasSuffix(group, ".toolkit.fluxcd.io") ||
-				group == "argoproj.io" {
+			group := o.GroupVersionKind().Group
+			if strings.HasSuffix(group, ".toolkit.fluxcd.io") || group == "argoproj.io" {
 				key := o.GetKind() + "/" + o.GetName()
 				r.objects[key] = append(r.objects[key], repoObject{Unstructured: o, file: f})
 			}
@@ -140,11 +140,8 @@ func (r *repository) followChartRef(f *editedFile, s helm.Source) (helm.Source, 
 
 	first := chartIn(found[0], s)
 	for _, other := range found[1:] {
-		if next := chartIn(
-			other,
-			s,
-		); next.Chart != first.Chart || next.Version != first.Version ||
-			next.Path != first.Path {
+		next := chartIn(other, s)
+		if next.Chart != first.Chart || next.Version != first.Version || next.Path != first.Path {
 			return s, fmt.Errorf("there is more than one %s; give the paths of one cluster at a time", s.Ref)
 		}
 	}

@@ -132,10 +132,8 @@ func TestDocsRun(t *testing.T) {
 	need(t, "tolerate")
 	need(t, "helm")
 	eachPage(t, func(t *testing.T, blocks [][]string) {
-		if !slices.ContainsFunc(
-			blocks,
-			func(block []string) bool { return block[1] == "sh" || block[1] == "console" },
-		) {
+		isRun := func(block []string) bool { return block[1] == "sh" || block[1] == "console" }
+		if !slices.ContainsFunc(blocks, isRun) {
 			return
 		}
 		c := docsCluster(t)

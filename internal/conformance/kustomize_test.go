@@ -166,10 +166,9 @@ func TestEditKustomizationFromWithoutFiles(t *testing.T) {
 					sources := deploymentYAML(name, "tolerations: [{key: keep}]")
 					k := []byte("resources: [all.yaml]\n" + settings)
 					build := func(k []byte) string {
-						return newFolder(
-							t,
-							map[string]string{"all.yaml": sources, "kustomization.yaml": string(k)},
-						).run("kustomize build")
+						files := map[string]string{"all.yaml": sources, "kustomization.yaml": string(k)}
+
+						return newFolder(t, files).run("kustomize build")
 					}
 					before := build(k)
 					k = must(

@@ -207,11 +207,8 @@ func TestTwoControllersShareObjects(t *testing.T) {
 	t.Log("A changed want, whose first write is stale.")
 	gpu.locked(func() {
 		gpu.beforeWrite = func() {
-			if err := c.Patch(
-				c.ctx,
-				&appsv1.Deployment{ObjectMeta: c.meta("web")},
-				client.RawPatch(types.MergePatchType, []byte(`{"spec":{"replicas":3}}`)),
-			); err != nil {
+			scale := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"replicas":3}}`))
+			if err := c.Patch(c.ctx, &appsv1.Deployment{ObjectMeta: c.meta("web")}, scale); err != nil {
 				t.Error(err)
 			}
 		}
@@ -267,9 +264,8 @@ func TestTaintEditsAreKubectls(t *testing.T) {
 			require.Equal(t, status != 0, err != nil, "%s: %v", stderr, err)
 
 			pt := patchTypes[i%len(patchTypes)]
-			if body := must(
-				patch.DiffTaints(ours, toleration.Taints(ours.Spec.Taints).Without(remove).Merge(add), pt, nil),
-			); body != nil {
+			wanted := toleration.Taints(ours.Spec.Taints).Without(remove).Merge(add)
+			if body := must(patch.DiffTaints(ours, wanted, pt, nil)); body != nil {
 				ours.Spec.Taints = nil
 				require.NoError(t, c.Patch(c.ctx, ours, client.RawPatch(pt, body)))
 				require.True(t, apierrors.IsConflict(c.Patch(c.ctx, ours, client.RawPatch(pt, body))))

@@ -91,14 +91,10 @@ func countAsControllersDo(spec *corev1.PodSpec, nodes []*corev1.Node, labelsFirs
 		if labelsFirst && !selected(node) {
 			continue
 		}
-		if _, blocked := helpers.FindMatchingUntoleratedTaint(
-			logr.Discard(),
-			node.Spec.Taints,
-			spec.Tolerations,
-			blocks,
-			false,
-		); !blocked &&
-			(labelsFirst || selected(node)) {
+
+		taints := node.Spec.Taints
+		_, blocked := helpers.FindMatchingUntoleratedTaint(logr.Discard(), taints, spec.Tolerations, blocks, false)
+		if !blocked && (labelsFirst || selected(node)) {
 			n++
 		}
 	}

@@ -150,10 +150,8 @@ func ExampleByMeaning() {
 func ExampleValidationCases() {
 	path, wrong := field.NewPath("spec", "tolerations").Index(0), 0
 	for _, c := range tolerationtest.ValidationCases() {
-		if !slices.Equal(
-			c.Causes,
-			tolerationtest.Causes(toleration.From(c.Toleration).Validate(path, toleration.Features{})),
-		) {
+		errs := toleration.From(c.Toleration).Validate(path, toleration.Features{})
+		if !slices.Equal(c.Causes, tolerationtest.Causes(errs)) {
 			wrong++
 		}
 	}

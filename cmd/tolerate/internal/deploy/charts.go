@@ -179,11 +179,8 @@ func sortRendered(out []byte) (rendering, error) {
 func endOfCRDs(out []byte) int {
 	offset := 0
 	for line := range bytes.Lines(out) {
-		if source, ok := bytes.CutPrefix(
-			line,
-			[]byte("# Source: "),
-		); ok &&
-			bytes.Contains(source, []byte("/templates/")) {
+		source, namesSource := bytes.CutPrefix(line, []byte("# Source: "))
+		if namesSource && bytes.Contains(source, []byte("/templates/")) {
 			return offset
 		}
 		offset += len(line)

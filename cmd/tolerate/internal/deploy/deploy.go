@@ -183,11 +183,11 @@ func (b *builder) runRound() (int, error) {
 
 // buildSideBySide sends each node once it has had its turn.
 func buildSideBySide(nodes []*node) <-chan *node {
-	todo := make(chan *node, len(nodes))
+	queue := make(chan *node, len(nodes))
 	for _, n := range nodes {
-		todo <- n
+		queue <- n
 	}
-	close(todo)
+	close(queue)
 
 	done := make(chan *node)
 	var workers sync.WaitGroup
@@ -195,7 +195,7 @@ func buildSideBySide(nodes []*node) <-chan *node {
 		workers.Add(1)
 		go func() {
 			defer workers.Done()
-			for n := range todo {
+			for n := range queue {
 				n.run()
 				done <- n
 			}

@@ -100,11 +100,11 @@ func (n *node) descendants() []*node {
 	var found []*node
 	seen := map[*node]bool{}
 
-	for todo := slices.Clone(n.children); len(todo) > 0; todo = todo[1:] {
-		if next := todo[0]; !seen[next] {
+	for queue := slices.Clone(n.children); len(queue) > 0; queue = queue[1:] {
+		if next := queue[0]; !seen[next] {
 			seen[next] = true
 			found = append(found, next)
-			todo = append(todo, next.children...)
+			queue = append(queue, next.children...)
 		}
 	}
 

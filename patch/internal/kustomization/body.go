@@ -77,7 +77,7 @@ func subjectOf(p *patch, body *tree.Node) manifest.ID {
 	}
 
 	id := manifest.ID{Kind: p.target.kind.word(), Namespace: p.target.namespace.word(), Name: p.target.name.word()}
-	switch group := p.target.group.word(); {
+	switch group := p.target.group.dottedWord(); {
 	case group != "":
 		id.APIVersion = group + "/" + cmp.Or(p.target.version.word(), "v1")
 	case id.Kind == own.Kind:

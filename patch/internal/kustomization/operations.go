@@ -39,6 +39,7 @@ func (b *bodyEdit) editOperation(op operation) *tree.Node {
 	if op.name == "move" {
 		if moved, parts := b.fieldsAt(op.from); slices.ContainsFunc(append(moved, parts...), isGained) {
 			b.trouble = "moves a field of the placement"
+			return op.value
 		}
 	}
 

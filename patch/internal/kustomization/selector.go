@@ -133,6 +133,14 @@ func (p pattern) matches(word string) bool {
 	return p.text == ""
 }
 
+// dottedWord is word for a group, whose dots nobody escapes or means as wildcards.
+func (p pattern) dottedWord() string {
+	if withoutDots := strings.ReplaceAll(p.text, ".", ""); regexp.QuoteMeta(withoutDots) != withoutDots {
+		return ""
+	}
+	return p.text
+}
+
 // word returns the one word that the pattern matches, or "" if there may be several.
 func (p pattern) word() string {
 	if !p.literal {

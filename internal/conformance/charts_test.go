@@ -40,7 +40,7 @@ func (f folder) rendered(values string) map[string]*unstructured.Unstructured {
 func valuesIn(t testing.TB, host string) string {
 	obj := decode(t, host)
 	for _, path := range []string{"spec.values", "spec.source.helm.valuesObject", "spec.source.helm.values"} {
-		switch values, _, _ := unstructured.NestedFieldNoCopy(obj.Object, strings.Split(path, ".")...); values := values.(type) {
+		switch values := fieldAt(obj.Object, strings.Split(path, ".")...).(type) {
 		case string:
 			return values
 		case map[string]any:

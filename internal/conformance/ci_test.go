@@ -37,7 +37,8 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 		require.Error(t, validate(damaged), "the schema must refuse a wrong level")
 	}
 
-	fromPipe, _, status := folder{TB: t}.try(deploymentYAML("web", "tolerations: [{}]"), "tolerate", "check", "-o", "sarif")
+	invalid := deploymentYAML("web", "tolerations: [{}]")
+	fromPipe, _, status := folder{TB: t}.try(invalid, "tolerate", "check", "-o", "sarif")
 	require.Equal(t, 1, status)
 	require.NoError(t, validate(fromPipe))
 }

@@ -87,8 +87,8 @@ func (p *controlPlane) stop() error {
 }
 
 func stop(cmd *exec.Cmd) {
-	_ = cmd.Process.Kill()
-	_ = cmd.Wait() // it reports the kill
+	cmd.Process.Kill() //nolint:errcheck // it may have ended already
+	cmd.Wait()         //nolint:errcheck // it reports the kill
 }
 
 // cluster is the control plane, with a namespace for one test.

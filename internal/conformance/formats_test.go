@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
 	"tolerate.example/tolerate/nodeselector"
@@ -59,7 +60,7 @@ func (c cluster) build(files map[string]string) {
 func (f folder) helmValues(args string) []byte {
 	f.Helper()
 	need(f, "helm")
-	chart, _ := filepath.Abs("testdata/chart")
+	chart := must(filepath.Abs("testdata/chart"))
 	var values corev1.ConfigMap
 	require.NoError(f, yaml.Unmarshal([]byte(f.run("sh -c", `helm template --no-hooks "$0" `+args, chart)), &values))
 	return []byte(values.Data["values"])
@@ -252,7 +253,7 @@ func TestHelmReadsHelmSet(t *testing.T) {
 func TestHelmRunsThePostRenderer(t *testing.T) {
 	need(t, "tolerate")
 	f := newFolder(t, nil)
-	chart, _ := filepath.Abs("testdata/chart")
+	chart := must(filepath.Abs("testdata/chart"))
 	f.run("helm plugin install", filepath.Join(root, "examples/postrenderer"))
 	out := f.run(
 		"helm template --post-renderer tolerate --post-renderer-args=--toleration=pool=batch:NoSchedule",
@@ -285,6 +286,16 @@ func TestDescribeParsesBack(t *testing.T) {
 		require.NoError(t, err)
 		require.ElementsMatch(t, node.Spec.Taints, taints)
 	}
+}
+
+// fieldAt returns a field of an object, or nil if it has none.
+func fieldAt(object map[string]any, path ...string) any {
+	value, _, err := unstructured.NestedFieldNoCopy(object, path...)
+	if err != nil {
+		return nil // a step on the way is no map
+	}
+
+	return value
 }
 
 func must[T any](v T, err error) T {

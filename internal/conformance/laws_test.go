@@ -73,7 +73,7 @@ func FuzzPatchLibraries(f *testing.F) {
 		require.Equal(t, want, decode(t, string(out)))
 
 		original := must(json.Marshal(obj))
-		typed, _ := scheme.Scheme.New(obj.GroupVersionKind())
+		typed, _ := scheme.Scheme.New(obj.GroupVersionKind()) //nolint:errcheck // nil for a custom kind
 		for _, pt := range patchTypes {
 			if pt == types.StrategicMergePatchType && typed == nil {
 				continue

@@ -148,7 +148,8 @@ func hashicorpReads(text string) (value cty.Value, isLiteral bool) {
 
 func literalValue(e hclsyntax.Expression) (value cty.Value, isLiteral bool) {
 	isLiteral = true
-	_ = hclsyntax.VisitAll(e, func(n hclsyntax.Node) hcl.Diagnostics {
+	//nolint:errcheck // the result is only what the visitor returns
+	hclsyntax.VisitAll(e, func(n hclsyntax.Node) hcl.Diagnostics {
 		switch n := n.(type) {
 		case *hclsyntax.TupleConsExpr,
 			*hclsyntax.ObjectConsExpr,

@@ -111,7 +111,7 @@ func (o *owningController) want(c cluster, tolerations, selector, affinity, tain
 		}
 		o.taints = must(toleration.ParseTaints(taints))
 	})
-	_, _ = o.reconcileOnce(c) // it may have been stale, and is then retried
+	o.reconcileOnce(c) //nolint:errcheck // it may have been stale, and is then retried
 }
 
 // startOwners runs each controller in a manager of its own, with its own cache.
@@ -185,8 +185,8 @@ func TestTwoControllersShareObjects(t *testing.T) {
 				toleration.Taints(n.Spec.Taints).Equal(must(toleration.ParseTaints(taints)))
 		})
 		for range 20 {
-			_, _ = gpu.reconcileOnce(c) // a cache that lags gets a 409, and changes nothing
-			_, _ = spot.reconcileOnce(c)
+			gpu.reconcileOnce(c)  //nolint:errcheck // a cache that lags gets a 409, and changes nothing
+			spot.reconcileOnce(c) //nolint:errcheck // likewise
 		}
 		generation := d.Generation
 		version := n.ResourceVersion
@@ -225,7 +225,7 @@ func TestTwoControllersShareObjects(t *testing.T) {
 	settles("drain:NoExecute,new,gpu,both,spot", "disk=ssd,spot=true", "zone=b,arch=arm", taints)
 
 	t.Log("The owners disagree.")
-	writes, _ := spot.reconcileOnce(c)
+	writes, _ := spot.reconcileOnce(c) //nolint:errcheck // only the count of writes so far matters
 	spot.want(c, "other", "disk=nvme", "", "gpu=other:NoSchedule")
 	settles("drain:NoExecute,new,gpu,both,spot", "disk=ssd,spot=true", "zone=b,arch=arm", taints)
 	later, err := spot.reconcileOnce(c)

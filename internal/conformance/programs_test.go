@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	root, _ = filepath.Abs("../..")
+	root    = must(filepath.Abs("../.."))
 	scratch string // lasts for the whole run
 )
 

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"tolerate.example/tolerate/nodeselector"
 	"tolerate.example/tolerate/patch"
@@ -81,7 +80,7 @@ func kustomized(t *testing.T, manifests string, settings any) string {
 }
 
 func postRendered(t *testing.T, manifests, host string) string {
-	renderers, _, _ := unstructured.NestedSlice(decode(t, host).Object, "spec", "postRenderers")
+	renderers, _ := fieldAt(decode(t, host).Object, "spec", "postRenderers").([]any)
 	manifests = kustomized(t, manifests, nil)
 	for _, renderer := range renderers {
 		fields, _ := renderer.(map[string]any)
@@ -93,7 +92,7 @@ func postRendered(t *testing.T, manifests, host string) string {
 func TestIntoReleases(t *testing.T) {
 	const theirs = `[{target: {kind: Deployment}, patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: x}, spec: {template: {spec: {tolerations: [{key: theirs}]}}}}'}]`
 	synced := func(t *testing.T, manifests, host string) string {
-		settings, _, _ := unstructured.NestedFieldNoCopy(decode(t, host).Object, "spec", "source", "kustomize")
+		settings := fieldAt(decode(t, host).Object, "spec", "source", "kustomize")
 		return kustomized(t, manifests, settings)
 	}
 	for name, c := range map[string]struct {

@@ -85,7 +85,11 @@ func pods(n int, affinity bool) (specs []*corev1.PodSpec) {
 // hand, since the check of taints allocates, and the selector rules out most nodes.
 func countAsControllersDo(spec *corev1.PodSpec, nodes []*corev1.Node, labelsFirst bool) (n int) {
 	required := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *spec})
-	selected := func(node *corev1.Node) bool { ok, _ := required.Match(node); return ok }
+	selected := func(node *corev1.Node) bool {
+		matches, err := required.Match(node)
+
+		return matches && err == nil
+	}
 	blocks := func(t *corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule }
 	for _, node := range nodes {
 		if labelsFirst && !selected(node) {
@@ -205,6 +209,7 @@ func (f folder) peak(b *testing.B, line string) {
 				require.Contains(b, []int{0, 1}, cmd.ProcessState.ExitCode()) // 1 is an answer too
 				running = false
 			case <-time.After(5 * time.Millisecond):
+				//nolint:errcheck // the program may have just ended
 				status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
 				var kB int
 				if _, after, ok := strings.Cut(string(status), "VmHWM:"); ok {

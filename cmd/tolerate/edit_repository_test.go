@@ -255,6 +255,7 @@ func TestWhatComesOfARenderThatFails(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			inRepository(t, c.files)
+			//nolint:unparam // it stands in for a program, whose signature it must have
 			render := func(string, []byte, helm.Release) ([]byte, error) { return nil, c.err }
 
 			got := tolerateWith(func(a *app) { a.renderChart = render }, "", "add -t a --charts charts -i repo")

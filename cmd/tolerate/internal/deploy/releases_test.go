@@ -341,6 +341,7 @@ func TestTheRendersOfAChart(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var renders []string
+			//nolint:unparam // it stands in for a program, whose signature it must have
 			helm := func(r chart.Request) ([]byte, error) {
 				action := "install"
 				if r.Upgrade {

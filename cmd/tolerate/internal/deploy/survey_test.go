@@ -208,6 +208,7 @@ func TestWhatAPostRendererSees(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var seen []string
+			//nolint:unparam // it stands in for a program, whose signature it must have
 			kustomize := func(folder string, _ bool) ([]byte, error) {
 				docs, err := readDocuments(filepath.Join(folder, "rendered.yaml"))
 

@@ -1,12 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
 
+	"tolerate.example/tolerate/cmd/tolerate/internal/deploy"
 	"tolerate.example/tolerate/cmd/tolerate/internal/replace"
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 	"tolerate.example/tolerate/finding"
@@ -151,12 +151,9 @@ func mayHavePatches(f walk.File, text []byte) bool {
 	return mayBeJSONPatch || mentionsAny(text, "patches")
 }
 
-// mentionsAny reports whether a text may have one of some words. A text with NUL bytes is in
-// UTF-16, where a search would miss them.
+// mentionsAny reports whether a text may have one of some words.
 func mentionsAny(text []byte, words ...string) bool {
-	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-
-	return slices.ContainsFunc(words, has) || has("\x00")
+	return slices.ContainsFunc(words, func(word string) bool { return deploy.Mentions(text, word) })
 }
 
 // editPatches edits the patches in a file, and adds what comes of that to the report on its workloads.

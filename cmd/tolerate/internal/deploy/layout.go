@@ -99,7 +99,7 @@ func (l *layout) readReleases(files []walk.File) map[string][]string {
 
 	for _, f := range files {
 		text, err := readFile(f.Path)
-		if err != nil || !mentions(text, "toolkit.fluxcd.io") && !mentions(text, "argoproj.io") {
+		if err != nil || !Mentions(text, "toolkit.fluxcd.io") && !Mentions(text, "argoproj.io") {
 			continue
 		}
 		docs, err := parse(text)

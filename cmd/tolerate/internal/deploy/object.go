@@ -162,8 +162,8 @@ var (
 	errFileTooLarge = errors.New("it is larger than 128 MiB, which is the limit")
 )
 
-// mentions reports whether a text may have a word in it. One with NUL bytes is in UTF-16, where a search would miss it.
-func mentions(text []byte, word string) bool {
+// Mentions reports whether a text may have a word in it. One with NUL bytes is in UTF-16, where a search would miss it.
+func Mentions(text []byte, word string) bool {
 	return bytes.Contains(text, []byte(word)) || bytes.IndexByte(text, 0) >= 0
 }
 

@@ -157,7 +157,7 @@ func whyUnparsed(f walk.File, text []byte, err error) error {
 	switch {
 	case strings.Contains(filepath.Base(f.Path), "helmfile"):
 		return errHelmfile
-	case isForOthers && f.Origin != patch.NamedFile && !mentions(text, "kind"):
+	case isForOthers && f.Origin != patch.NamedFile && !Mentions(text, "kind"):
 		return nil
 	case isTemplate:
 		return errors.New("it is a template that belongs to no chart; render it, and verify the output")
@@ -175,6 +175,6 @@ func HoldsManifests(path string) bool {
 
 	return slices.ContainsFunc(listing.Files, func(f walk.File) bool {
 		text, err := readFile(f.Path)
-		return err != nil || walk.IsKustomization(f.Path) || mentions(text, "apiVersion")
+		return err != nil || walk.IsKustomization(f.Path) || Mentions(text, "apiVersion")
 	})
 }

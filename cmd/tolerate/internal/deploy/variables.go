@@ -89,7 +89,7 @@ func (v variables) substituteInOne(doc *unstructured.Unstructured) ([]Object, er
 	isOff := doc.GetLabels()[substituteSwitch] == "disabled" || doc.GetAnnotations()[substituteSwitch] == "disabled"
 
 	objects, err := documents{doc}.objects()
-	if err != nil || isOff || !mentions(objects[0].JSON, "$") {
+	if err != nil || isOff || !Mentions(objects[0].JSON, "$") {
 		return objects, err
 	}
 

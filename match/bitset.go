@@ -1,6 +1,9 @@
 package match
 
-import "math/bits"
+import (
+	"iter"
+	"math/bits"
+)
 
 // wordBits is the number of nodes that one word of a set stands for.
 const wordBits = 64
@@ -29,8 +32,21 @@ func (s sparseSet) with(node int) sparseSet {
 	return s
 }
 
-func (s bitset) has(node int) bool {
-	return s[node/wordBits]&(1<<(node%wordBits)) != 0
+func (s bitset) add(node int) {
+	s[node/wordBits] |= 1 << (node % wordBits)
+}
+
+// all yields the nodes in order.
+func (s bitset) all() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at, word := range s {
+			for ; word != 0; word &= word - 1 {
+				if !yield(at*wordBits + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (s bitset) count() int {

@@ -32,8 +32,8 @@ import (
 // safe for concurrent use. Its size grows with the number of labels and taints. A zero or
 // nil Index has no nodes.
 type Index struct {
-	nodes []snapshot // in input order
-	bitOf []int      // the bit of each of the nodes
+	nodes     []snapshot // in input order
+	nodeOfBit []int
 
 	// Each class is listed, by its index, under its rarest taint alone. A pod must
 	// tolerate that one to enter the class, so its tolerations lead to few classes.
@@ -85,13 +85,9 @@ func NewIndex(nodes []*corev1.Node) *Index {
 		}
 	}
 
-	nodeOfBit := x.indexTaints()
-	x.bitOf = make([]int, len(nodeOfBit))
-	for bit, node := range nodeOfBit {
-		x.bitOf[node] = bit
-	}
+	x.nodeOfBit = x.indexTaints()
+	x.indexLabels(x.nodeOfBit)
 
-	x.indexLabels(nodeOfBit)
 	return x
 }
 
@@ -109,14 +105,18 @@ func (x *Index) Count(pod *corev1.PodSpec) int {
 func (x *Index) Nodes(pod *corev1.PodSpec) iter.Seq[string] {
 	x = orEmpty(x)
 
-	eligible := x.newSet(new(setBuffer))
+	var buffer setBuffer
+	eligible := x.newSet(&buffer)
 	x.findEligible(eligible, orEmpty(pod))
 
+	// The bits are in the order of the classes of taints.
+	inOrder := make(bitset, len(eligible))
+	for bit := range eligible.all() {
+		inOrder.add(x.nodeOfBit[bit])
+	}
+
 	return func(yield func(string) bool) {
-		for node, bit := range x.bitOf {
-			if !eligible.has(bit) {
-				continue
-			}
+		for node := range inOrder.all() {
 			if !yield(x.nodes[node].name) {
 				return
 			}

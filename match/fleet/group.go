@@ -58,7 +58,7 @@ type rankedGroup struct {
 }
 
 // group puts a bunch into words, and names at most so many of its nodes.
-func (h *hearing) group(b bunch, members []int32, mostNames int) rankedGroup {
+func (h *hearing) group(b *bunch, mostNames int) rankedGroup {
 	verdict := h.labelVerdicts[b.labelVerdict]
 
 	reasons := slices.DeleteFunc(h.placement.prepared().Explain(h.nodes[b.first]).Reasons, func(r match.Reason) bool {
@@ -69,7 +69,7 @@ func (h *hearing) group(b bunch, members []int32, mostNames int) rankedGroup {
 	readings := map[string][]int32{}
 	distinctReadings := func(key string) []int32 {
 		if readings[key] == nil {
-			readings[key] = h.firstOfEachReading(key, members)
+			readings[key] = h.firstOfEachReading(key, b)
 		}
 
 		return readings[key]
@@ -88,21 +88,21 @@ func (h *hearing) group(b bunch, members []int32, mostNames int) rankedGroup {
 		return value, has && len(distinctReadings(key)) == 1
 	}
 	g := Group{Reasons: reasons, Fix: fixFor(reasons, sharedValue), Meant: verdict.instead}
-	g.Nodes = h.namesOf(members[:min(len(members), mostNames)])
-	g.OmittedNodes = len(members) - len(g.Nodes)
+	g.Nodes = h.namesOf(h.firstMembers(b, mostNames))
+	g.OmittedNodes = int(b.nodes) - len(g.Nodes)
 
 	return rankedGroup{Group: g, rank: b.rank}
 }
 
-// firstOfEachReading returns enough of some nodes to tell whether a hint about a key holds for all.
-func (h *hearing) firstOfEachReading(key string, members []int32) []int32 {
+// firstOfEachReading returns enough of a bunch's nodes to tell whether a hint about a key holds for all.
+func (h *hearing) firstOfEachReading(key string, b *bunch) []int32 {
 	readingOf := h.labels.column(key).readingOf
 
-	first := members[:1:1]
-	seen := map[int32]bool{readingOf[members[0]]: true}
-	for _, node := range members {
+	first := []int32{b.first}
+	seen := map[int32]bool{readingOf[b.first]: true}
+	for node := range h.members(b) {
 		reading := readingOf[node]
-		if reading == readingOf[members[0]] || seen[reading] {
+		if reading == readingOf[b.first] || seen[reading] {
 			continue
 		}
 
@@ -110,7 +110,7 @@ func (h *hearing) firstOfEachReading(key string, members []int32) []int32 {
 		first = append(first, node)
 
 		// A hint about a node that has the key names its value, so no other reading shares it.
-		if reading >= 0 || readingOf[members[0]] >= 0 {
+		if reading >= 0 || readingOf[b.first] >= 0 {
 			break
 		}
 	}

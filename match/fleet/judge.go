@@ -6,12 +6,18 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/match/fleet/internal/room"
 )
 
 // A verdict on a node has two halves that do not depend on each other: one from its
 // taints, and one from its labels. Each half is worked out once for all the nodes that
 // the pod cannot tell apart in that half. Nodes that are alike in both form a bunch, and
 // only the bunches that are shown are put into words.
+//
+// A pod singles out some nodes: those with a taint that it tolerates, and those that its
+// selector or affinity sets apart from the rest. Only these are looked at one by one. All
+// others have one verdict on their labels, and stay in the crowds of the taint table. So a
+// pod that names one node costs about the same, however many nodes there are.
 
 // judge sorts the nodes for one pod after another.
 type judge struct {
@@ -22,11 +28,11 @@ type judge struct {
 	meant  map[label]*label // nil where nothing else was meant
 
 	// These are reused from one pod to the next.
-	taintVerdicts []int32
-	labelClassOf  []int32
-	bunchOf       []int32
-	bunchTable    []int32
-	bunches       []bunch
+	singledOut   room.NodeSet
+	labelClassOf []int32 // zero for a node that is not singled out
+	bunchOf      []int32 // only for a node that is singled out
+	bunches      []bunch
+	bunchNumbers numbering[verdictPair]
 }
 
 func newJudge(s *state) *judge {
@@ -35,6 +41,7 @@ func newJudge(s *state) *judge {
 		labels:       newLabelTable(s.nodes),
 		taints:       newTaintTable(s.nodes),
 		meant:        map[label]*label{},
+		singledOut:   room.NewNodeSet(len(s.nodes)),
 		labelClassOf: make([]int32, len(s.nodes)),
 		bunchOf:      make([]int32, len(s.nodes)),
 	}
@@ -53,7 +60,9 @@ type hearing struct {
 	selecting     *match.Pod
 	meantLabels   []label
 	labelVerdicts []labelVerdict
-	hints         map[int32]map[string]string // by node, and then by field
+	// verdictOfClass has the number of the verdict for each class of labels that has a node.
+	verdictOfClass []int32
+	hints          map[int32]map[string]string // by node, and then by field
 }
 
 // sortNodes returns the eligible nodes, and the groups of the others, nearest first. It
@@ -63,8 +72,13 @@ func (j *judge) sortNodes(pl *placement, mostGroups int) (eligible []int32, grou
 	h.selecting = match.Prepare(&corev1.PodSpec{NodeSelector: pl.spec.NodeSelector, Affinity: pl.spec.Affinity})
 	h.meantLabels = j.meantBy(pl.spec.NodeSelector)
 
-	j.taintVerdicts = j.taints.verdictsFor(pl.spec.Tolerations, j.taintVerdicts)
-	h.findBunches(h.judgeLabels())
+	defer j.forgetPod()
+
+	j.taints.tolerate(pl.spec.Tolerations, j.singledOut)
+	h.judgeLabels()
+
+	// One more than is shown, since one of the bunches may be the eligible nodes.
+	omitted = h.findBunches(min(mostGroups, len(j.nodes)) + 1)
 
 	nearest := make([]int32, 0, min(mostGroups, len(j.bunches)))
 	open := int32(-1)
@@ -78,12 +92,24 @@ func (j *judge) sortNodes(pl *placement, mostGroups int) (eligible []int32, grou
 	}
 	slices.SortFunc(nearest, j.compareBunches)
 
-	members := j.membersOf(append(nearest, open))
-	for i, number := range nearest {
-		groups = append(groups, h.group(j.bunches[number], members[i], mostGroups))
+	j.listSingledOut(append(nearest, open))
+	for _, number := range nearest {
+		groups = append(groups, h.group(&j.bunches[number], mostGroups))
+	}
+	if open >= 0 {
+		eligible = j.firstMembers(&j.bunches[open], len(j.nodes))
 	}
 
-	return members[len(nearest)], groups, omitted - len(groups)
+	return eligible, groups, omitted - len(groups)
+}
+
+// forgetPod undoes what one pod has changed, which costs less than starting afresh.
+func (j *judge) forgetPod() {
+	for node := range j.singledOut.All() {
+		j.labelClassOf[node] = 0
+	}
+	clear(j.singledOut)
+	j.taints.reset()
 }
 
 func (j *judge) namesOf(nodes []int32) []string {

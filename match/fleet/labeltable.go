@@ -26,8 +26,11 @@ type labelTable struct {
 
 // labelColumn is what all of the nodes have for one key.
 type labelColumn struct {
-	withValue map[string][]int32
-	withKey   []int32
+	withValue  map[string][]int32
+	withKey    []int32
+	withoutKey []int32
+	// exceptions are the nodes without the value that most nodes have, if there is such a value.
+	exceptions []int32
 	// readingOf is the same for two nodes just if a hint about the key is: they have one
 	// value for it, or they lack it and have the same other keys.
 	readingOf []int32
@@ -67,6 +70,7 @@ func (t *labelTable) column(key string) *labelColumn {
 	for i, node := range t.nodes {
 		value, has := node.Labels[key]
 		if !has {
+			c.withoutKey = append(c.withoutKey, int32(i))
 			c.readingOf[i] = -1 - t.keySetOf[i]
 			continue
 		}
@@ -75,25 +79,59 @@ func (t *labelTable) column(key string) *labelColumn {
 		c.withValue[value] = append(c.withValue[value], int32(i))
 		c.readingOf[i] = c.withValue[value][0]
 	}
+	c.findExceptions()
 	t.columns[key] = c
 
 	return c
 }
 
+func (c *labelColumn) isMost(nodes []int32) bool {
+	return len(nodes) > len(c.readingOf)/2
+}
+
+func (c *labelColumn) findExceptions() {
+	for _, alike := range c.withValue {
+		if !c.isMost(alike) {
+			continue
+		}
+
+		for node, reading := range c.readingOf {
+			if reading != alike[0] {
+				c.exceptions = append(c.exceptions, int32(node))
+			}
+		}
+	}
+}
+
+// oneSideOf returns the nodes that have a value, or those that do not if they are fewer.
+func (c *labelColumn) oneSideOf(value string) []int32 {
+	if c.isMost(c.withValue[value]) {
+		return c.exceptions
+	}
+
+	return c.withValue[value]
+}
+
 // oneSideOf returns the nodes that meet a requirement, or else those that do not. Either
-// splits the nodes alike, and for NotIn and DoesNotExist the others are far fewer.
+// splits the nodes alike, so it takes the side that is likely to have fewer.
 func (t *labelTable) oneSideOf(r corev1.NodeSelectorRequirement) []int32 {
 	column := t.column(r.Key)
 
 	var nodes []int32
 	switch r.Operator {
 	case corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn:
+		if len(r.Values) == 1 {
+			return column.oneSideOf(r.Values[0])
+		}
 		for _, value := range distinct(r.Values) {
 			nodes = append(nodes, column.withValue[value]...)
 		}
 
 	case corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist:
 		nodes = column.withKey
+		if column.isMost(nodes) {
+			nodes = column.withoutKey
+		}
 
 	default:
 		matcher := term.NewMatcher(corev1.NodeSelectorTerm{MatchExpressions: nodeselector.Requirements{r}})

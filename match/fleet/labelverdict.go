@@ -52,14 +52,13 @@ func (j *judge) isOnAPool(l label) bool {
 
 // splitByLabels sorts the nodes by which of the pod's requirements they meet.
 func (h *hearing) splitByLabels() partition {
-	clear(h.labelClassOf)
-	p := partition{classOf: h.labelClassOf, classes: 1}
+	p := partition{classOf: h.labelClassOf, classes: 1, moved: h.singledOut}
 
 	for key, value := range h.placement.spec.NodeSelector {
-		p.splitOff(h.labels.column(key).withValue[value])
+		p.splitOff(h.labels.column(key).oneSideOf(value))
 	}
 	for _, meant := range h.meantLabels {
-		p.splitOff(h.labels.column(meant.key).withValue[meant.value])
+		p.splitOff(h.labels.column(meant.key).oneSideOf(meant.value))
 	}
 
 	for _, t := range h.placement.terms() {
@@ -93,8 +92,8 @@ func (h *hearing) splitByName(p *partition, names []string) {
 	}
 }
 
-// judgeLabels returns the number of the verdict for each class of labels.
-func (h *hearing) judgeLabels() []int32 {
+// judgeLabels fills in the verdict for each class of labels.
+func (h *hearing) judgeLabels() {
 	p := h.splitByLabels()
 
 	// Explaining a node takes a pass over all of the terms. With many of them, first ask
@@ -106,12 +105,13 @@ func (h *hearing) judgeLabels() []int32 {
 	}
 
 	const unjudged = -1
-	verdictOf := slices.Repeat([]int32{unjudged}, p.classes)
+	h.verdictOfClass = slices.Repeat([]int32{unjudged}, p.classes)
 	numbers := numbering[string]{}
 
-	for node, class := range p.classOf {
-		if verdictOf[class] != unjudged {
-			continue
+	judgeClassOf := func(node int) {
+		class := p.classOf[node]
+		if h.verdictOfClass[class] != unjudged {
+			return
 		}
 
 		var verdict labelVerdict
@@ -126,10 +126,20 @@ func (h *hearing) judgeLabels() []int32 {
 		if isNew {
 			h.labelVerdicts = append(h.labelVerdicts, verdict)
 		}
-		verdictOf[class] = number
+		h.verdictOfClass[class] = number
 	}
 
-	return verdictOf
+	for node := range h.singledOut.All() {
+		judgeClassOf(node)
+	}
+
+	// Any one of the other nodes stands for them all.
+	for node := range h.nodes {
+		if !h.singledOut.Has(node) {
+			judgeClassOf(node)
+			break
+		}
+	}
 }
 
 func (h *hearing) explainLabels(node int32) []match.Reason {

@@ -101,6 +101,45 @@ func FuzzExplain(f *testing.F) {
 	})
 }
 
+// ExplainNearest looks at few of the nodes, and still gives the start of what Explain gives.
+func FuzzExplainNearest(f *testing.F) {
+	law.Check(f, 300, func(t *testing.T, g *tolerationtest.Generator, seed uint64) {
+		w := newWorld(t, g, rand.New(rand.NewPCG(seed, 12)))
+		most := 1 + int(seed%3)
+
+		want := slices.Collect(w.cluster.Explain())
+		for i := range want {
+			e := &want[i]
+			requireDistinctGroups(t, e.Groups)
+
+			e.OmittedGroups = max(len(e.Groups)-most, 0)
+			e.Groups = slices.Clone(e.Groups[:len(e.Groups)-e.OmittedGroups])
+			for j := range e.Groups {
+				group := &e.Groups[j]
+				group.OmittedNodes = max(len(group.Nodes)-most, 0)
+				group.Nodes = group.Nodes[:len(group.Nodes)-group.OmittedNodes]
+			}
+		}
+
+		require.Equal(t, want, slices.Collect(w.cluster.ExplainNearest(most)))
+	})
+}
+
+// requireDistinctGroups fails if nodes that fail alike are in two groups.
+func requireDistinctGroups(t *testing.T, groups []fleet.Group) {
+	var seen []string
+	for _, group := range groups {
+		text := group.Meant.String()
+		for _, r := range group.Reasons {
+			r.Hint = ""
+			text += "\n" + r.Field + r.String()
+		}
+
+		require.NotContains(t, seen, text)
+		seen = append(seen, text)
+	}
+}
+
 func requireCommonReasons(t *testing.T, group fleet.Group, results map[string]match.Result) {
 	name := func(r match.Reason) string {
 		r.Hint = ""

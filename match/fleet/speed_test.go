@@ -171,6 +171,11 @@ func growingInputs() []growingInput {
 		{name: "hostname for each workload", size: 5000, text: func(n int) string {
 			return manyNodes(n, "{}") + manyDeployments(n, `"nodeSelector": {"kubernetes.io/hostname": "n#"}`)
 		}},
+		{name: "hostname and a common label", size: 5000, text: func(n int) string {
+			const selector = `"nodeSelector": {"kubernetes.io/hostname": "n#", "topology.kubernetes.io/zone": "z0"}`
+
+			return manyNodes(n, "{}") + manyDeployments(n, selector)
+		}},
 		{name: "term for every other node", size: 5000, text: func(n int) string {
 			const term = `{"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": ["n#"]}]}`
 

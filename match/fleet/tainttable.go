@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/match"
+	"tolerate.example/tolerate/match/fleet/internal/room"
 	"tolerate.example/tolerate/toleration"
 )
 
@@ -27,13 +28,23 @@ type taintTable struct {
 	// A verdict is a set of obstacles that a pod does not tolerate. verdictSizes has their numbers.
 	verdicts     numbering[string]
 	verdictSizes []int
-	// untouched is the verdict on each class for a pod that tolerates nothing.
-	untouched []int32
+
+	// A crowd is the nodes with the same obstacles. Its number is that of their verdict
+	// for a pod that tolerates nothing. nearestCrowds has the numbers in the order of the groups.
+	crowds        [][]int32
+	nearestCrowds []int32
+
+	// changed lists the classes whose verdict is not their crowd's for the present pod.
+	changed []int32
 }
 
 type taintClass struct {
+	nodes       []int32
 	obstacles   []int32
 	discourages []corev1.Taint
+	crowd       int32
+	// verdict is for the present pod.
+	verdict int32
 }
 
 type taintObstacle struct {
@@ -73,11 +84,31 @@ func newTaintTable(nodes []*corev1.Node) *taintTable {
 		}
 
 		slices.Sort(class.obstacles)
+		class.crowd = t.verdictOn(class, nil)
+		class.verdict = class.crowd
 		t.classes = append(t.classes, class)
-		t.untouched = append(t.untouched, t.verdictOn(class, nil))
 	}
+	t.listNodes()
 
 	return t
+}
+
+// listNodes fills in the nodes of each class and of each crowd, and puts the crowds in order.
+func (t *taintTable) listNodes() {
+	t.crowds = make([][]int32, len(t.verdictSizes))
+	for node, number := range t.classOf {
+		class := &t.classes[number]
+		class.nodes = append(class.nodes, int32(node))
+		t.crowds[class.crowd] = append(t.crowds[class.crowd], int32(node))
+	}
+
+	ranks := make([]rank, len(t.crowds))
+	for crowd, nodes := range t.crowds {
+		ranks[crowd] = rankOf(0, 0, t.verdictSizes[crowd])
+		ranks[crowd].nodes = int32(len(nodes))
+		t.nearestCrowds = append(t.nearestCrowds, int32(crowd))
+	}
+	slices.SortStableFunc(t.nearestCrowds, func(a, b int32) int { return ranks[a].compare(&ranks[b]) })
 }
 
 func (t *taintTable) addObstacle(taint corev1.Taint) {
@@ -109,8 +140,9 @@ func (t *taintTable) verdictOn(class taintClass, isTolerated map[int32]bool) int
 	return verdict
 }
 
-// verdictsFor returns the verdict on each class, in the memory of an earlier result.
-func (t *taintTable) verdictsFor(tolerations toleration.List, reuse []int32) []int32 {
+// tolerate sets the verdict on each class for a pod, until reset is called. It adds the
+// nodes whose verdict has changed to a set.
+func (t *taintTable) tolerate(tolerations toleration.List, changedNodes room.NodeSet) {
 	isTolerated := map[int32]bool{}
 	for _, one := range tolerations.All() {
 		candidates := t.byKey[one.Key]
@@ -125,14 +157,26 @@ func (t *taintTable) verdictsFor(tolerations toleration.List, reuse []int32) []i
 		}
 	}
 
-	verdicts := append(reuse[:0], t.untouched...)
 	for obstacle := range isTolerated {
-		for _, class := range t.obstacles[obstacle].classes {
-			if verdicts[class] == t.untouched[class] {
-				verdicts[class] = t.verdictOn(t.classes[class], isTolerated)
+		for _, number := range t.obstacles[obstacle].classes {
+			class := &t.classes[number]
+			if class.verdict != class.crowd {
+				continue // another of its obstacles has led here already
+			}
+
+			class.verdict = t.verdictOn(*class, isTolerated)
+			t.changed = append(t.changed, number)
+			for _, node := range class.nodes {
+				changedNodes.Add(int(node))
 			}
 		}
 	}
+}
 
-	return verdicts
+// reset brings back the verdicts for a pod that tolerates nothing.
+func (t *taintTable) reset() {
+	for _, number := range t.changed {
+		t.classes[number].verdict = t.classes[number].crowd
+	}
+	t.changed = t.changed[:0]
 }

@@ -43,6 +43,7 @@ func (r recordedChange) change(t *testing.T) fleet.NodeChange {
 }
 
 // Of the 21 workloads that were left pending, six lost a race for room which they could have won.
+// The conformance test TestUnforeseenWorkloadsLostARace has the real scheduler show that.
 // No lower bound can count those, but four of them are named as competing.
 func TestRecordedClusters(t *testing.T) {
 	text, err := gzip.NewReader(strings.NewReader(strings.TrimSuffix(testdata(t, "clusters.jsonl.gz"), "\n")))

@@ -1,6 +1,8 @@
 package patch_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -38,6 +40,43 @@ spec: {template: {spec: {}}}
 	require.NoError(t, err)
 	require.Contains(t, string(blind), "tolerations")
 	require.NotContains(t, string(blind), "nodeSelector")
+}
+
+// Whichever kind comes first, a format gives the selector to the Deployment alone, or it refuses.
+func TestTolerateOnlyInEveryFormat(t *testing.T) {
+	whole, err := patch.ParsePlacement([]byte("tolerations: gpu:NoSchedule\nnodeSelector: pool=new\n"))
+	require.NoError(t, err)
+
+	agent := patch.Target{Kind: "DaemonSet", Namespace: "shop", Name: "agent"}
+	web := patch.Target{Kind: "Deployment", Namespace: "shop", Name: "web"}
+	namesKinds := []patch.Format{
+		patch.ServerSideApply, patch.Kustomize, patch.KustomizeAppend, patch.TerraformKustomize,
+	}
+
+	for _, format := range patch.Formats() {
+		for _, targets := range [][]patch.Target{{agent, web}, {web, agent}} {
+			t.Run(string(format)+"/"+targets[0].Kind, func(t *testing.T) {
+				scope := patch.Scope{Targets: targets, TolerateOnly: []string{"DaemonSet"}}
+				out, err := scope.Render(format, whole)
+				if !slices.Contains(namesKinds, format) {
+					require.Error(t, err, "%s", out)
+					return
+				}
+
+				require.NoError(t, err)
+				before, after, _ := strings.Cut(string(out), "nodeSelector")
+				require.Greater(t, strings.LastIndex(before, "Deployment"), strings.LastIndex(before, "DaemonSet"))
+				require.NotEmpty(t, after)
+				require.NotContains(t, after, "nodeSelector")
+			})
+		}
+	}
+
+	web.Path, agent.Path = []string{"web"}, []string{"agent"}
+	scope := patch.Scope{Targets: []patch.Target{agent, web}, TolerateOnly: []string{"DaemonSet"}}
+	values, err := scope.Render(patch.HelmValues, whole)
+	require.NoError(t, err, "each kind has keys of its own")
+	require.Equal(t, 1, strings.Count(string(values), "nodeSelector"))
 }
 
 func TestAPlaceGetsAllOfAChangeOrNone(t *testing.T) {

@@ -22,17 +22,16 @@ import (
 // tolerations.[key=__append__]. Kustomize then creates the item, and overwrites
 // it with the replacement's source. So each toleration gets one replacement.
 func kustomizeAppend(jobs []Job) (string, error) {
-	p := jobs[0].Placement // the same in every blind job
-	if p.Has(site.NodeAffinity) {
-		return "", source.Unsupported("kustomize cannot narrow node affinity without seeing it; " +
-			"use the kustomize format with the current manifests")
-	}
-
 	patches := tree.NewList()
 	targets := tree.NewList()
 	for _, j := range jobs {
+		if j.Placement.Has(site.NodeAffinity) {
+			return "", source.Unsupported("kustomize cannot narrow node affinity without seeing it; " +
+				"use the kustomize format with the current manifests")
+		}
+
 		// A map merges without being seen, so the selector is an ordinary patch.
-		j.Values = valuesOf(codec.Placement{NodeSelector: p.NodeSelector})
+		j.Values = valuesOf(codec.Placement{NodeSelector: j.Placement.NodeSelector})
 		e, err := j.Entry()
 		if err != nil {
 			return "", err
@@ -49,11 +48,12 @@ func kustomizeAppend(jobs []Job) (string, error) {
 	}
 
 	component := header("kustomize.config.k8s.io/v1alpha1", "Component", nil)
-	if len(p.Tolerations) == 0 {
+	tolerations := jobs[0].Placement.Tolerations // the same in every blind job
+	if len(tolerations) == 0 {
 		return component.Add("patches", patches).YAML(), nil
 	}
 
-	holder := newTolerationHolder(shape.Tolerations(p.Tolerations), targets)
+	holder := newTolerationHolder(shape.Tolerations(tolerations), targets)
 	patches.Kids = append(patches.Kids, holder.patch())
 	component.
 		Add("configMapGenerator", tree.NewList(holder.generator())).

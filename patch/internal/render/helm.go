@@ -14,6 +14,10 @@ import (
 // helmSettings returns the values under each job's path, in the shape that
 // charts share with pod specs.
 func helmSettings(jobs []Job) ([]Setting, error) {
+	if err := checkKindsAlike(jobs, func(j Job) string { return site.Dotted(j.Path) }); err != nil {
+		return nil, err
+	}
+
 	var all []Setting
 	for _, j := range jobs {
 		prefix := site.ParsePath(j.Path)

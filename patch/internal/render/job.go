@@ -61,6 +61,22 @@ func BlindJobs(s workload.Scope, p codec.Placement) ([]Job, error) {
 	return jobs, p.FirstError()
 }
 
+// checkKindsAlike is for a format that does not name the kind. It refuses two jobs that would
+// write different fields to one place, as they do if only one of their kinds gets the whole placement.
+func checkKindsAlike(jobs []Job, placeOf func(Job) string) error {
+	first := map[string]Job{}
+	for _, j := range jobs {
+		other, isTaken := first[placeOf(j)]
+		if !isTaken {
+			first[placeOf(j)] = j
+		} else if len(other.Values) != len(j.Values) {
+			return errKindsAlike
+		}
+	}
+
+	return nil
+}
+
 // valuesOf returns the fields of p that say anything, as trees.
 func valuesOf(p codec.Placement) map[site.Field]*tree.Node {
 	values := map[site.Field]*tree.Node{}

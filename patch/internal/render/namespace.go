@@ -36,22 +36,29 @@ func (d namespaceDefaults) isSame(other namespaceDefaults) bool {
 
 // blindNamespaces prints a Namespace for each job.
 func blindNamespaces(jobs []Job) (string, error) {
+	if err := checkKindsAlike(jobs, namespaceOf); err != nil {
+		return "", err
+	}
+
 	var documents []string
 	for _, j := range jobs {
-		// The target may be in the namespace, or be the Namespace itself.
-		name := j.Namespace
-		mayBeNamespace := j.Kind == "" || strings.EqualFold(j.Kind, "Namespace")
-		if name == "" && mayBeNamespace {
-			name = j.Name
-		}
-
-		document, err := annotatedNamespace(name, j.Placement, namespaceDefaults{})
+		document, err := annotatedNamespace(namespaceOf(j), j.Placement, namespaceDefaults{})
 		if err != nil {
 			return "", err
 		}
 		documents = append(documents, document)
 	}
 	return strings.Join(documents, documentSeparator), nil
+}
+
+// namespaceOf returns the namespace that a job's target is in, or that it is itself.
+func namespaceOf(j Job) string {
+	mayBeNamespace := j.Kind == "" || strings.EqualFold(j.Kind, "Namespace")
+	if j.Namespace == "" && mayBeNamespace {
+		return j.Name
+	}
+
+	return j.Namespace
 }
 
 // annotatedNamespace prints a Namespace with the annotations for p. Those that it

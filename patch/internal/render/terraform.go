@@ -11,6 +11,10 @@ import (
 // terraform prints what goes into a pod's spec block for the Kubernetes provider.
 // That names no object, so one job says it all.
 func terraform(jobs []Job) (string, error) {
+	if err := checkKindsAlike(jobs, func(Job) string { return "" }); err != nil {
+		return "", err
+	}
+
 	values := jobs[0].Values
 	if values[site.NodeAffinity] != nil {
 		return "", source.Unsupported(

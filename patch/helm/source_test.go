@@ -188,3 +188,10 @@ func TestAPIsAreTriedUnlessTheHostSettlesThem(t *testing.T) {
 		require.Equal(t, want, tried, src)
 	}
 }
+
+func TestAKustomizationWithoutAKindMayHaveAnyOfItsFields(t *testing.T) {
+	sources, err := helm.Sources([]byte("helmCharts: [{name: web}]\nimageTags: [{name: web, newTag: v2}]\n"))
+
+	require.NoError(t, err)
+	require.Len(t, sources, 1)
+}

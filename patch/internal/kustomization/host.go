@@ -102,20 +102,6 @@ func (h *host) locate(e *source.Error) error {
 	return (*toleration.ParseError)(h.doc.Locate(e))
 }
 
-// The fields of a kustomization.yaml: those that are lists, and the rest.
-var (
-	listFields = []string{
-		"resources", "bases", "components", "crds", "patches", "patchesStrategicMerge", "patchesJson6902",
-		"images", "imageTags", "replicas", "replacements", "labels", "vars", "configMapGenerator", "secretGenerator",
-		"helmCharts", "helmChartInflationGenerator", "configurations", "generators", "transformers", "validators",
-		"buildMetadata",
-	}
-	otherFields = []string{
-		"apiVersion", "kind", "metadata", "namespace", "namePrefix", "nameSuffix", "commonLabels", "commonAnnotations",
-		"generatorOptions", "helmGlobals", "openapi", "sortOptions",
-	}
-)
-
 // checkKustomization refuses a file that is something else, or whose lists cannot be read.
 //
 // A kustomization.yaml need not state its kind. One that does not may have only
@@ -133,9 +119,9 @@ func checkKustomization(root *tree.Node) *source.Error {
 		case key.Text == "spec":
 			return key.Word().Errorf(
 				"a kustomization.yaml has no spec; if this is Flux's, its apiVersion is kustomize.toolkit.fluxcd.io/v1")
-		case slices.Contains(listFields, key.Text):
+		case release.IsKustomizationList(key.Text):
 			faults.Expect(value, field.NewPath(key.Text), tree.Array)
-		case kind == "" && !slices.Contains(otherFields, key.Text):
+		case kind == "" && !release.IsKustomizationField(key.Text):
 			return key.Word().Errorf(
 				"this is not a Kustomization, which has no field %q; it may be a chart's values", key.Word())
 		}

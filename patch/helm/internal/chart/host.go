@@ -152,8 +152,13 @@ func isHelmfile(root *tree.Node) bool {
 // hasOnly reports whether each field of a map is among some names, which have spaces between them.
 func hasOnly(n *tree.Node, names string) bool {
 	allowed := strings.Fields(names)
+
+	return hasOnlyFields(n, func(name string) bool { return slices.Contains(allowed, name) })
+}
+
+func hasOnlyFields(n *tree.Node, isAllowed func(name string) bool) bool {
 	for name := range n.Pairs() {
-		if !slices.Contains(allowed, name.Text) {
+		if !isAllowed(name.Text) {
 			return false
 		}
 	}

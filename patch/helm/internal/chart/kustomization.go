@@ -24,11 +24,6 @@ const helmCharts = "helmCharts"
 // isKustomization reports whether a document is a kustomization, which need not have a type.
 // Values often have "resources" too, but as a map.
 func isKustomization(root *tree.Node) bool {
-	const fields = "apiVersion kind metadata resources bases components crds namespace namePrefix nameSuffix " +
-		"labels commonLabels commonAnnotations patches patchesStrategicMerge patchesJson6902 images replicas " +
-		"replacements vars configMapGenerator secretGenerator generatorOptions generators transformers validators " +
-		"configurations openapi buildMetadata sortOptions helmGlobals helmCharts helmChartInflationGenerator"
-
 	if manifest.Group(root.TextAt("apiVersion")) == "kustomize.config.k8s.io" {
 		return true
 	}
@@ -37,7 +32,7 @@ func isKustomization(root *tree.Node) bool {
 		first := root.At(list, "0")
 		namesFiles := first.Type() == tree.Text || cmp.Or(first.At("path"), first.At("patch")) != nil
 		if namesFiles || list == helmCharts && first != nil {
-			return hasOnly(root, fields)
+			return hasOnlyFields(root, release.IsKustomizationField)
 		}
 	}
 

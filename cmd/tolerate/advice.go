@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 	"tolerate.example/tolerate/finding"
@@ -101,14 +100,14 @@ func isEditableRelease(target patch.Target) bool {
 
 // advisePostRenderer adds the way to a post-renderer to the findings about workloads that no key
 // of a chart reaches. Of the files that hold values, only a HelmRelease takes one from --into.
-func advisePostRenderer(host patch.Host, findings []patch.Finding) {
-	isHelmRelease := sync.OnceValue(func() bool {
-		return slices.ContainsFunc(host.Releases(), func(t patch.Target) bool { return t.Kind == "HelmRelease" })
-	})
-
+func advisePostRenderer(findings []patch.Finding) {
 	for i, f := range findings {
-		if f.Code == finding.NoKey && isHelmRelease() {
+		if f.Code == finding.NoKey {
 			findings[i].Message += " (patch --into)"
 		}
 	}
+}
+
+func isHelmRelease(host patch.Host) bool {
+	return slices.ContainsFunc(host.Releases(), func(t patch.Target) bool { return t.Kind == "HelmRelease" })
 }

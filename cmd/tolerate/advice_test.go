@@ -58,7 +58,7 @@ func TestAPostRendererIsAdvisedWhereIntoCanWriteOne(t *testing.T) {
 	}
 
 	others := []patch.Finding{{Code: finding.UnknownKind}}
-	advisePostRenderer(patch.Host{Text: []byte(helmRelease)}, others)
+	advisePostRenderer(others)
 	require.Empty(t, others[0].Message)
 }
 

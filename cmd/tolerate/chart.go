@@ -51,7 +51,9 @@ func (j *editJob) editValues(change patch.Change, paths []string) error {
 		return blameHost(host.Path, err)
 	}
 
-	advisePostRenderer(patch.Host{Text: host.Before, Release: j.release}, report.PassedOver)
+	if len(report.PassedOver) > 0 && isHelmRelease(patch.Host{Text: host.Before, Release: j.release}) {
+		advisePostRenderer(report.PassedOver)
+	}
 	j.passOver(j.chart, report.PassedOver)
 	selected.record(report.Report)
 	if err := selected.checkMatches(j.app); err != nil {
@@ -84,13 +86,20 @@ func (a *app) openChart(path string) (helm.Chart, error) {
 		return helm.Chart{}, blame(path, err)
 	}
 
-	for _, file := range contents.Unread {
-		a.warnOfUnread(filepath.Join(path, file.Path), file.Err, "the defaults of a subchart may be missed")
-	}
-
 	render := func(values []byte, release helm.Release) ([]byte, error) {
 		a.progress.show("rendering %s", shell.Printable(filepath.Base(path)))
 		return a.renderChart(path, values, release)
+	}
+
+	return a.chartForLibrary(path, contents, render), nil
+}
+
+// chartForLibrary returns the chart at path as the library takes it, and warns of what could not be read.
+func (a *app) chartForLibrary(
+	path string, contents chart.Chart, render func([]byte, helm.Release) ([]byte, error),
+) helm.Chart {
+	for _, file := range contents.Unread {
+		a.warnOfUnread(filepath.Join(path, file.Path), file.Err, "the defaults of a subchart may be missed")
 	}
 
 	return helm.Chart{
@@ -98,7 +107,7 @@ func (a *app) openChart(path string) (helm.Chart, error) {
 		Defaults:    contents.Defaults,
 		APIVersions: contents.APIVersions,
 		Render:      render,
-	}, nil
+	}
 }
 
 // readValuesHost reads the file that holds the values: a values file, or one with a release.

@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/chart"
 	"tolerate.example/tolerate/cmd/tolerate/internal/program"
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
-	"tolerate.example/tolerate/finding"
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/helm"
 	"tolerate.example/tolerate/toleration"
@@ -54,7 +52,11 @@ func (e *walkEdit) runChartEdits(edits []*chartEdit, catalog *chart.Catalog) (is
 		edit.opened = charts[edit.chart]
 	}
 
-	e.runSideBySide(edits)
+	done := 0
+	program.Each(edits, e.runChartEdit, func(*chartEdit) {
+		done++
+		e.progress.show("rendered %d of %s", done, count(len(edits), "release"))
+	})
 
 	isWhole = true
 	var failed []*chartEdit
@@ -67,7 +69,8 @@ func (e *walkEdit) runChartEdits(edits []*chartEdit, catalog *chart.Catalog) (is
 
 		switch {
 		case edit.err == nil:
-			isWhole = e.takeChartEdit(edit) && isWhole
+			e.takeChartEdit(edit)
+			isWhole = isWhole && edit.report.Placed == edit.report.Picked
 			rendered[walk.RealPath(edit.chart)] = true
 		case errors.Is(edit.err, program.ErrMissing):
 			return false, edit.err
@@ -160,45 +163,11 @@ func (e *walkEdit) openWithDependencies(path string, catalog *chart.Catalog) (_ 
 	}
 
 	contents, err := chart.Open(complete)
-	for _, file := range contents.Unread {
-		e.warnOfUnread(filepath.Join(path, file.Path), file.Err, "the defaults of a subchart may be missed")
-	}
-
 	render := func(values []byte, release helm.Release) ([]byte, error) {
 		return e.renderChart(complete, values, release)
 	}
-	opened := helm.Chart{
-		Name:        contents.Name,
-		Defaults:    contents.Defaults,
-		APIVersions: contents.APIVersions,
-		Render:      render,
-	}
 
-	return &openedChart{Chart: opened, err: err}, remove
-}
-
-// runSideBySide runs each edit on its file as that is now.
-func (e *walkEdit) runSideBySide(edits []*chartEdit) {
-	waiting := make(chan *chartEdit, len(edits))
-	for _, edit := range edits {
-		waiting <- edit
-	}
-	close(waiting)
-
-	done := make(chan struct{})
-	for range runtime.GOMAXPROCS(0) {
-		go func() {
-			for edit := range waiting {
-				e.runChartEdit(edit)
-				done <- struct{}{}
-			}
-		}()
-	}
-
-	for i := range edits {
-		e.progress.show("rendered %d of %s", i, count(len(edits), "release"))
-		<-done
-	}
+	return &openedChart{Chart: e.chartForLibrary(path, contents, render), err: err}, remove
 }
 
 // runChartEdit writes to nothing but the edit, so several may run at once.
@@ -213,24 +182,20 @@ func (e *walkEdit) runChartEdit(edit *chartEdit) {
 	edit.after, edit.report, edit.err = helm.Edit(edit.before, edit.opened.Chart, e.change, options)
 }
 
-// takeChartEdit puts the result of an edit into its file, and reports whether each workload has the change.
-func (e *walkEdit) takeChartEdit(edit *chartEdit) bool {
+// takeChartEdit puts the result of an edit into its file.
+func (e *walkEdit) takeChartEdit(edit *chartEdit) {
 	f, report := edit.file, edit.report
 
 	f.After = edit.after
 	f.report.Changed = append(f.report.Changed, report.Changed...)
 	f.report.Findings = append(f.report.Findings, report.Findings...)
 
-	for i, found := range report.PassedOver {
-		if found.Code == finding.NoKey && edit.source.Object.Kind == "HelmRelease" {
-			report.PassedOver[i].Message += " (patch --into)"
-		}
+	if edit.source.Object.Kind == "HelmRelease" {
+		advisePostRenderer(report.PassedOver)
 	}
 	e.passOver(f.Path, report.PassedOver)
 	e.selected.record(report.Report)
 	e.tally.workloads += report.Placed
 	e.tally.releases++
 	e.takenIn += report.Picked
-
-	return report.Placed == report.Picked
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,9 +17,6 @@ import (
 	"tolerate.example/tolerate/patch"
 	"tolerate.example/tolerate/patch/helm"
 )
-
-// bootstrapSource is the GitRepository that Flux is installed from, and so the one that holds its manifests.
-const bootstrapSource = "flux-system"
 
 // repository is what the files of a walk say about where releases come from. It reads them as they
 // are written. Only a build shows what patches make of them, and that is for verify.
@@ -138,9 +134,16 @@ func (r *repository) followChartRef(f *editedFile, s helm.Source) (helm.Source, 
 		)
 	}
 
-	first := chartIn(found[0], s)
-	for _, other := range found[1:] {
-		next := chartIn(other, s)
+	var first helm.Source
+	for i, o := range found {
+		next, err := chartIn(o, s)
+		if err != nil {
+			return s, fmt.Errorf("%s %w", s.Ref, err)
+		}
+		if i == 0 {
+			first = next
+		}
+
 		if next.Chart != first.Chart || next.Version != first.Version || next.Path != first.Path {
 			return s, fmt.Errorf("there is more than one %s; give the paths of one cluster at a time", s.Ref)
 		}
@@ -150,16 +153,14 @@ func (r *repository) followChartRef(f *editedFile, s helm.Source) (helm.Source, 
 }
 
 // chartIn returns a source with the chart that an OCIRepository or a HelmChart names.
-func chartIn(o repoObject, s helm.Source) helm.Source {
+func chartIn(o repoObject, s helm.Source) (_ helm.Source, err error) {
 	spec := func(path ...string) string { return textAt(o.Object, append([]string{"spec"}, path...)...) }
 	s.Ref = patch.Target{Kind: spec("sourceRef", "kind"), Namespace: o.GetNamespace(), Name: spec("sourceRef", "name")}
 
 	switch {
 	case o.GetKind() == "OCIRepository":
-		// Helm pushes a chart under its name and its version.
-		tag, _, _ := strings.Cut(spec("ref", "tag"), "@")
-		s.Chart = path.Base(spec("url"))
-		s.Version = cmp.Or(spec("ref", "semver"), strings.TrimPrefix(tag, "latest"))
+		s.Chart, s.Version, err = deploy.ChartOfArtifact(
+			spec("url"), spec("ref", "semver"), spec("ref", "tag"), spec("ref", "digest"))
 	case s.Ref.Kind == "GitRepository" || s.Ref.Kind == "Bucket":
 		s.Path = spec("chart")
 	default:
@@ -167,7 +168,7 @@ func chartIn(o repoObject, s helm.Source) helm.Source {
 		s.Version = spec("version")
 	}
 
-	return s
+	return s, err
 }
 
 // folderOfFluxSource is folderOf for a path in one of Flux's sources.
@@ -175,8 +176,8 @@ func (r *repository) folderOfFluxSource(f *editedFile, ref patch.Target, inSourc
 	if ref.Kind != "GitRepository" {
 		return "", false
 	}
-	if ref.Name == bootstrapSource {
-		return findAbove(filepath.Dir(walk.RealPath(f.Path)), cleanPath(inSource))
+	if ref.Name == deploy.BootstrapName {
+		return findAbove(filepath.Dir(walk.RealPath(f.Path)), deploy.CleanPath(inSource))
 	}
 
 	url := ""
@@ -190,14 +191,14 @@ func (r *repository) folderOfFluxSource(f *editedFile, ref patch.Target, inSourc
 // folderOf returns where a path of some repository is on disk, if that repository is this one.
 // Another may well have the same path, so that decides only if no URL of this one is known.
 func (r *repository) folderOf(f *editedFile, url, inSource string) (string, bool) {
-	inSource = cleanPath(inSource)
+	inSource = deploy.CleanPath(inSource)
 	folder, isFound := findAbove(filepath.Dir(walk.RealPath(f.Path)), inSource)
 	if !isFound || f.Path == walk.Stdin {
 		return "", false
 	}
 
 	var ownURLs []string
-	for _, o := range r.objects["GitRepository/"+bootstrapSource] {
+	for _, o := range r.objects["GitRepository/"+deploy.BootstrapName] {
 		ownURLs = append(ownURLs, textAt(o.Object, "spec", "url"))
 	}
 
@@ -208,11 +209,6 @@ func (r *repository) folderOf(f *editedFile, url, inSource string) (string, bool
 	}
 
 	return "", false
-}
-
-// cleanPath returns a path from the top of a repository, above which no ".." leads.
-func cleanPath(inSource string) string {
-	return cmp.Or(strings.TrimPrefix(path.Clean("/"+inSource), "/"), ".")
 }
 
 // isWalked reports whether all the files in a folder were taken in, but for those that the walk has named.

@@ -49,6 +49,7 @@ func TestWhichChartAReferenceLeadsTo(t *testing.T) {
 		{"a source without a namespace", files{"r.yaml": inNamespace("a", byOCI) + app}, ""},
 		{"a release without a namespace", files{"r.yaml": byOCI + inNamespace("b", app)}, ""},
 		{"another group", files{"r.yaml": byOCI + strings.Replace(app, "toolkit.fluxcd", "example", 1)}, missing},
+		{"a digest alone", files{"r.yaml": byOCI + oci("app", "digest: 'sha256:0'")}, "by a digest alone"},
 		{"the latest tag", files{"r.yaml": byOCI + oci("app", "tag: latest")}, ""},
 		{"a tag with a digest", files{"r.yaml": byOCI + oci("app", "tag: '1.2.0@sha256:0'")}, ""},
 		{"a range before a tag", files{"r.yaml": byOCI + oci("app", "tag: 1.2.0, semver: 2.x")}, "has only 1.2.0"},

@@ -37,7 +37,7 @@ func (j *judge) askCluster() {
 		return
 	}
 
-	for e := range j.cluster.Explain() {
+	for e := range j.cluster.ExplainNearest(1) {
 		// Any other source is a file of nodes.
 		index, err := strconv.Atoi(e.Source)
 		if err != nil || index >= len(j.verdict.Workloads) || e.Runs() {

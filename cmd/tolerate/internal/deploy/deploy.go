@@ -156,12 +156,12 @@ func (b *builder) runRound() (int, error) {
 	round := b.pending
 	b.pending = nil
 
-	for n := range buildSideBySide(round) {
+	program.Each(round, (*node).run, func(n *node) {
 		if !n.isWaiting {
 			b.done++
 			b.Progress(b.done, b.nodes)
 		}
-	}
+	})
 
 	finished := 0
 	for _, n := range round {
@@ -179,35 +179,6 @@ func (b *builder) runRound() (int, error) {
 	}
 
 	return finished, nil
-}
-
-// buildSideBySide sends each node once it has had its turn.
-func buildSideBySide(nodes []*node) <-chan *node {
-	queue := make(chan *node, len(nodes))
-	for _, n := range nodes {
-		queue <- n
-	}
-	close(queue)
-
-	done := make(chan *node)
-	var workers sync.WaitGroup
-	for range program.Parallelism() {
-		workers.Add(1)
-		go func() {
-			defer workers.Done()
-			for n := range queue {
-				n.run()
-				done <- n
-			}
-		}()
-	}
-
-	go func() {
-		workers.Wait()
-		close(done)
-	}()
-
-	return done
 }
 
 // followReleases gives a node a child for each release that it has built.

@@ -16,9 +16,6 @@ import (
 	"tolerate.example/tolerate/patch"
 )
 
-// bootstrapName is what Flux calls the repository that it is bootstrapped from.
-const bootstrapName = "flux-system"
-
 // sourceRef is how one of Flux's objects names its source.
 type sourceRef struct {
 	Kind      string `json:"kind"`
@@ -180,7 +177,7 @@ func (b *builder) locateInFluxSource(n *node, release Object, source patch.Targe
 		return "", fmt.Errorf("its files come from %s, which is never fetched; unpack that, and verify it", source)
 	}
 
-	at := location{path: path, isOwn: source.Name == bootstrapName}
+	at := location{path: path, isOwn: source.Name == BootstrapName}
 	if at.isOwn {
 		return b.locate(n, at)
 	}

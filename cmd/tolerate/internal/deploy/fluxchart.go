@@ -1,11 +1,9 @@
 package deploy
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 
 	"tolerate.example/tolerate/cmd/tolerate/internal/walk"
 )
@@ -51,7 +49,7 @@ func (b *builder) chartOfRelease(n *node, release Object, spec helmRelease) (ope
 	return b.openFluxChart(n, source, wanted)
 }
 
-// chartOfArtifact returns the chart that an OCIRepository names. Helm pushes one under its name and its version.
+// chartOfArtifact returns the chart that an OCIRepository names.
 func chartOfArtifact(repository Object) (fluxChart, error) {
 	spec, err := specOf[struct {
 		URL string `json:"url"`
@@ -65,19 +63,12 @@ func chartOfArtifact(repository Object) (fluxChart, error) {
 		return fluxChart{}, err
 	}
 
-	tag, _, _ := strings.Cut(spec.Ref.Tag, "@")
-	version := cmp.Or(spec.Ref.SemVer, tag)
-	if version == "" && spec.Ref.Digest != "" {
-		return fluxChart{}, fmt.Errorf(
-			"%s gives its chart by a digest alone; give the version as its tag too",
-			repository,
-		)
-	}
-	if version == "latest" {
-		version = ""
+	name, version, err := ChartOfArtifact(spec.URL, spec.Ref.SemVer, spec.Ref.Tag, spec.Ref.Digest)
+	if err != nil {
+		return fluxChart{}, fmt.Errorf("%s %w", repository, err)
 	}
 
-	return fluxChart{Chart: path.Base(spec.URL), Version: version}, nil
+	return fluxChart{Chart: name, Version: version}, nil
 }
 
 // openFluxChart finds a chart in this repository or in the catalog. The source is in the namespace of owner.

@@ -186,7 +186,7 @@ func isTopOfClone(folder string) bool {
 	return err == nil
 }
 
-// below returns a path of a repository on disk. As for Flux, no ".." leads above the top.
+// below returns a path of a repository on disk.
 func below(top, path string) string {
-	return filepath.Join(top, filepath.Clean(string(filepath.Separator)+path))
+	return filepath.Join(top, CleanPath(path))
 }

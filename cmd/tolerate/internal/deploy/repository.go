@@ -54,10 +54,9 @@ func (b *builder) locate(n *node, at location) (top string, err error) {
 		return top, nil
 	}
 
-	// A mirror or a fork has the same name. Every repository has a top, so that path is no sign at all.
-	hasName := func(other string) bool { return path.Base(other) == path.Base(url) }
+	// Every repository has a top, so that path is no sign at all.
 	switch {
-	case slices.ContainsFunc(remotes, hasName), hasName(strings.ToLower(filepath.ToSlash(top))):
+	case isNamedLike(url, top, remotes):
 	case len(remotes) == 0 && below(top, at.path) != top:
 		n.assumed = append(n.assumed, assumption{origin: n.origin, top: top, url: url})
 	default:

@@ -42,10 +42,10 @@ var (
 
 // slots lets as many programs run at once as there are processors. Time spent
 // waiting for a slot does not count towards a program's limit.
-var slots = make(chan struct{}, Parallelism())
+var slots = make(chan struct{}, parallelism())
 
-// Parallelism is how many programs run at once. More calls of [Run] wait their turn.
-func Parallelism() int {
+// parallelism is how many programs run at once. More calls of [Run] wait their turn.
+func parallelism() int {
 	return max(2, runtime.GOMAXPROCS(0))
 }
 

@@ -35,7 +35,7 @@
 //	return c.Patch(ctx, deployment, client.RawPatch(types.MergePatchType, body))
 //
 // If Helm or server-side apply manages the workload too, a direct patch makes their next
-// apply conflict. Call [Owner.Edit] in a mutating webhook then.
+// apply conflict. Call [Owner.Diff] in a mutating webhook then.
 //
 // # Manifests
 //

@@ -51,7 +51,7 @@ func (j *editJob) editValues(change patch.Change, paths []string) error {
 		return blameHost(host.Path, err)
 	}
 
-	if len(report.PassedOver) > 0 && isHelmRelease(patch.Host{Text: host.Before, Release: j.release}) {
+	if !j.removes && isHelmRelease(patch.Host{Text: host.Before, Release: j.release}) {
 		advisePostRenderer(report.PassedOver)
 	}
 	j.passOver(j.chart, report.PassedOver)
@@ -63,7 +63,7 @@ func (j *editJob) editValues(change patch.Change, paths []string) error {
 		return errors.New("the chart renders no workload of a known kind with these values")
 	}
 
-	return j.deliverValues(host, report, onlyRemoves(change))
+	return j.deliverValues(host, report)
 }
 
 // openChart reads a chart's folder or archive, and has Helm render it.
@@ -131,7 +131,7 @@ func (j *editJob) readValuesHost(paths []string) (replace.File, error) {
 }
 
 // deliverValues writes or prints the new values, even if they place only some of the workloads.
-func (j *editJob) deliverValues(host replace.File, report helm.Report, removes bool) error {
+func (j *editJob) deliverValues(host replace.File, report helm.Report) error {
 	if err := j.collect(host, report.Report); err != nil {
 		return err
 	}
@@ -141,25 +141,17 @@ func (j *editJob) deliverValues(host replace.File, report helm.Report, removes b
 		return verdict
 	}
 
-	if removes && len(report.Changed) == 0 && report.Placed == report.Picked {
+	if j.removes && len(report.Changed) == 0 && report.Placed == report.Picked {
 		j.note("nothing was removed, since no workload has any of the placement")
 		return verdict
 	}
 
-	j.note("%s", describeKeys(report, removes))
+	j.note("%s", describeKeys(report, j.removes))
 	if report.Placed < report.Picked {
 		return errAnswerIsNo
 	}
 
 	return verdict
-}
-
-// onlyRemoves reports whether a change adds nothing to an empty placement.
-func onlyRemoves(change patch.Change) bool {
-	var p patch.Placement
-	err := change(&p)
-
-	return err == nil && len(p.Tolerations) == 0 && len(p.NodeSelector) == 0 && p.NodeAffinity == nil
 }
 
 // describeKeys says how many workloads have the change, and through which keys of the values.

@@ -75,11 +75,11 @@ func (e *walkEdit) runChartEdits(edits []*chartEdit, catalog *chart.Catalog) (is
 		case errors.Is(edit.err, program.ErrMissing):
 			return false, edit.err
 		case errors.Is(edit.err, chart.ErrNotGiven):
-			e.leaveChart(edit.file.Path, edit.source.Object, noChart, "is not placed: "+oneLine(edit.err))
+			e.leaveChart(edit.file.Path, edit.source.Object, noChart, e.leftAlone()+": "+oneLine(edit.err))
 		case edit.source.Number == 0 && !edit.isUmbrella && errors.As(edit.err, new(chart.HelmError)):
 			// Many a chart needs values that only its users have.
 			e.leaveChart(edit.file.Path, patch.Target{}, noChart,
-				"is not placed, since its chart does not render with these values alone: "+oneLine(edit.err))
+				e.leftAlone()+", since its chart does not render with these values alone: "+oneLine(edit.err))
 		default:
 			failed = append(failed, edit)
 		}
@@ -190,7 +190,7 @@ func (e *walkEdit) takeChartEdit(edit *chartEdit) {
 	f.report.Changed = append(f.report.Changed, report.Changed...)
 	f.report.Findings = append(f.report.Findings, report.Findings...)
 
-	if edit.source.Object.Kind == "HelmRelease" {
+	if !e.removes && edit.source.Object.Kind == "HelmRelease" {
 		advisePostRenderer(report.PassedOver)
 	}
 	e.passOver(f.Path, report.PassedOver)

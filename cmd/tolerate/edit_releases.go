@@ -67,9 +67,18 @@ func (e *walkEdit) nameCharts(repo *repository) {
 		// A chart that cannot be read is named like any other. With --charts, the reason is given.
 		if contents, err := chart.Open(filepath.Dir(f.Path)); err != nil || !contents.IsLibrary {
 			e.leaveChart(f.Path, patch.Target{}, finding.Release,
-				"is a chart, so its workloads are not placed; give --charts, with a folder that has its dependencies")
+				"is a chart, so its workloads are not edited; give --charts, with a folder that has its dependencies")
 		}
 	}
+}
+
+// leftAlone starts a sentence about a chart or a release that does not get the change.
+func (j *editJob) leftAlone() string {
+	if j.removes {
+		return "is not edited"
+	}
+
+	return "is not placed"
 }
 
 // leaveChart names a chart or a release that is not placed.
@@ -124,7 +133,7 @@ func (e *walkEdit) releasesIn(f *editedFile, repo *repository, catalog *chart.Ca
 		found, err := repo.chartOf(f, s, catalog)
 		switch {
 		case err != nil:
-			e.leaveChart(f.Path, s.Object, noChart, "is not placed: "+err.Error())
+			e.leaveChart(f.Path, s.Object, noChart, e.leftAlone()+": "+err.Error())
 		case found != "":
 			edits = append(edits, &chartEdit{file: f, source: s, chart: found})
 		}
@@ -215,14 +224,15 @@ func (e *walkEdit) ownCharts(repo *repository, catalog *chart.Catalog, releases 
 				f.Path,
 				patch.Target{},
 				noChart,
-				"is not placed: it is in --charts, but no release here uses it; if you install it directly, use --chart",
+				e.leftAlone()+": it is in --charts, but no release here uses it; "+
+					"if you install it directly, use --chart",
 			)
 		case !canEdit:
 			e.leaveChart(
 				f.Path,
 				patch.Target{},
 				noChart,
-				"is not placed: its values.yaml was left out, or cannot be edited",
+				e.leftAlone()+": its values.yaml was left out, or cannot be edited",
 			)
 		default:
 			isOwn[id] = true

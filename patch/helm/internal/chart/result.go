@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tolerate.example/tolerate/finding"
+	"tolerate.example/tolerate/internal/kube/codec"
 	"tolerate.example/tolerate/internal/kube/manifest"
 	"tolerate.example/tolerate/internal/kube/site"
 	"tolerate.example/tolerate/internal/kube/workload"
@@ -103,13 +104,23 @@ func (s *search) addWorkload(r *Result, p plan, specs []*podSpec) {
 		return
 	}
 
-	message := "is not placed: " + strings.Join(reasons, "; ")
-	notPlaced := warning(finding.NoKey, message+"; a post-renderer can place it")
-	if specs[0].unfit {
-		notPlaced = warning(finding.Schema, message+"; give this kind only the tolerations")
+	why := strings.Join(reasons, "; ")
+	notPlaced := warning(finding.NoKey, "is not placed: "+why+"; a post-renderer can place it")
+	switch {
+	case specs[0].unfit:
+		notPlaced = warning(finding.Schema, "is not placed: "+why+"; give this kind only the tolerations")
+	case s.onlyRemoves():
+		notPlaced = warning(finding.NoKey, "keeps the placement: "+why+"; a post-renderer can remove it")
 	}
 	notPlaced.Target = target
 	r.PassedOver = append(r.PassedOver, notPlaced)
+}
+
+// onlyRemoves reports whether the change gives nothing to a workload that has nothing.
+func (s *search) onlyRemoves() bool {
+	outcome, err := s.Change.Apply(codec.Placement{})
+
+	return err == nil && outcome.After.IsEmpty()
 }
 
 // whyMissed says why a plan does not give the pod specs of a workload each field that they need.

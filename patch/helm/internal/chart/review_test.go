@@ -128,7 +128,7 @@ func TestAHarmfulPlanIsNeverWritten(t *testing.T) {
 					return []string{pod("web", "tolerations", v.or("tolerations", tolerating("fallback")))}
 				},
 			}},
-			want: notPlaced("tolerations" + tooMuch),
+			want: notPlaced("keeps the placement: tolerations" + tooMuch + "; a post-renderer can remove it"),
 		},
 	})
 }

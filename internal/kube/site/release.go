@@ -70,7 +70,17 @@ func InstallsWorkloads(id manifest.ID) bool {
 
 // IsRemote reports whether kustomize would fetch an item of a kustomization's resources.
 func IsRemote(input string) bool {
-	return strings.Contains(input, "://") || strings.Contains(input, "?ref=") ||
-		strings.HasPrefix(input, "github.com/") || strings.HasPrefix(input, "github.com:") ||
-		strings.HasPrefix(input, "git@")
+	if strings.Contains(input, "://") || strings.Contains(input, "?ref=") || strings.HasPrefix(input, "git@") {
+		return true
+	}
+
+	// Two more forms need no scheme: github.com/team/base, and deploy@git.example.com:team/base.
+	end := strings.IndexAny(input, ":/")
+	if end < 0 {
+		return false
+	}
+	host := input[:end]
+	isSSH := input[end] == ':' && strings.Contains(host, "@")
+
+	return isSSH || strings.EqualFold(host, "github.com")
 }

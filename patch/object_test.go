@@ -165,7 +165,8 @@ func TestEditSpec(t *testing.T) {
 }
 
 func TestAffinityChanges(t *testing.T) {
-	either, preferred := placement("||a"), func(weight int32) patch.Placement {
+	either := placement("||a")
+	preferred := func(weight int32) patch.Placement {
 		return patch.Placement{
 			NodeAffinity: &corev1.NodeAffinity{
 				PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{

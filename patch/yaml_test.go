@@ -217,10 +217,8 @@ func TestLongListsAreReadInPieces(t *testing.T) {
 		strings.Count(edit(t, src, add("*")), `{"spec":{"x":"]","tolerations":[{"operator":"Exists"}]}},`),
 	)
 
-	shared := "kind: List\nitems:\n- {kind: Other, x: &t [{key: a}]}\n" + strings.Repeat(
-		"- {kind: Pod, spec: {tolerations: *t}}\n",
-		10_000,
-	)
+	shared := "kind: List\nitems:\n- {kind: Other, x: &t [{key: a}]}\n" +
+		strings.Repeat("- {kind: Pod, spec: {tolerations: *t}}\n", 10_000)
 	_, _, err := patch.EditYAML([]byte(shared), add("*"))
 	require.ErrorContains(t, err, "alias")
 }

@@ -154,13 +154,8 @@ func TestEveryReleaseIsPlacedAndFreedInOneRun(t *testing.T) {
 func TestAChartThatFailsKeepsEveryFileAsItWas(t *testing.T) {
 	inRepository(t, map[string]string{
 		"a.yaml": releaseOfChart("a", "chart: {spec: {chart: broken}}"),
-		"b.yaml": releaseOfChart(
-			"b",
-			"chart: {spec: {chart: app}}",
-		) + releaseOfChart(
-			"c",
-			"chart: {spec: {chart: broken}}",
-		),
+		"b.yaml": releaseOfChart("b", "chart: {spec: {chart: app}}") +
+			releaseOfChart("c", "chart: {spec: {chart: broken}}"),
 	})
 	before := textsBelow(t)
 

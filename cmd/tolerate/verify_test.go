@@ -131,11 +131,8 @@ func TestVerifyNamesWhatItCannotJudge(t *testing.T) {
 
 func TestVerifyPrintsFailuresFirst(t *testing.T) {
 	files := map[string]string{
-		"a.yaml": templated(
-			"Deployment",
-			"good",
-			onInfra,
-		) + "---\n{apiVersion: a.example/v1, kind: Route}",
+		"a.yaml": templated("Deployment", "good", onInfra) +
+			"---\n{apiVersion: a.example/v1, kind: Route}",
 		"broken/kustomization.yaml": "",
 		"c.yaml":                    "a: [",
 		"z.yaml": templated("Deployment", "one", "") + templated("Deployment", "two", "") +

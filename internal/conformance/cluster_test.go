@@ -187,12 +187,8 @@ func reserve(node *corev1.Node, spec *corev1.PodSpec) {
 // of earlier tests. It learns in order, so a pod on a last node shows that.
 func (c cluster) addNodes(nodes ...*corev1.Node) {
 	c.Helper()
-	last, pod := newNode(
-		c,
-		unique("last-"),
-		"last:NoSchedule",
-		nil,
-	), corev1.PodSpec{
+	last := newNode(c, unique("last-"), "last:NoSchedule", nil)
+	pod := corev1.PodSpec{
 		Tolerations: toleration.MustParseList("last"),
 	}
 	reserve(last, &pod)

@@ -90,10 +90,9 @@ func TestImmutableIsWhatTheServerForbids(t *testing.T) {
 func TestReconcilerWritesOnce(t *testing.T) {
 	c := newCluster(t)
 	d, want := c.newDeployment("tolerations: [{key: pool, value: batch, effect: NoSchedule}]"), awkward
-	want.Tolerations, want.NodeAffinity = want.Tolerations.Merge(
-		batch.Tolerations,
-	), batch.NodeSelector.Requirements().
-		Affinity()
+	want.Tolerations = want.Tolerations.Merge(batch.Tolerations)
+	want.NodeAffinity = batch.NodeSelector.Requirements().Affinity()
+
 	writes := 0
 	for range 5 {
 		c.refresh(d)
@@ -126,15 +125,8 @@ func TestPlacementInSomeonesCRD(t *testing.T) {
 	c, want := newCluster(t), awkward
 	c.installCRDs(f.run("cat example.com_caches.yaml"))
 	want.NodeAffinity = batch.NodeSelector.Requirements().Affinity()
-	stored := c.kubectl(
-		`{"apiVersion":"example.com/v1","kind":"Cache","metadata":{"name":"c"},"spec":{"placement":`+string(
-			must(json.Marshal(want)),
-		)+`}}`,
-		"create",
-		"-f",
-		"-",
-		"-o",
-		"jsonpath={.spec.placement}",
-	)
+	cache := `{"apiVersion":"example.com/v1","kind":"Cache","metadata":{"name":"c"},"spec":{"placement":` +
+		string(must(json.Marshal(want))) + `}}`
+	stored := c.kubectl(cache, "create", "-f", "-", "-o", "jsonpath={.spec.placement}")
 	require.Equal(t, want, must(patch.ParsePlacement([]byte(stored))))
 }

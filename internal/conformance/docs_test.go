@@ -114,16 +114,8 @@ func compile(t *testing.T, command, name, code string) string {
 	f.write("overlay.json", string(must(json.Marshal(overlay))))
 
 	result := filepath.Join(f.dir, "result")
-	folder{
-		TB: t,
-	}.run(
-		"go "+command,
-		"-overlay",
-		filepath.Join(f.dir, "overlay.json"),
-		"-o",
-		result,
-		"./testdata/snippets",
-	)
+	here := folder{TB: t}
+	here.run("go "+command, "-overlay", filepath.Join(f.dir, "overlay.json"), "-o", result, "./testdata/snippets")
 
 	return result
 }

@@ -86,13 +86,12 @@ func TestEveryFormatIsReadByItsProgram(t *testing.T) {
 		return values["global"]["it's.a,b=c[0]"]
 	}
 	readers := map[patch.Format]func(c cluster, text string) patch.Placement{
-		patch.StrategicMerge: viaKubectl(
-			"strategic",
-		),
-		patch.MergePatch: viaKubectl("merge"),
-		patch.JSONPatch:  viaKubectl("json"),
-		patch.Kustomize:  viaKustomize,
-		patch.HelmArgs:   viaHelm,
+		patch.StrategicMerge: viaKubectl("strategic"),
+		patch.MergePatch:     viaKubectl("merge"),
+		patch.JSONPatch:      viaKubectl("json"),
+		patch.Kustomize:      viaKustomize,
+		patch.HelmArgs:       viaHelm,
+
 		patch.ServerSideApply: func(c cluster, text string) patch.Placement {
 			c.kubectl(text, "apply", "--server-side", "--field-manager", "placer", "-f", "-")
 			return c.stored(name)
@@ -194,16 +193,9 @@ func TestHCLKeepsTemplateSyntaxAsText(t *testing.T) {
 }
 
 func TestKustomizeKeepsExistingTolerations(t *testing.T) {
-	all := deploymentYAML(
-		"absent",
-		"",
-	) + "---\n" + deploymentYAML(
-		"empty",
-		"tolerations: []",
-	) + "---\n" + deploymentYAML(
-		"full",
-		"tolerations: [{key: old, operator: Exists}]",
-	)
+	all := deploymentYAML("absent", "") + "---\n" +
+		deploymentYAML("empty", "tolerations: []") + "---\n" +
+		deploymentYAML("full", "tolerations: [{key: old, operator: Exists}]")
 	for name, commands := range map[string][]string{
 		"append": {"tolerate patch --format kustomize-append -t a,b --kind Deployment > place/kustomization.yaml", "echo 'components: [place]' >> kustomization.yaml"},
 		"into":   {"tolerate patch --into . -f all.yaml -t first", "tolerate patch --into . -f all.yaml -t a,b"},

@@ -144,16 +144,8 @@ func TestCoreDNSJob(t *testing.T) {
 			t.Run(format+" "+added, func(t *testing.T) {
 				c := start(t)
 				c.write("live.yaml", c.kubectl("", "get", "deployment", "coredns", "-o", "yaml"))
-				c.kubectl(
-					"",
-					"patch",
-					"deployment",
-					"coredns",
-					"--type",
-					format,
-					"-p",
-					c.run("tolerate patch -f live.yaml --format", format, "-t", added),
-				)
+				body := c.run("tolerate patch -f live.yaml --format", format, "-t", added)
+				c.kubectl("", "patch", "deployment", "coredns", "--type", format, "-p", body)
 				c.requirePlaced(1, "worker")
 				live := appsv1.Deployment{ObjectMeta: c.meta("coredns")}
 				c.refresh(&live)
@@ -271,13 +263,7 @@ func TestPendingPodIsExplainedPinnedAndBound(t *testing.T) {
 		)
 	}
 	c.write("batch.yaml", c.run("tolerate pin --nodes nodes --pool pool=batch"))
-	c.kubectl(
-		"",
-		"patch",
-		"pod",
-		pod.Name,
-		"-p",
-		c.run("tolerate patch --format strategic --placement batch.yaml -f pod.yaml"),
-	)
+	body := c.run("tolerate patch --format strategic --placement batch.yaml -f pod.yaml")
+	c.kubectl("", "patch", "pod", pod.Name, "-p", body)
 	require.Equal(t, "batch", c.bound(pod))
 }

@@ -45,23 +45,17 @@ func randomRepository(r *rand.Rand) repository {
 			)
 	}
 	workload := func(name, namespace, placement string) string {
-		return "---\n" + strings.Replace(
-			deploymentYAML(name, placement),
-			`"}`,
-			`"`+namespace+", labels: {tier: "+pick("web", "db")+"}}",
-			1,
-		)
+		return "---\n" +
+			strings.Replace(
+				deploymentYAML(name, placement),
+				`"}`,
+				`"`+namespace+", labels: {tier: "+pick("web", "db")+"}}",
+				1,
+			)
 	}
 	twins := r.IntN(3) == 0
-	repo.sources = workload(
-		"web",
-		"",
-		own(),
-	) + workload(
-		pick("prod-web", "a.b", "api"),
-		pick("", ", namespace: shop"),
-		own(),
-	)
+	repo.sources = workload("web", "", own()) +
+		workload(pick("prod-web", "a.b", "api"), pick("", ", namespace: shop"), own())
 	if twins {
 		repo.sources += workload("web", ", namespace: shop", own())
 	}
@@ -78,12 +72,9 @@ func randomRepository(r *rand.Rand) repository {
 				`[{"op": "add", "path": "/spec/template/spec/tolerations/-", "value": {"key": "`+key+`", "operator": "Exists"}}]`,
 				`[{"op": "replace", "path": "/spec/template/spec/tolerations/0/key", "value": "`+key+`"}]`,
 			)
-			text += "- target: {kind: Deployment, " + pick(
-				"name: web",
-				"labelSelector: tier=web",
-				"labelSelector: tier",
-				"name: web, namespace: default",
-			) + "}\n"
+			text += "- target: {kind: Deployment, " +
+				pick("name: web", "labelSelector: tier=web", "labelSelector: tier", "name: web, namespace: default") +
+				"}\n"
 			if r.IntN(2) == 0 {
 				text += "  patch: '" + body + "'\n"
 			} else {
@@ -103,11 +94,8 @@ func randomRepository(r *rand.Rand) repository {
 		repo.files["base/all.yaml"] = repo.sources
 		repo.files["base/kustomization.yaml"] = "resources: [all.yaml]\n" + renaming(twins) + patches("base")
 	}
-	repo.files["overlay/"+pick("kustomization.yaml", "kustomization.yml", "Kustomization")] = "resources: [" + resource + "] # ours\n" + renaming(
-		twins,
-	) + patches(
-		"overlay",
-	)
+	overlay := "overlay/" + pick("kustomization.yaml", "kustomization.yml", "Kustomization")
+	repo.files[overlay] = "resources: [" + resource + "] # ours\n" + renaming(twins) + patches("overlay")
 	return repo
 }
 

@@ -41,14 +41,8 @@ func FuzzTolerates(f *testing.F) {
 			taint := g.Taint()
 			taint.Value = []string{taint.Value, a, b}[i%3]
 			for j, one := range l.All() {
-				require.Equal(
-					t,
-					l[j].ToleratesTaint(logr.Discard(), &taint, true),
-					one.Tolerates(taint),
-					"%v, %v",
-					one,
-					taint,
-				)
+				upstream := l[j].ToleratesTaint(logr.Discard(), &taint, true)
+				require.Equal(t, upstream, one.Tolerates(taint), "%v, %v", one, taint)
 			}
 			for _, gate := range []bool{true, false} {
 				require.Equal(

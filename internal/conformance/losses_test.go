@@ -39,15 +39,8 @@ func TestApplyGivesOneDocumentForEachObject(t *testing.T) {
 	)
 	const kafka = "apiVersion: kafka.strimzi.io/v1\nkind: Kafka\nmetadata: {name: k}\nspec: {kafka: {version: a}, entityOperator: {topicOperator: {}}}\n"
 	c.kubectl(kafka, "create", "-f", "-")
-	c.kubectl(
-		c.pipe(kafka, strings.Fields("tolerate patch --format apply -t zz -f -")...),
-		"apply",
-		"--server-side",
-		"--field-manager",
-		"placer",
-		"-f",
-		"-",
-	)
+	partial := c.pipe(kafka, strings.Fields("tolerate patch --format apply -t zz -f -")...)
+	c.kubectl(partial, "apply", "--server-side", "--field-manager", "placer", "-f", "-")
 	require.Equal(t, 2, strings.Count(c.kubectl("", "get", "kafka", "k", "-o", "jsonpath={.spec}"), `"zz"`))
 }
 
@@ -72,15 +65,9 @@ func TestKubectlReadsJoinedFiles(t *testing.T) {
 		c.write(name+".json", string(must(json.MarshalIndent(decode(t, deploymentYAML(name+"-json", "")), "", "\t"))))
 	}
 	for _, files := range []string{"a.json a.yaml", "a.yaml a.json", "a.json b.json b.yaml", "a.json b.json"} {
-		keys := c.kubectl(
-			c.run("tolerate add -t zz "+files),
-			"create",
-			"--dry-run=server",
-			"-f",
-			"-",
-			"-o",
-			"jsonpath={.spec.template.spec.tolerations[0].key} ",
-		)
+		const firstKeys = "jsonpath={.spec.template.spec.tolerations[0].key} "
+		joined := c.run("tolerate add -t zz " + files)
+		keys := c.kubectl(joined, "create", "--dry-run=server", "-f", "-", "-o", firstKeys)
 		require.Equal(t, strings.Repeat("zz ", len(strings.Fields(files))), keys, files)
 	}
 }

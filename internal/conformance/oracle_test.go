@@ -77,10 +77,10 @@ func (c cluster) evict(cases []tolerationtest.EvictionCase) {
 	for i, e := range cases {
 		node := newNode(c, unique("node-"), "", nil)
 		c.create(node)
-		nodes, index[c.newPod(corev1.PodSpec{Containers: container(), NodeName: node.Name, Tolerations: e.Tolerations}).Name] = append(
-			nodes,
-			node,
-		), i
+		nodes = append(nodes, node)
+
+		pod := c.newPod(corev1.PodSpec{Containers: container(), NodeName: node.Name, Tolerations: e.Tolerations})
+		index[pod.Name] = i
 		cases[i].Evicted, cases[i].After = false, 0
 	}
 	require.NoError(c, manager.Start())

@@ -86,16 +86,8 @@ func (c cluster) startPlacer() *atomic.Int64 {
 	// The server takes a moment to start calling a new webhook, and the webhook to see the settings.
 	c.run("kubectl apply -f", placerFile("settings.yaml"))
 	c.waitFor("the webhook", func() bool {
-		out, _, _ := c.try(
-			placedYAML("probe", 1, ""),
-			"kubectl",
-			"-n",
-			c.namespace,
-			"create",
-			"--dry-run=server",
-			"-oyaml",
-			"-f-",
-		)
+		probe := placedYAML("probe", 1, "")
+		out, _, _ := c.try(probe, "kubectl", "-n", c.namespace, "create", "--dry-run=server", "-oyaml", "-f-")
 		return strings.Contains(out, "pool: batch")
 	})
 

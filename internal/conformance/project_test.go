@@ -157,10 +157,7 @@ func TestInstall(t *testing.T) {
 	}
 	fromArchive := f
 	fromArchive.env = []string{
-		"GOBIN=" + filepath.Join(
-			f.dir,
-			"archive",
-		),
+		"GOBIN=" + filepath.Join(f.dir, "archive"),
 		"GOMODCACHE=" + filepath.Join(f.dir, "modules"),
 		"GOPROXY=" + strings.Join(proxies, ","),
 		"GOSUMDB=off",

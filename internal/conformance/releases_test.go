@@ -73,10 +73,9 @@ func kustomized(t *testing.T, manifests string, settings any) string {
 	k := map[string]any{"resources": []string{"all.yaml"}}
 	fields, _ := settings.(map[string]any)
 	maps.Copy(k, fields)
-	return newFolder(
-		t,
-		map[string]string{"all.yaml": manifests, "kustomization.yaml": string(must(json.Marshal(k)))},
-	).run("kustomize build")
+	files := map[string]string{"all.yaml": manifests, "kustomization.yaml": string(must(json.Marshal(k)))}
+
+	return newFolder(t, files).run("kustomize build")
 }
 
 func postRendered(t *testing.T, manifests, host string) string {

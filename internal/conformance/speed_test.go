@@ -226,9 +226,7 @@ func BenchmarkAdd(b *testing.B) {
 	items := strings.NewReplacer("\n---\n", "\n- ", "\n", "\n  ").
 		Replace("\n" + strings.TrimSpace(string(law.Deployments(20_000))))
 	f := newFolder(b, map[string]string{
-		"1MB.yaml": string(
-			law.Deployments(2000),
-		),
+		"1MB.yaml":           string(law.Deployments(2000)),
 		"10MB.yaml":          string(law.Deployments(20_000)),
 		"10MB-list.yaml":     "kind: List\nitems:" + items + "\n",
 		"kustomization.yaml": "resources: [1MB.yaml]\n",

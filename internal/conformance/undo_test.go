@@ -51,13 +51,9 @@ func overlayWithPatches(r *rand.Rand) map[string]string {
 	}
 
 	files["base/kustomization.yaml"] = "resources: [all.yaml]\n" + patches("base")
-	files["overlay/kustomization.yaml"] = "resources: [../base]\n" + patches(
-		"overlay",
-	) + pick(
-		"",
-		"namePrefix: prod-\n",
-		"# end\n",
-	)
+	files["overlay/kustomization.yaml"] = "resources: [../base]\n" +
+		patches("overlay") +
+		pick("", "namePrefix: prod-\n", "# end\n")
 	files["clusters/apps.yaml"] = fluxKustomization
 	if r.IntN(4) == 0 {
 		for name, text := range files {

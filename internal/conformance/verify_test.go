@@ -229,17 +229,9 @@ func (f folder) writeChart(path string) {
 }
 
 func randomValues(r *rand.Rand) string {
-	return "{" + oneOf(
-		r,
-		verifiedFields,
-		verifiedFields,
-		verifiedFields,
-		"",
-		"agent: true",
-		defeats[0],
-		defeats[1],
-		defeats[2],
-	) + "}"
+	choices := append([]string{verifiedFields, verifiedFields, verifiedFields, "", "agent: true"}, defeats[:3]...)
+
+	return "{" + oneOf(r, choices...) + "}"
 }
 
 // Law 15, for releases as Helm renders them, with each host's order of values.
@@ -283,10 +275,9 @@ spec:
 		if pool != "" {
 			from += ", {kind: ConfigMap, name: db, valuesKey: pool, targetPath: nodeSelector.pool}"
 		}
-		patches := "[" + patchEntry(
-			oneOf(r, ".*", "db-web", "none"),
-			oneOf(r, verifiedFields, defeats[0], defeats[3]),
-		) + "]"
+		patches := "[" +
+			patchEntry(oneOf(r, ".*", "db-web", "none"), oneOf(r, verifiedFields, defeats[0], defeats[3])) +
+			"]"
 
 		dir.write("repo/app/kustomization.yaml", `resources: [release.yaml]
 generatorOptions: {disableNameSuffixHash: true}
@@ -323,15 +314,12 @@ func FuzzVerifyHelmCharts(f *testing.F) {
 		// With no repo, kustomize has nowhere to pull from.
 		dir.write(
 			"base/kustomization.yaml",
-			"helmCharts:\n- name: shop\n  releaseName: db\n  valuesInline: "+randomValues(r)+"\n"+
-				oneOf(r, "", "  valuesFile: one.yaml\n")+oneOf(r, "", "", "  additionalValuesFiles: [two.yaml]\n")+
-				oneOf(
-					r,
-					"",
-					"",
-					"  valuesMerge: merge\n",
-					"  valuesMerge: replace\n",
-				)+oneOf(r, "", "  skipHooks: true\n"),
+			"helmCharts:\n- name: shop\n  releaseName: db\n  valuesInline: "+
+				randomValues(r)+"\n"+
+				oneOf(r, "", "  valuesFile: one.yaml\n")+
+				oneOf(r, "", "", "  additionalValuesFiles: [two.yaml]\n")+
+				oneOf(r, "", "", "  valuesMerge: merge\n", "  valuesMerge: replace\n")+
+				oneOf(r, "", "  skipHooks: true\n"),
 		)
 		dir.write("overlay/kustomization.yaml", "resources: [../base]\nnamePrefix: p-\n"+
 			oneOf(r, "", "", "patches: ["+patchEntry(".*web", defeats[0])+"]\n"))

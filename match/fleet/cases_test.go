@@ -169,22 +169,11 @@ func TestAPoolThatMakesNoNodeSaysWhy(t *testing.T) {
 		{"a selector for one", deployment("{nodeSelector: {kubernetes.io/hostname: n1}}") + nodePool("k", "", ""), "Karpenter ignores a pod that selects by kubernetes.io/hostname"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			require.Equal(
-				t,
-				[]match.Reason{{Cause: fleet.MakesNoNode, Hint: c.want}},
-				explain(t, c.objects).Groups[0].Reasons,
-			)
-			require.Zero(
-				t,
-				affectedNamed(
-					impactOf(
-						t,
-						c.objects,
-						fleet.NodeChange{Nodes: explain(t, c.objects).Groups[0].Nodes, Cordon: true},
-					),
-					"plain",
-				).Before,
-			)
+			pool := explain(t, c.objects).Groups[0]
+			require.Equal(t, []match.Reason{{Cause: fleet.MakesNoNode, Hint: c.want}}, pool.Reasons)
+
+			impact := impactOf(t, c.objects, fleet.NodeChange{Nodes: pool.Nodes, Cordon: true})
+			require.Zero(t, affectedNamed(impact, "plain").Before)
 		})
 	}
 }

@@ -107,9 +107,10 @@ func TestSetAndDelete(t *testing.T) {
 }
 
 func TestDeletingWhatIsAbsentKeepsNoPlaceForIt(t *testing.T) {
-	first, second := &corev1.Node{
+	first := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: "n1"},
-	}, &corev1.Node{
+	}
+	second := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: "n2"},
 	}
 

@@ -85,19 +85,9 @@ func TestDrain(t *testing.T) {
 }
 
 func TestDrainOfACordonedNodeWithoutBudgets(t *testing.T) {
-	objects := nodeWith(
-		"a1",
-		"",
-		"unschedulable: true",
-	) + nodeWith(
-		"b1",
-		"",
-		"",
-	) + livePod(
-		"p",
-		"ReplicaSet/w",
-		"{nodeName: a1}",
-	)
+	objects := nodeWith("a1", "", "unschedulable: true") +
+		nodeWith("b1", "", "") +
+		livePod("p", "ReplicaSet/w", "{nodeName: a1}")
 
 	impact := impactOf(t, objects, fleet.NodeChange{Nodes: []string{"a1"}, Drain: true, Cordon: true})
 	require.Equal(t, atOnce("p"), impact.Workloads[0].Evictions)

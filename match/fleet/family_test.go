@@ -18,16 +18,9 @@ func TestFamilies(t *testing.T) {
 		cronJob = "---\n{apiVersion: batch/v1, kind: CronJob, metadata: {name: tick}, spec: {jobTemplate: {spec: {template: {spec: {}}}}}}\n"
 	)
 
-	web, set, tick := workloadNamed(
-		"Deployment",
-		"web",
-	), workloadNamed(
-		"ReplicaSet",
-		"web-5d9",
-	), workloadNamed(
-		"CronJob",
-		"tick",
-	)
+	web := workloadNamed("Deployment", "web")
+	set := workloadNamed("ReplicaSet", "web-5d9")
+	tick := workloadNamed("CronJob", "tick")
 	replicaSet := func(fields, spec string) string {
 		return withMetadata(controllerWith("ReplicaSet", "web-5d9", fields, spec), ownedBy("Deployment", "web"))
 	}
@@ -60,24 +53,11 @@ func TestFamilies(t *testing.T) {
 		{
 			name:   "a CronJob's Pods are one workload",
 			taints: "x:NoSchedule",
-			objects: cronJob + livePod(
-				"p1",
-				"Job/tick-100",
-				"{nodeName: b1}",
-			) + livePod(
-				"p2",
-				"Job/tick-101",
-				"{nodeName: b1}",
-			) +
-				livePod(
-					"p3",
-					"Job/tick-manual",
-					"{nodeName: b1}",
-				) + livePod(
-				"p4",
-				"StatefulSet/tick-102",
-				"{nodeName: b1}",
-			),
+			objects: cronJob +
+				livePod("p1", "Job/tick-100", "{nodeName: b1}") +
+				livePod("p2", "Job/tick-101", "{nodeName: b1}") +
+				livePod("p3", "Job/tick-manual", "{nodeName: b1}") +
+				livePod("p4", "StatefulSet/tick-102", "{nodeName: b1}"),
 			want: []fleet.Affected{
 				{Workload: tick, Before: 2, After: 1},
 				{Workload: workloadNamed("Job", "tick-100"), PartOf: &tick, Before: 2, After: 1},
@@ -223,13 +203,11 @@ func TestWhatEvictionsDoToAJob(t *testing.T) {
 }
 
 func TestScope(t *testing.T) {
-	objects := sizedNode("a1") + sizedNode("b1") +
+	objects := sizedNode("a1") +
+		sizedNode("b1") +
 		livePod("web-5d9-x", "ReplicaSet/web-5d9", "{nodeName: a1, "+asking("1")+"}") +
-		livePod(
-			"tick-100-x",
-			"Job/tick-100",
-			"{nodeName: a1}",
-		) + livePod("tick-101-x", "Job/tick-101", "{nodeName: a1}") +
+		livePod("tick-100-x", "Job/tick-100", "{nodeName: a1}") +
+		livePod("tick-101-x", "Job/tick-101", "{nodeName: a1}") +
 		controllerWith("Job", "tick-100", "backoffLimit: 0", "{}") +
 		livePod("neighbour", "", "{nodeName: b1, "+asking("2")+"}") +
 		livePod("far", "", "{nodeName: c1}")

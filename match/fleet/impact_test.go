@@ -254,16 +254,8 @@ func TestImpactOfAdmission(t *testing.T) {
 		{
 			name:   "a Pod shows that the plugin is off",
 			taints: "nvidia.com/gpu:NoSchedule",
-			objects: controllerWith(
-				"ReplicaSet",
-				"w",
-				"",
-				"{"+gpu+"}",
-			) + livePod(
-				"w1",
-				"ReplicaSet/w",
-				"{nodeName: b1, "+gpu+"}",
-			),
+			objects: controllerWith("ReplicaSet", "w", "", "{"+gpu+"}") +
+				livePod("w1", "ReplicaSet/w", "{nodeName: b1, "+gpu+"}"),
 			want: []fleet.Affected{{Workload: workloadNamed("ReplicaSet", "w"), Before: 2, After: 1}},
 		},
 	}, exceptAdvice())
@@ -360,16 +352,14 @@ func TestImpactOnANodeThatIsOutOfService(t *testing.T) {
 func TestImpactListsTheWorstFirst(t *testing.T) {
 	const onSSD = "nodeSelector: {disk: ssd}"
 
-	objects := twoNodes + nodeWith("a2", "pool: a", "") +
+	objects := twoNodes +
+		nodeWith("a2", "pool: a", "") +
 		controllerWith("Deployment", "loses-one", "", "{"+requiring("{key: disk, operator: DoesNotExist}")+"}") +
 		controllerWith("Deployment", "loses-two", "", "{}") +
 		controllerWith("Deployment", "stranded", "", "{"+onSSD+"}") +
 		livePod("p1", "ReplicaSet/one-evicted", "{nodeName: a1}") +
-		livePod(
-			"p2",
-			"ReplicaSet/two-evicted",
-			"{nodeName: a1}",
-		) + livePod("p3", "ReplicaSet/two-evicted", "{nodeName: a2}") +
+		livePod("p2", "ReplicaSet/two-evicted", "{nodeName: a1}") +
+		livePod("p3", "ReplicaSet/two-evicted", "{nodeName: a2}") +
 		livePod("p4", "DaemonSet/down", "{nodeName: a1, "+onSSD+"}") +
 		livePod("gone", "", "{nodeName: a1}") +
 		livePod("p5", "ReplicaSet/pending", "{nodeName: a1, "+onSSD+"}") +

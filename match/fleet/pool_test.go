@@ -123,12 +123,12 @@ func TestImpactOnPools(t *testing.T) {
 			name:   "Karpenter replaces its nodes",
 			labels: "new=1",
 			harms:  true,
-			objects: nodePool("a", "", "") + nodeWith("a1", "karpenter.sh/nodepool: a", "") + running +
-				livePod(
-					"d",
-					"DaemonSet/agent",
-					"{nodeName: a1}",
-				) + daemonSet + livePod("q", "ReplicaSet/v", "{nodeName: b1}"),
+			objects: nodePool("a", "", "") +
+				nodeWith("a1", "karpenter.sh/nodepool: a", "") +
+				running +
+				livePod("d", "DaemonSet/agent", "{nodeName: a1}") +
+				daemonSet +
+				livePod("q", "ReplicaSet/v", "{nodeName: b1}"),
 			want: []fleet.Affected{
 				{
 					Workload:    workloadNamed("ReplicaSet", "w"),

@@ -35,11 +35,8 @@ func learn(t *testing.T, spec string) Kind {
 	t.Helper()
 
 	root := "{properties: {spec: " + spec + ", status: POD, metadata: POD}}"
-	kind, _ := catalogWith(
-		t,
-		"example.com",
-		"versions: [{name: v1, schema: {openAPIV3Schema: "+root+"}}]",
-	).Lookup("", "Fleet")
+	catalog := catalogWith(t, "example.com", "versions: [{name: v1, schema: {openAPIV3Schema: "+root+"}}]")
+	kind, _ := catalog.Lookup("", "Fleet")
 
 	return kind
 }

@@ -48,10 +48,8 @@ func expand(text string) string {
 
 	replace(tolerates, func(keys string) string { return "tolerations: " + each(keys, exists) })
 	replace(prefers, func(keys string) string {
-		return "preferredDuringSchedulingIgnoredDuringExecution: " + each(
-			keys,
-			"{weight: 1, preference: {matchExpressions: ["+exists+"]}}",
-		)
+		return "preferredDuringSchedulingIgnoredDuringExecution: " +
+			each(keys, "{weight: 1, preference: {matchExpressions: ["+exists+"]}}")
 	})
 	replace(requires, func(alternatives string) string {
 		var terms []string
@@ -59,10 +57,8 @@ func expand(text string) string {
 			terms = append(terms, "{matchExpressions: "+each(keys, exists)+"}")
 		}
 
-		return "requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + strings.Join(
-			terms,
-			", ",
-		) + "]}"
+		return "requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" +
+			strings.Join(terms, ", ") + "]}"
 	})
 
 	return text

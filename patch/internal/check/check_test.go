@@ -645,12 +645,8 @@ func TestUnjudged(t *testing.T) {
 		},
 	})
 
-	passedOver := pass(
-		t,
-		workload.Scope{},
-		"a: b\nvalues: 'gpu: {deviceClassName: a, tolerations: [{}]}'",
-	).Report().
-		PassedOver
+	const devices = "a: b\nvalues: 'gpu: {deviceClassName: a, tolerations: [{}]}'"
+	passedOver := pass(t, workload.Scope{}, devices).Report().PassedOver
 	require.Equal(t, finding.NotForPods, passedOver[0].Code)
 	require.Equal(t, 2, passedOver[0].Line)
 }

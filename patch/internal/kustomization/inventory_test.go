@@ -186,10 +186,9 @@ func TestMergedFindsATarget(t *testing.T) {
 		},
 		{
 			name: "a guess from the namespace",
-			host: unseen + "namespace: prod\npatches:\n" + item(
-				"namespace: shop",
-				"{spec: {tolerations: [{key: theirs}]}}",
-			),
+			host: unseen +
+				"namespace: prod\npatches:\n" +
+				item("namespace: shop", "{spec: {tolerations: [{key: theirs}]}}"),
 			given: pod(
 				"name: web, namespace: prod",
 				"",

@@ -99,10 +99,12 @@ func TestMergedFollowsTheBuild(t *testing.T) {
 		{
 			name: "a base's insert and remove",
 			host: onBase,
-			base: inBase + "patches:\n" + item(
-				"",
-				"[{op: add, path: /spec/tolerations/0, value: {key: first}}, {op: remove, path: /spec/tolerations/1}]",
-			),
+			base: inBase +
+				"patches:\n" +
+				item(
+					"",
+					"[{op: add, path: /spec/tolerations/0, value: {key: first}}, {op: remove, path: /spec/tolerations/1}]",
+				),
 			want: []written{web("first,new")},
 		},
 		{
@@ -176,14 +178,11 @@ func TestMergedFollowsTheBuild(t *testing.T) {
 		{
 			name: "only a late patch sees the new name",
 			host: onBase,
-			base: inBase + "namePrefix: a-\npatches:\n" + item(
-				"name: a-web",
-				"[{op: remove, path: /spec/tolerations/0}]",
-			) +
-				"patchesJson6902:\n" + item(
-				"name: a-web",
-				"[{op: add, path: /spec/tolerations/-, value: {key: late}}]",
-			),
+			base: inBase +
+				"namePrefix: a-\npatches:\n" +
+				item("name: a-web", "[{op: remove, path: /spec/tolerations/0}]") +
+				"patchesJson6902:\n" +
+				item("name: a-web", "[{op: add, path: /spec/tolerations/-, value: {key: late}}]"),
 			want: []written{{name: "a-web", keys: "own,late,new"}},
 		},
 		{

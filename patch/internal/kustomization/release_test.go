@@ -105,9 +105,9 @@ func TestMergedIntoReleases(t *testing.T) {
 		{
 			name: "an earlier post-renderer",
 			host: helmRelease(
-				"postRenderers:\n- kustomize:\n" + indent(
-					indent("patches:\n"+ours("name: web", "tolerations: [{key: old}]")),
-				) + "- kustomize: {}\n",
+				"postRenderers:\n- kustomize:\n" +
+					indent(indent("patches:\n"+ours("name: web", "tolerations: [{key: old}]"))) +
+					"- kustomize: {}\n",
 			),
 			want: []written{
 				web("old"),

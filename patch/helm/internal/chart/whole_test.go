@@ -36,11 +36,10 @@ func TestAWorkloadGetsAllOrNothing(t *testing.T) {
 	}
 	withAgent := func(selector string) fakeChart {
 		return fakeChart{templates: func(v values) []string {
-			spec := "{template: {spec: {tolerations: " + v.at(
-				"tolerations",
-			) + ", nodeSelector: " + v.at(
-				selector,
-			) + "}}}"
+			spec := "{template: {spec: {tolerations: " +
+				v.at("tolerations") +
+				", nodeSelector: " +
+				v.at(selector) + "}}}"
 			return []string{
 				pod("web", "tolerations", v.at("tolerations"), "nodeSelector", v.at("nodeSelector")),
 				object("apps/v1", "DaemonSet", "agent", spec),

@@ -90,9 +90,14 @@ func withLikelyEffect(t Toleration) Toleration {
 	return t
 }
 
-// withLikelyValue mends a value beside Exists, and a bound such as 007 or +5.
+// withLikelyValue mends a value beside Exists, a "*" for any value, and a bound such as 007 or +5.
 func withLikelyValue(t Toleration) Toleration {
 	switch t.Operator {
+	case Equal, "":
+		if t.Value == "*" {
+			t.Operator = Exists
+			t.Value = ""
+		}
 	case Exists:
 		t.Operator = Equal
 	case Gt, Lt:

@@ -22,7 +22,7 @@ func (p *parser) suggestRegrouped(s Syntax, in lex.Input, fault *source.Error) {
 
 	text := in.Around(fault.At)
 	words := text.Words()
-	meant := regroup(words)
+	meant := regroup(withoutOperators(words))
 
 	// Two words, as in "key=pool", have their own advice in refuseAmbiguous.
 	if s == Auto && len(words) > 2 {
@@ -44,6 +44,39 @@ func (p *parser) regroupFields(text lex.Word) string {
 	}
 
 	return p.guessEntries(text, separators)
+}
+
+// withoutOperators takes the operator out of "gpu:Exists:NoSchedule" and "gpu:Equal:a100:NoSchedule",
+// where it would pass for the value. The compact notation shows an operator only by its sign.
+func withoutOperators(words []lex.Joined) []lex.Joined {
+	var kept []lex.Joined
+	sign := ""
+
+	for i, word := range words {
+		operator, isOperator := spell.Find(word.Text, ungatedOperators)
+		if isOperator && i > 0 && !strings.Contains(word.Joint, "=") {
+			if operator == Equal {
+				sign = "="
+			}
+			continue
+		}
+
+		// An effect after Equal keeps its colon, and the value is then empty.
+		if sign != "" && !wellknown.IsEffect(word.Text) {
+			word.Joint = ""
+		}
+		word.Joint = sign + word.Joint
+		sign = ""
+
+		kept = append(kept, word)
+	}
+
+	// Without its value, "gpu:Equal" would be widened to any value.
+	if sign != "" {
+		return nil
+	}
+
+	return kept
 }
 
 // regroup joins words into compact entries. It returns "" if they make none.

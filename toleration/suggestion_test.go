@@ -60,6 +60,23 @@ func TestSuggestionsForSlips(t *testing.T) {
 	}
 }
 
+func TestAnOperatorIsNotSuggestedAsTheValue(t *testing.T) {
+	for text, want := range map[string]string{
+		"gpu:Exists:NoSchedule":     "gpu:NoSchedule",
+		"gpu exists NoSchedule":     "gpu:NoSchedule",
+		"gpu:Exists::NoExecute:5":   "gpu:NoExecute:5",
+		"a=b,gpu:Exists:NoSchedule": "a=b,gpu:NoSchedule",
+		"gpu:Equal:a100:NoSchedule": "gpu=a100:NoSchedule",
+		"gpu:Equal:NoSchedule":      "gpu=:NoSchedule",
+		"gpu:Equal":                 "",
+		"gpu=Exists NoSchedule":     "gpu=Exists:NoSchedule",
+		"gpu=*:NoSchedule":          "gpu:NoSchedule",
+	} {
+		_, err := toleration.ParseList(text)
+		require.Equal(t, want, parseError(t, err).Suggestion, text)
+	}
+}
+
 func TestWrongSeparatorGetsTheEntryThatWasMeant(t *testing.T) {
 	const meant = "pool=batch:NoExecute"
 	for _, first := range []string{"=", ":", " "} {

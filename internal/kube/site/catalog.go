@@ -114,10 +114,21 @@ func (c *Catalog) Unknown(apiVersion, name string) error {
 		names = append(names, kind.Name)
 	}
 
-	meant := spell.Nearest(name, names)
+	meant := cmp.Or(shortNames[name], spell.Nearest(name, names))
 	if meant != "" && !strings.EqualFold(meant, name) {
 		return fmt.Errorf("%w %q; did you mean %q? If not, %s", ErrUnknownKind, name, meant, advice)
 	}
 
 	return fmt.Errorf("%w %q: it is not known to place pods; if it does, %s", ErrUnknownKind, name, advice)
+}
+
+// shortNames are kubectl's for the built-in workloads.
+var shortNames = map[string]string{
+	"po":     "Pod",
+	"deploy": "Deployment",
+	"sts":    "StatefulSet",
+	"ds":     "DaemonSet",
+	"rs":     "ReplicaSet",
+	"rc":     "ReplicationController",
+	"cj":     "CronJob",
 }

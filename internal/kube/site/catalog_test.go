@@ -66,6 +66,7 @@ func TestUnknown(t *testing.T) {
 	for _, c := range []struct{ name, apiVersion, kind, want string }{
 		{"a mistyped group", "app/v1", "Deployment", "its API version is usually apps/v1"},
 		{"a mistyped name", "apps/v1", "Deploymnet", `did you mean "Deployment"?`},
+		{"kubectl's short name", "", "sts", `did you mean "StatefulSet"?`},
 		{"a Service is not Knative's", "v1", "Service", "not known to place pods"},
 		{"no version to mistype", "", "Pod", "not known to place pods"},
 		{"nothing alike", "v1", "ConfigMap", "not known to place pods"},

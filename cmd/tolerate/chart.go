@@ -142,7 +142,7 @@ func (j *editJob) deliverValues(host replace.File, report helm.Report) error {
 	}
 
 	if j.removes && len(report.Changed) == 0 && report.Placed == report.Picked {
-		j.note("nothing was removed, since no workload has any of the placement")
+		j.note(nothingRemoved)
 		return verdict
 	}
 

@@ -85,10 +85,18 @@ func (a *app) addNodes(cluster *fleet.Cluster, path string, isAlsoInput bool) er
 
 // assumePool adds the pool that a text such as "pool=gpu;gpu:NoSchedule" describes.
 func assumePool(cluster *fleet.Cluster, name, text string) error {
-	labelText, taintText, _ := strings.Cut(text, ";")
+	labelText, taintText, hasTaints := strings.Cut(text, ";")
 
 	labels, err := nodeselector.Parse(labelText)
 	if err != nil {
+		// The parser would suggest a label in place of the taint, and the pool would then be untainted.
+		if taint, found := firstTaint(labelText); found {
+			return fmt.Errorf(`%s is a taint, so it goes after a ";", as in 'pool=gpu;gpu=a100:NoSchedule'`, taint)
+		}
+		if !hasTaints {
+			return err
+		}
+
 		return fmt.Errorf(`the labels, before the ";": %w`, err)
 	}
 
@@ -98,6 +106,29 @@ func assumePool(cluster *fleet.Cluster, name, text string) error {
 	}
 
 	return cluster.Assume(name, labels, taints)
+}
+
+// firstTaint returns the first item of a list that is a taint.
+func firstTaint(list string) (text string, found bool) {
+	for item := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
+		if taint, err := toleration.ParseTaint(item); err == nil {
+			return toleration.FormatTaint(taint), true
+		}
+	}
+
+	return "", false
+}
+
+// poolFlag is --pool, which people often give a pool's name.
+type poolFlag struct{ *nodeselector.Flag }
+
+func (f poolFlag) Set(text string) error {
+	err := f.Flag.Set(text)
+	if errors.Is(err, toleration.ErrAmbiguous) {
+		return errors.New("give the labels of the pool's nodes as key=value, such as pool=batch")
+	}
+
+	return err
 }
 
 // clusterFlags are the flags that say which nodes and which workloads a cluster has.

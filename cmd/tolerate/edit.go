@@ -137,6 +137,9 @@ func readsStdin(paths []string) bool {
 	return len(paths) == 0 || slices.Contains(paths, walk.Stdin)
 }
 
+const nothingRemoved = "nothing was removed, since no workload has these entries; " +
+	"an entry must be the same in its key, operator, value and effect"
+
 var errNoWorkload = errors.New("there is no workload of a known kind; " +
 	"for a custom resource, give --crds or --path; for a chart's values, give --chart or --path")
 

@@ -93,7 +93,7 @@ func (e *walkEdit) finish() error {
 
 	// For --check, silence is the answer.
 	if e.removes && len(e.changed) == 0 && !e.check {
-		e.note("nothing was removed, since no workload that was handled has any of the placement")
+		e.note(nothingRemoved)
 	}
 
 	return e.deliver()

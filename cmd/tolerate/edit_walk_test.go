@@ -92,12 +92,8 @@ func TestEveryReleaseIsPlacedAndFreedInOneRun(t *testing.T) {
 			"oci",
 			"url: oci://example.com/app\n  ref: {tag: 1.2.0}",
 		) +
-			fluxObject(
-				"source",
-				"HelmChart",
-				"packed",
-				"chart: app",
-			),
+			fluxObject("source", "HelmChart", "packed", "chart: app"),
+
 		"far/sources.yaml":     fluxObject("source", "OCIRepository", "far", "url: oci://example.com/broken"),
 		"argo.yaml":            applicationWith("\n    chart: app\n    targetRevision: 1.2.0"),
 		"k/kustomization.yaml": "helmCharts:\n- name: app\n",

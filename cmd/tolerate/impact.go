@@ -40,8 +40,8 @@ workloads still take up room on the nodes.
 Exit status:
   0  No harm was found. This is not a promise that every pod fits.
   1  A pod is evicted or stays Pending, a workload loses its last node, or pods compete
-     for too little room, preempt other pods or block a drain. The pods that a drain
-     moves do not count as evicted.
+     for too little room, preempt other pods or block a drain. A drain is meant to
+     evict pods, so its evictions alone are no harm.
   2  The input or the command line is wrong.`,
 		Example: `  kubectl get nodes,pods,ds,sts,jobs,pv,pvc,pdb,ns -A -o json | tolerate impact --node web-1 --drain
   tolerate impact --pool pool=batch --taint pool=batch:NoExecute cluster.json
@@ -53,7 +53,7 @@ Exit status:
 
 	flags := cmd.Flags()
 	flags.Var(
-		nodeselector.NewFlag(&j.change.Selector),
+		poolFlag{nodeselector.NewFlag(&j.change.Selector)},
 		"pool",
 		"change the nodes with these labels, such as pool=batch",
 	)

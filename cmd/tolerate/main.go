@@ -70,7 +70,10 @@ func (a *app) execute(args []string) int {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 
-	err := root.Execute()
+	err := refuseSingleDash(root, args)
+	if err == nil {
+		err = root.Execute()
+	}
 	a.printSummary()
 
 	switch {

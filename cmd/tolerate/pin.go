@@ -34,7 +34,8 @@ Save the output in a file, and give that file to add or patch with --placement.`
 	}
 
 	j.nodes.register(cmd)
-	cmd.Flags().Var(nodeselector.NewFlag(&j.pool), "pool", "the labels of the pool's nodes, such as pool=batch")
+	pool := poolFlag{nodeselector.NewFlag(&j.pool)}
+	cmd.Flags().Var(pool, "pool", "the labels of the pool's nodes, such as pool=batch")
 
 	return cmd
 }

@@ -63,7 +63,7 @@ func errNoObject() *source.Error {
 	return source.Errorf(
 		0,
 		"",
-		"%w: it has no Kubernetes object, as when the command that wrote it has failed",
+		"%w: it has no Kubernetes object, as when the command that wrote it has failed, or lacked -o json",
 		ErrIncomplete,
 	)
 }

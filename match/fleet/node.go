@@ -74,7 +74,7 @@ func (in *intake) leavesOut(o manifest.Object) bool {
 	}
 
 	if in.find(idOf(o.ID)) == nil {
-		in.passOver(o, "is among the workloads, and not among the nodes that were given, so it is not taken")
+		in.passOver(o, "is among the workloads, and not among the nodes that were given, so it is ignored")
 	}
 
 	return true

@@ -231,7 +231,7 @@ func (in *intake) object(o manifest.Object) *source.Error {
 	case pool.KindOf(o.ID) != nil:
 		in.readPools(&d, o)
 	case in.what == OnlyNodes:
-		in.passOver(o, "is not a Node, nor a pool of a known kind, so it is not taken")
+		in.passOver(o, "is not a Node, nor a pool of a known kind, so it is ignored")
 	case mayMakeNodes(o.ID):
 		in.passOver(o, "is not of an API version or a kind of pool that is known, so its nodes are not counted")
 	default:

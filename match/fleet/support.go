@@ -54,7 +54,7 @@ func (in *intake) putOnce(d *codec.Decoder, o manifest.Object, object stored) {
 func (in *intake) putIfRead(d *codec.Decoder, o manifest.Object, read func(manifest.Object) (stored, error)) {
 	object, err := read(o)
 	if err != nil {
-		in.passOver(o, "cannot be read, so it is not taken: "+err.Error())
+		in.passOver(o, "cannot be read, so it is ignored: "+err.Error())
 		return
 	}
 

@@ -39,10 +39,7 @@ func randomRepository(r *rand.Rand) repository {
 			"tolerations: [{key: keep, operator: Exists}]",
 			"tolerations: [{key: keep, value: a}, {key: zz, operator: Exists}]",
 		) +
-			pick(
-				"",
-				"\n      nodeSelector: {disk: ssd}",
-			)
+			pick("", "\n      nodeSelector: {disk: ssd}")
 	}
 	workload := func(name, namespace, placement string) string {
 		return "---\n" +

@@ -213,10 +213,7 @@ func TestScope(t *testing.T) {
 		livePod("far", "", "{nodeName: c1}")
 
 	web := fleet.Affected{
-		Workload: workloadNamed(
-			"ReplicaSet",
-			"web-5d9",
-		),
+		Workload:  workloadNamed("ReplicaSet", "web-5d9"),
 		Before:    2,
 		After:     1,
 		Evictions: atOnce("web-5d9-x"),

@@ -128,10 +128,7 @@ func TestImpact(t *testing.T) {
 			objects: livePod("p", "", "{tolerations: [{key: x, operator: Exists, tolerationSeconds: 5}]}"),
 			want: []fleet.Affected{
 				{
-					Workload: workloadNamed(
-						"Pod",
-						"p",
-					),
+					Workload:     workloadNamed("Pod", "p"),
 					Before:       2,
 					After:        1,
 					NoController: true,
@@ -144,10 +141,7 @@ func TestImpact(t *testing.T) {
 			objects: livePod("p", "", "{tolerations: [{key: x, operator: Exists}]}"),
 			want: []fleet.Affected{
 				{
-					Workload: workloadNamed(
-						"Pod",
-						"p",
-					),
+					Workload:     workloadNamed("Pod", "p"),
 					Before:       2,
 					After:        1,
 					NoController: true,
@@ -177,10 +171,7 @@ func TestImpact(t *testing.T) {
 			harms:   true,
 			want: []fleet.Affected{
 				{
-					Workload: workloadNamed(
-						"Node",
-						"a1",
-					),
+					Workload:  workloadNamed("Node", "a1"),
 					Before:    1,
 					After:     1,
 					Evictions: atOnce("p"),

@@ -189,10 +189,7 @@ func TestMergedFindsATarget(t *testing.T) {
 			host: unseen +
 				"namespace: prod\npatches:\n" +
 				item("namespace: shop", "{spec: {tolerations: [{key: theirs}]}}"),
-			given: pod(
-				"name: web, namespace: prod",
-				"",
-			),
+			given:    pod("name: web, namespace: prod", ""),
 			want:     []written{{}, web("theirs,new")},
 			warnings: []string{setsTolerations},
 		},

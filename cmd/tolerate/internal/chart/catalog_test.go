@@ -74,10 +74,7 @@ func TestComplete(t *testing.T) {
 		"given/db.tgz": tree{
 			"Chart.yaml":  chartYAML("db", "1.2.0"),
 			"values.yaml": "of: db",
-		}.archive(
-			t,
-			"db/",
-		),
+		}.archive(t, "db/"),
 		"loop/Chart.yaml": "{name: loop, dependencies: [{name: loop, repository: 'file://.'}]}",
 	}.folder(t)
 	t.Chdir(top)

@@ -35,10 +35,7 @@ func TestAffinityRightNow(t *testing.T) {
 		},
 		"a partner matches all of the terms": {
 			scene: scene{pods: one("web", near(termFor("db", zone), fast)), residents: []Resident{
-				on(
-					a1,
-					app("db", labelled("speed", "fast")),
-				),
+				on(a1, app("db", labelled("speed", "fast"))),
 				on(b1, app("db")),
 				on(b1, app("cache", labelled("speed", "fast"))),
 			}},
@@ -156,10 +153,7 @@ func TestAntiAffinityRightNow(t *testing.T) {
 	runObstacles(t, map[string]obstaclesCase{
 		"its own terms": {
 			scene: scene{pods: []*Pod{shy(termFor("web", zone), termFor("db", host))}, residents: []Resident{
-				on(
-					a1,
-					app("web"),
-				),
+				on(a1, app("web")),
 				on(zoneless, app("web")),
 				on(Nowhere, app("web")),
 				on(b1, app("db")).as(Terminating),

@@ -111,10 +111,7 @@ func TestOneSnapshotAnswersManyQuestions(t *testing.T) {
 	inNone.NamespaceSelector = selecting(corev1.LabelMetadataName, "none")
 
 	snapshot := scene{residents: []Resident{
-		on(
-			a1,
-			app("web", labelled("revision", "1")),
-		),
+		on(a1, app("web", labelled("revision", "1"))),
 		on(b1, app("web", labelled("revision", "2"))),
 		on(c1, app("web", in("other"))),
 	}}.snapshot()

@@ -123,11 +123,7 @@ func TestKeysThatTheChartRefuses(t *testing.T) {
 				}
 				return append(
 					more,
-					pod(
-						"web",
-						"tolerations",
-						v.at("web.tolerations"),
-					),
+					pod("web", "tolerations", v.at("web.tolerations")),
 					pod("api", "tolerations", v.at("api.tolerations")),
 				)
 			},

@@ -97,10 +97,12 @@ func TestWhyAWorkloadHasNoNode(t *testing.T) {
 	var refused, pending, evicted fleet.Explanation
 	refused.Refused = "no such class"
 	pending.Pending = true
+	withoutReasons := fleet.Explanation{Groups: []fleet.Group{{Nodes: []string{"a"}}}}
 
 	require.Equal(t, "its pods would be refused: no such class", whyNoNode(refused))
 	require.Equal(t, "no node that it may run on has room for it", whyNoNode(pending))
 	require.Contains(t, whyNoNode(evicted), "it has no node to stay on")
+	require.Contains(t, whyNoNode(withoutReasons), "it has no node to stay on")
 }
 
 func TestAVerdictSaysEachThingOnce(t *testing.T) {

@@ -48,6 +48,27 @@ func TestFindRefusesSeveral(t *testing.T) {
 		"([0].taints, [1].taints, [2].taints, [3].taints, [4].taints); give only the part that is meant", err.Message())
 }
 
+func TestUnread(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		want       []string
+	}{
+		{"a variant", "taints: x\npool: {nodeTaints: a}", []string{"pool.nodeTaints"}},
+		{"not the one that was found", "nodeTaints: x", nil},
+		{"not another key", "taints: x\nreplicas: 1", nil},
+		{"not a label", "taints: x\nlabels: {nodeTaints: a}", nil},
+		{"not one that holds nothing", "taints: x\nnodeTaints: []\nstartupTaints: ' '", nil},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			documents := roots(t, c.text)
+			found, err := taints.Find(documents)
+			require.Nil(t, err)
+
+			require.Equal(t, c.want, taints.Unread(documents, found))
+		})
+	}
+}
+
 func TestEndsIn(t *testing.T) {
 	for _, key := range []string{"startupTaints", "node_taints", "node-taints", "NODE_TAINTS"} {
 		require.True(t, EndsIn(key, "taints"), key)

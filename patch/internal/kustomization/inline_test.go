@@ -286,6 +286,24 @@ func TestWhenAnEntryIsRetired(t *testing.T) {
 	}
 }
 
+// An entry that gains something is needed, whatever its workload has.
+func TestAnEntryThatIsSwappedIsInNoDoubt(t *testing.T) {
+	all := files{"kustomization.yaml": "resources: [absent.yaml]\npatches:\n" +
+		block(
+			"kind: Pod, name: web",
+			"{kind: Pod, metadata: {name: tolerate-placement}, spec: {tolerations: [{key: old}]}}",
+		)}
+	swap := func(p *codec.Placement) error {
+		return errors.Join(withdraw("old")(p), tolerate("new")(p))
+	}
+
+	after, said := editedPatches(t, all.host("kustomization.yaml"), workload.Scope{}, swap)
+
+	require.Empty(t, said)
+	require.Contains(t, after, "new")
+	require.NotContains(t, after, "old")
+}
+
 func TestTheEntryOfAReleaseIsRetired(t *testing.T) {
 	const head = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec:\n  path: ./app\n"
 	entry := ours("name: web", "tolerations: [{key: own}, {key: gone}]")

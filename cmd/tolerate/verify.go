@@ -58,7 +58,12 @@ Exit status:
 	return cmd
 }
 
-var errNothingToBuild = errors.New("there is nothing to build: no kustomization, chart, release or other manifest")
+var (
+	errNothingToBuild = errors.New("there is nothing to build: no kustomization, chart, release or other manifest")
+	errEmptyPipe      = errors.New(
+		`there is nothing to build: standard input is empty; for the current folder, give "."`,
+	)
+)
 
 func (j *verifyJob) run(paths []string) error {
 	judge, err := j.newJudge()
@@ -167,8 +172,8 @@ func (j *verifyJob) input(paths []string) (_ []string, stdin []byte, err error) 
 		}
 	}
 
-	mayBePiped := len(paths) == 0 && !j.usedStdin && !isKeyboard(j.stdin)
-	if mayBePiped || slices.Contains(paths, walk.Stdin) {
+	isPiped := len(paths) == 0 && !j.usedStdin && !isKeyboard(j.stdin)
+	if isPiped || slices.Contains(paths, walk.Stdin) {
 		if stdin, err = j.readManifests(walk.Stdin); err != nil {
 			return nil, nil, blame(walk.Stdin, err)
 		}
@@ -177,7 +182,10 @@ func (j *verifyJob) input(paths []string) (_ []string, stdin []byte, err error) 
 	switch {
 	case len(paths) > 0:
 		return paths, stdin, nil
-	case len(stdin) > 0:
+	case isPiped && len(stdin) == 0:
+		// The command before the pipe may have failed, so a yes for the current folder would mislead.
+		return nil, nil, errEmptyPipe
+	case isPiped:
 		return []string{walk.Stdin}, stdin, nil
 	default:
 		return []string{"."}, nil, nil

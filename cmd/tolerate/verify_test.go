@@ -150,7 +150,7 @@ func TestVerifyPrintsFailuresFirst(t *testing.T) {
 	)
 	t.Setenv("PATH", bin)
 
-	got := tolerate("", verifyInfra)
+	got := tolerate("", verifyInfra+".")
 
 	require.Equal(t, result{status: 1, stdout: `SOURCE  PLACED
 z.yaml  1 of 3
@@ -200,6 +200,28 @@ func TestVerifyInput(t *testing.T) {
 	}
 
 	tolerate("", "verify good").require(t, result{2, "", "the placement is empty"})
+}
+
+func TestVerifyWithoutAPath(t *testing.T) {
+	inFolder(t, map[string]string{"web.yaml": templated("Deployment", "web", onInfra)})
+
+	t.Run("reads the pipe", func(t *testing.T) {
+		tolerate(templated("Deployment", "api", ""), verifyInfra).require(t, result{1, "0 of 1 workload placed", ""})
+	})
+
+	t.Run("refuses an empty pipe", func(t *testing.T) {
+		tolerate("", verifyInfra).require(t, result{2, "", "standard input is empty"})
+	})
+
+	t.Run("reads the current folder if there is no pipe", func(t *testing.T) {
+		device, err := os.Open(os.DevNull)
+		require.NoError(t, err)
+		t.Cleanup(func() { require.NoError(t, device.Close()) })
+
+		got := tolerateWith(func(a *app) { a.stdin = device }, "", verifyInfra)
+
+		got.require(t, result{0, "1 of 1 workload placed", ""})
+	})
 }
 
 func TestVerifyJudgesTwinsApart(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
+	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/match"
 )
 
@@ -24,7 +25,7 @@ func TestReasonsOfAnAffinity(t *testing.T) {
 		},
 		{
 			name: "an excluded value is no matter of letter case",
-			pod:  requiring(termOf("zone Exists", "zone NotIn a")),
+			pod:  requiring(law.Term("zone Exists", "zone NotIn a")),
 			want: match.Reason{
 				Cause:       match.AffinityMismatch,
 				Field:       terms + "[0].matchExpressions[1]",
@@ -34,7 +35,7 @@ func TestReasonsOfAnAffinity(t *testing.T) {
 		},
 		{
 			name: "a field gets no hint about labels",
-			pod:  requiring(termOf("field zone In b")),
+			pod:  requiring(law.Term("field zone In b")),
 			want: match.Reason{
 				Cause:       match.AffinityMismatch,
 				Field:       terms + "[0].matchFields[0]",
@@ -50,7 +51,7 @@ func TestReasonsOfAnAffinity(t *testing.T) {
 }
 
 func TestReasonsShareNothingWithThePod(t *testing.T) {
-	prepared := match.Prepare(requiring(termOf("zone In a")))
+	prepared := match.Prepare(requiring(law.Term("zone In a")))
 	prepared.Explain(nil).Reasons[0].Requirement.Values[0] = "changed"
 	require.Equal(t, []string{"a"}, prepared.Explain(nil).Reasons[0].Requirement.Values)
 }

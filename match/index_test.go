@@ -3,36 +3,15 @@ package match_test
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"tolerate.example/tolerate/internal/testkit/law"
 	"tolerate.example/tolerate/match"
 )
-
-// termOf builds a term, valid or not, from requirements of the form "key Operator value...".
-// Those that start with "field" go into matchFields.
-func termOf(requirements ...string) corev1.NodeSelectorTerm {
-	var built corev1.NodeSelectorTerm
-	for _, text := range requirements {
-		text, isField := strings.CutPrefix(text, "field ")
-		words := strings.Split(text, " ")
-		req := corev1.NodeSelectorRequirement{
-			Key:      words[0],
-			Operator: corev1.NodeSelectorOperator(words[1]),
-			Values:   words[2:],
-		}
-		if isField {
-			built.MatchFields = append(built.MatchFields, req)
-		} else {
-			built.MatchExpressions = append(built.MatchExpressions, req)
-		}
-	}
-	return built
-}
 
 // requiring returns a pod whose required node affinity has these terms.
 func requiring(terms ...corev1.NodeSelectorTerm) *corev1.PodSpec {
@@ -102,43 +81,43 @@ func TestEligibleByAffinity(t *testing.T) {
 		want []string
 	}{
 		{name: "no terms", pod: requiring()},
-		{name: "an empty term", pod: requiring(termOf())},
+		{name: "an empty term", pod: requiring(law.Term())},
 		{
 			name: "terms are alternatives",
-			pod:  requiring(termOf("zone In a"), termOf("zone In b")),
+			pod:  requiring(law.Term("zone In a"), law.Term("zone In b")),
 			want: []string{"a", "b"},
 		},
-		{name: "all of a term must hold", pod: requiring(termOf("zone Exists", "gen NotIn 4")), want: []string{"b"}},
+		{name: "all of a term must hold", pod: requiring(law.Term("zone Exists", "gen NotIn 4")), want: []string{"b"}},
 		{
 			name: "an invalid term leaves the others",
-			pod:  requiring(termOf("zone NotIn"), termOf("zone In a")),
+			pod:  requiring(law.Term("zone NotIn"), law.Term("zone In a")),
 			want: []string{"a"},
 		},
 
-		{name: "In", pod: requiring(termOf("zone In b z")), want: []string{"b"}},
-		{name: "NotIn", pod: requiring(termOf("zone NotIn b")), want: []string{"a", "c"}},
-		{name: "DoesNotExist", pod: requiring(termOf("zone DoesNotExist")), want: []string{"c"}},
-		{name: "a key that no node has", pod: requiring(termOf("gpu DoesNotExist")), want: []string{"a", "b", "c"}},
-		{name: "Gt", pod: requiring(termOf("gen Gt 4")), want: []string{"b"}},
-		{name: "Lt", pod: requiring(termOf("gen Lt 6")), want: []string{"a"}},
+		{name: "In", pod: requiring(law.Term("zone In b z")), want: []string{"b"}},
+		{name: "NotIn", pod: requiring(law.Term("zone NotIn b")), want: []string{"a", "c"}},
+		{name: "DoesNotExist", pod: requiring(law.Term("zone DoesNotExist")), want: []string{"c"}},
+		{name: "a key that no node has", pod: requiring(law.Term("gpu DoesNotExist")), want: []string{"a", "b", "c"}},
+		{name: "Gt", pod: requiring(law.Term("gen Gt 4")), want: []string{"b"}},
+		{name: "Lt", pod: requiring(law.Term("gen Lt 6")), want: []string{"a"}},
 
-		{name: "an unknown operator", pod: requiring(termOf("zone in a"))},
-		{name: "Exists with a value", pod: requiring(termOf("zone Exists a"))},
-		{name: "DoesNotExist with a value", pod: requiring(termOf("zone DoesNotExist a"))},
-		{name: "a bound that is a word", pod: requiring(termOf("gen Gt new"))},
-		{name: "two bounds", pod: requiring(termOf("gen Gt 1 2"))},
-		{name: "an invalid value", pod: requiring(termOf("zone In a bad!value b"))},
-		{name: "an invalid expression before a valid one", pod: requiring(termOf("zone NotIn", "zone In a"))},
-		{name: "an invalid key that a node has", pod: requiring(termOf("bad!key Exists"))},
-		{name: "an invalid value that a node has", pod: requiring(termOf("odd In bad!value"))},
-		{name: "a valid expression on that label", pod: requiring(termOf("odd Exists")), want: []string{"c"}},
+		{name: "an unknown operator", pod: requiring(law.Term("zone in a"))},
+		{name: "Exists with a value", pod: requiring(law.Term("zone Exists a"))},
+		{name: "DoesNotExist with a value", pod: requiring(law.Term("zone DoesNotExist a"))},
+		{name: "a bound that is a word", pod: requiring(law.Term("gen Gt new"))},
+		{name: "two bounds", pod: requiring(law.Term("gen Gt 1 2"))},
+		{name: "an invalid value", pod: requiring(law.Term("zone In a bad!value b"))},
+		{name: "an invalid expression before a valid one", pod: requiring(law.Term("zone NotIn", "zone In a"))},
+		{name: "an invalid key that a node has", pod: requiring(law.Term("bad!key Exists"))},
+		{name: "an invalid value that a node has", pod: requiring(law.Term("odd In bad!value"))},
+		{name: "a valid expression on that label", pod: requiring(law.Term("odd Exists")), want: []string{"c"}},
 
-		{name: "a name", pod: requiring(termOf("field metadata.name In b")), want: []string{"b"}},
-		{name: "not a name", pod: requiring(termOf("field metadata.name NotIn b")), want: []string{"a", "c"}},
-		{name: "two names are invalid", pod: requiring(termOf("field metadata.name In a b"))},
-		{name: "Exists on a field is invalid", pod: requiring(termOf("field metadata.name Exists a"))},
-		{name: "an unknown field has no value", pod: requiring(termOf("field zone In a"))},
-		{name: "an unknown field is empty", pod: requiring(termOf("field zone In ")), want: []string{"a", "b", "c"}},
+		{name: "a name", pod: requiring(law.Term("field metadata.name In b")), want: []string{"b"}},
+		{name: "not a name", pod: requiring(law.Term("field metadata.name NotIn b")), want: []string{"a", "c"}},
+		{name: "two names are invalid", pod: requiring(law.Term("field metadata.name In a b"))},
+		{name: "Exists on a field is invalid", pod: requiring(law.Term("field metadata.name Exists a"))},
+		{name: "an unknown field has no value", pod: requiring(law.Term("field zone In a"))},
+		{name: "an unknown field is empty", pod: requiring(law.Term("field zone In ")), want: []string{"a", "b", "c"}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -149,7 +128,7 @@ func TestEligibleByAffinity(t *testing.T) {
 
 func TestANodeWithoutANamePassesAnyField(t *testing.T) {
 	nodes := []*corev1.Node{node("a", "", ""), node("", "", ""), node("b", "", "")}
-	requireEligible(t, requiring(termOf("field metadata.name In b")), nodes, []string{"", "b"})
+	requireEligible(t, requiring(law.Term("field metadata.name In b")), nodes, []string{"", "b"})
 }
 
 // A word of a set holds 64 nodes. Here a label skips whole words, and a class spans several.
@@ -181,14 +160,14 @@ func TestCountDoesNotAllocate(t *testing.T) {
 	index := match.NewIndex(nodes)
 
 	usual := requiring(
-		termOf("zone In a", "pool Exists"),
-		termOf("zone DoesNotExist"),
-		termOf("field metadata.name In n"),
+		law.Term("zone In a", "pool Exists"),
+		law.Term("zone DoesNotExist"),
+		law.Term("field metadata.name In n"),
 	)
 	usual.Tolerations = list("gpu")
 	usual.NodeSelector = map[string]string{"pool": "x"}
 
-	unknownKey := requiring(termOf("absent In a"))
+	unknownKey := requiring(law.Term("absent In a"))
 	unknownKey.Tolerations = list("gpu")
 
 	tests := []struct {

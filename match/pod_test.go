@@ -70,7 +70,7 @@ func TestPreparedPod(t *testing.T) {
 
 func TestPreference(t *testing.T) {
 	prefer := func(weight int32, requirement string) corev1.PreferredSchedulingTerm {
-		return corev1.PreferredSchedulingTerm{Weight: weight, Preference: termOf(requirement)}
+		return corev1.PreferredSchedulingTerm{Weight: weight, Preference: law.Term(requirement)}
 	}
 	type terms = []corev1.PreferredSchedulingTerm
 

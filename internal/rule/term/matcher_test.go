@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/rule/term"
+	"tolerate.example/tolerate/internal/testkit/law"
 )
 
 func TestMatcher(t *testing.T) {
@@ -17,36 +18,36 @@ func TestMatcher(t *testing.T) {
 		want     bool
 	}{
 		{name: "an empty term"},
-		{name: "a term that does not parse", term: termOf("zone NotIn")},
-		{name: "every requirement holds", term: termOf("zone Exists", "gen Exists"), want: true},
-		{name: "one requirement fails", term: termOf("zone Exists", "gpu Exists")},
+		{name: "a term that does not parse", term: law.Term("zone NotIn")},
+		{name: "every requirement holds", term: law.Term("zone Exists", "gen Exists"), want: true},
+		{name: "one requirement fails", term: law.Term("zone Exists", "gpu Exists")},
 
-		{name: "In, listed", term: termOf("zone In c b"), want: true},
-		{name: "In, not listed", term: termOf("zone In a")},
-		{name: "In, among many values", term: termOf("zone In j i h g f e d c b"), want: true},
-		{name: "In, not among many values", term: termOf("zone In j i h g f e d c a")},
-		{name: "In the empty value needs the label", term: termOf("gpu In ")},
-		{name: "NotIn, listed", term: termOf("zone NotIn b")},
-		{name: "NotIn, not listed", term: termOf("zone NotIn a"), want: true},
-		{name: "NotIn the empty value, without the label", term: termOf("gpu NotIn "), want: true},
-		{name: "DoesNotExist, absent", term: termOf("gpu DoesNotExist"), want: true},
-		{name: "DoesNotExist, present", term: termOf("zone DoesNotExist")},
+		{name: "In, listed", term: law.Term("zone In c b"), want: true},
+		{name: "In, not listed", term: law.Term("zone In a")},
+		{name: "In, among many values", term: law.Term("zone In j i h g f e d c b"), want: true},
+		{name: "In, not among many values", term: law.Term("zone In j i h g f e d c a")},
+		{name: "In the empty value needs the label", term: law.Term("gpu In ")},
+		{name: "NotIn, listed", term: law.Term("zone NotIn b")},
+		{name: "NotIn, not listed", term: law.Term("zone NotIn a"), want: true},
+		{name: "NotIn the empty value, without the label", term: law.Term("gpu NotIn "), want: true},
+		{name: "DoesNotExist, absent", term: law.Term("gpu DoesNotExist"), want: true},
+		{name: "DoesNotExist, present", term: law.Term("zone DoesNotExist")},
 
-		{name: "Gt, above", term: termOf("gen Gt 4"), want: true},
-		{name: "Gt, at the bound", term: termOf("gen Gt 5")},
-		{name: "Lt, below", term: termOf("gen Lt 6"), want: true},
-		{name: "Lt, at the bound", term: termOf("gen Lt 5")},
-		{name: "Lt, on a word", term: termOf("zone Lt 1")},
-		{name: "Lt, without the label", term: termOf("gpu Lt 1")},
+		{name: "Gt, above", term: law.Term("gen Gt 4"), want: true},
+		{name: "Gt, at the bound", term: law.Term("gen Gt 5")},
+		{name: "Lt, below", term: law.Term("gen Lt 6"), want: true},
+		{name: "Lt, at the bound", term: law.Term("gen Lt 5")},
+		{name: "Lt, on a word", term: law.Term("zone Lt 1")},
+		{name: "Lt, without the label", term: law.Term("gpu Lt 1")},
 
-		{name: "the node's name", term: termOf("field metadata.name In n1"), want: true},
-		{name: "another node's name", term: termOf("field metadata.name In n2")},
-		{name: "not the node's name", term: termOf("field metadata.name NotIn n1")},
-		{name: "not another node's name", term: termOf("field metadata.name NotIn n2"), want: true},
-		{name: "an unknown field is empty", term: termOf("field zone In "), want: true},
+		{name: "the node's name", term: law.Term("field metadata.name In n1"), want: true},
+		{name: "another node's name", term: law.Term("field metadata.name In n2")},
+		{name: "not the node's name", term: law.Term("field metadata.name NotIn n1")},
+		{name: "not another node's name", term: law.Term("field metadata.name NotIn n2"), want: true},
+		{name: "an unknown field is empty", term: law.Term("field zone In "), want: true},
 		{
 			name:     "a node without a name passes any field",
-			term:     termOf("field metadata.name In n2"),
+			term:     law.Term("field metadata.name In n2"),
 			nameless: true,
 			want:     true,
 		},

@@ -1,35 +1,14 @@
 package term_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
 	"tolerate.example/tolerate/internal/rule/term"
+	"tolerate.example/tolerate/internal/testkit/law"
 )
-
-// termOf builds a term, valid or not, from requirements of the form "key Operator value...".
-// Those that start with "field" go into matchFields.
-func termOf(requirements ...string) corev1.NodeSelectorTerm {
-	var built corev1.NodeSelectorTerm
-	for _, text := range requirements {
-		text, isField := strings.CutPrefix(text, "field ")
-		words := strings.Split(text, " ")
-		req := corev1.NodeSelectorRequirement{
-			Key:      words[0],
-			Operator: corev1.NodeSelectorOperator(words[1]),
-			Values:   words[2:],
-		}
-		if isField {
-			built.MatchFields = append(built.MatchFields, req)
-		} else {
-			built.MatchExpressions = append(built.MatchExpressions, req)
-		}
-	}
-	return built
-}
 
 func TestKeyAndSpeltAlike(t *testing.T) {
 	single := func(values []string) corev1.NodeSelectorTerm {
@@ -46,8 +25,8 @@ func TestKeyAndSpeltAlike(t *testing.T) {
 	}{
 		{
 			name:       "identical",
-			a:          termOf("a In 1 2", "field f In n"),
-			b:          termOf("a In 1 2", "field f In n"),
+			a:          law.Term("a In 1 2", "field f In n"),
+			b:          law.Term("a In 1 2", "field f In n"),
 			sameKey:    true,
 			speltAlike: true,
 		},
@@ -61,28 +40,28 @@ func TestKeyAndSpeltAlike(t *testing.T) {
 
 		{
 			name:    "expressions in another order",
-			a:       termOf("a Exists", "b Exists"),
-			b:       termOf("b Exists", "a Exists"),
+			a:       law.Term("a Exists", "b Exists"),
+			b:       law.Term("b Exists", "a Exists"),
 			sameKey: true,
 		},
 		{
 			name:    "fields in another order",
-			a:       termOf("field f In 1", "field f In 2"),
-			b:       termOf("field f In 2", "field f In 1"),
+			a:       law.Term("field f In 1", "field f In 2"),
+			b:       law.Term("field f In 2", "field f In 1"),
 			sameKey: true,
 		},
-		{name: "values in another order", a: termOf("a In 1 2"), b: termOf("a In 2 1"), sameKey: true},
-		{name: "a repeated requirement", a: termOf("a Exists"), b: termOf("a Exists", "a Exists"), sameKey: true},
-		{name: "a repeated value of In", a: termOf("a In 1 2"), b: termOf("a In 1 2 1"), sameKey: true},
-		{name: "a repeated value of NotIn", a: termOf("a NotIn 1"), b: termOf("a NotIn 1 1"), sameKey: true},
+		{name: "values in another order", a: law.Term("a In 1 2"), b: law.Term("a In 2 1"), sameKey: true},
+		{name: "a repeated requirement", a: law.Term("a Exists"), b: law.Term("a Exists", "a Exists"), sameKey: true},
+		{name: "a repeated value of In", a: law.Term("a In 1 2"), b: law.Term("a In 1 2 1"), sameKey: true},
+		{name: "a repeated value of NotIn", a: law.Term("a NotIn 1"), b: law.Term("a NotIn 1 1"), sameKey: true},
 
-		{name: "a repeated value makes Gt invalid", a: termOf("a Gt 1"), b: termOf("a Gt 1 1")},
-		{name: "a repeated value makes a field invalid", a: termOf("field f In n"), b: termOf("field f In n n")},
-		{name: "another key", a: termOf("a In 1"), b: termOf("b In 1")},
-		{name: "another operator", a: termOf("a In 1"), b: termOf("a NotIn 1")},
-		{name: "another value", a: termOf("a In 1"), b: termOf("a In 2")},
-		{name: "one more requirement", a: termOf("a Exists"), b: termOf("a Exists", "b Exists")},
-		{name: "a field is not a label", a: termOf("a In 1"), b: termOf("field a In 1")},
+		{name: "a repeated value makes Gt invalid", a: law.Term("a Gt 1"), b: law.Term("a Gt 1 1")},
+		{name: "a repeated value makes a field invalid", a: law.Term("field f In n"), b: law.Term("field f In n n")},
+		{name: "another key", a: law.Term("a In 1"), b: law.Term("b In 1")},
+		{name: "another operator", a: law.Term("a In 1"), b: law.Term("a NotIn 1")},
+		{name: "another value", a: law.Term("a In 1"), b: law.Term("a In 2")},
+		{name: "one more requirement", a: law.Term("a Exists"), b: law.Term("a Exists", "b Exists")},
+		{name: "a field is not a label", a: law.Term("a In 1"), b: law.Term("field a In 1")},
 		{name: "a space within a value", a: single([]string{"1 2"}), b: single([]string{"1", "2"})},
 		{name: "an empty value is a value", a: single([]string{""}), b: single(nil)},
 	}
@@ -96,13 +75,13 @@ func TestKeyAndSpeltAlike(t *testing.T) {
 }
 
 func TestKeyLeavesTheTermAlone(t *testing.T) {
-	given := termOf("b In 2 1 2", "a Exists")
+	given := law.Term("b In 2 1 2", "a Exists")
 	term.Key(given)
-	require.Equal(t, termOf("b In 2 1 2", "a Exists"), given)
+	require.Equal(t, law.Term("b In 2 1 2", "a Exists"), given)
 }
 
 func TestSetContains(t *testing.T) {
-	set := term.SetOf(termOf("a In 1 2"), termOf("b Exists", "field f In n"))
+	set := term.SetOf(law.Term("a In 1 2"), law.Term("b Exists", "field f In n"))
 
 	tests := []struct {
 		name  string
@@ -110,9 +89,9 @@ func TestSetContains(t *testing.T) {
 		want  bool
 	}{
 		{name: "nothing", want: true},
-		{name: "requirements of both terms", other: termOf("a In 2 1", "field f In n"), want: true},
-		{name: "fewer values", other: termOf("a In 1")},
-		{name: "one requirement too many", other: termOf("b Exists", "c Exists")},
+		{name: "requirements of both terms", other: law.Term("a In 2 1", "field f In n"), want: true},
+		{name: "fewer values", other: law.Term("a In 1")},
+		{name: "one requirement too many", other: law.Term("b Exists", "c Exists")},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -122,19 +101,19 @@ func TestSetContains(t *testing.T) {
 }
 
 func TestWithout(t *testing.T) {
-	given := termOf("c In 1", "a In 1 2", "b In 1", "field f In n", "field f In m")
+	given := law.Term("c In 1", "a In 1 2", "b In 1", "field f In n", "field f In m")
 
-	rest := term.Without(given, term.SetOf(termOf("a In 2 1", "field b In 1", "field f In n")))
-	require.Equal(t, termOf("c In 1", "b In 1", "field f In m"), rest)
+	rest := term.Without(given, term.SetOf(law.Term("a In 2 1", "field b In 1", "field f In n")))
+	require.Equal(t, law.Term("c In 1", "b In 1", "field f In m"), rest)
 
 	rest.MatchExpressions[0].Values[0] = "changed"
 	require.Equal(t, "1", given.MatchExpressions[0].Values[0], "the result is a copy")
 }
 
 func TestIsEmpty(t *testing.T) {
-	require.True(t, term.IsEmpty(termOf()))
-	require.False(t, term.IsEmpty(termOf("a Exists")))
-	require.False(t, term.IsEmpty(termOf("field f In n")))
+	require.True(t, term.IsEmpty(law.Term()))
+	require.False(t, term.IsEmpty(law.Term("a Exists")))
+	require.False(t, term.IsEmpty(law.Term("field f In n")))
 }
 
 func TestPartsOfAnAffinity(t *testing.T) {
@@ -161,11 +140,11 @@ func TestParses(t *testing.T) {
 		want bool
 	}{
 		{name: "an empty term", want: true},
-		{name: "an expression and a field", term: termOf("a Gt 1", "field metadata.name In n"), want: true},
-		{name: "a later bound that is no integer", term: termOf("a Exists", "b Gt x")},
-		{name: "a negative bound is no label value", term: termOf("a Gt -1")},
-		{name: "In without a value", term: termOf("a In")},
-		{name: "a field with two values", term: termOf("a Exists", "field metadata.name In n m")},
+		{name: "an expression and a field", term: law.Term("a Gt 1", "field metadata.name In n"), want: true},
+		{name: "a later bound that is no integer", term: law.Term("a Exists", "b Gt x")},
+		{name: "a negative bound is no label value", term: law.Term("a Gt -1")},
+		{name: "In without a value", term: law.Term("a In")},
+		{name: "a field with two values", term: law.Term("a Exists", "field metadata.name In n m")},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
